@@ -1,0 +1,36 @@
+AC_INIT([ctrace], [1.0.0])
+AC_CONFIG_SRCDIR([ct/tool/local.mk])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_REQUIRE_AUX_FILE([depcomp])
+AC_PROG_CC
+AC_PROG_LN_S
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([ctrace needs pkg-config, which Debian calls pkgconf])])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+WARNING_CFLAGS="-Wall -Wextra"
+AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+AC_SUBST([WARNING_CFLAGS])
+
+CTRACE_FIND_VALGRIND
+CTRACE_CHOOSE_PLATFORMS
+CTRACE_PROBE_VALGRIND_API
+CTRACE_CHOOSE_REGISTRATION
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 gio-2.0], [],
+    [AC_MSG_ERROR([ctrace_annotate needs GLib's development files (Debian: libglib2.0-dev).])])
+PKG_CHECK_MODULES([LIBDW], [libdw libelf], [],
+    [AC_MSG_ERROR([ctrace_annotate needs the development files of elfutils (Debian: libdw-dev).])])
+PKG_CHECK_MODULES([ZLIB], [zlib], [],
+    [AC_MSG_ERROR([ctrace_annotate needs zlib's development files (Debian: zlib1g-dev).])])
+AC_CHECK_LIB([iberty], [cplus_demangle], [:],
+    [AC_MSG_ERROR([ctrace_annotate needs libiberty (Debian: libiberty-dev).])])
+AC_SUBST([ANNOTATE_PROGRAM], ['$(if $(annotate_sources),ctrace_annotate)'])
+
+AC_CONFIG_HEADERS([config.h])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

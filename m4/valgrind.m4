@@ -1,0 +1,109 @@
+# How configure finds the Valgrind that the tool is linked with, and what it learns about it.
+
+# CTRACE_FIND_VALGRIND
+# Locates an installed Valgrind through pkg-config, or a built source tree, and sets the VALGRIND_* variables.
+AC_DEFUN([CTRACE_FIND_VALGRIND], [
+AC_ARG_WITH([valgrind-source],
+    [AS_HELP_STRING([--with-valgrind-source=DIR],
+        [take vg_regtest from this Valgrind source tree and, if the tree is built, link with it])])
+AS_IF([test -n "$with_valgrind_source"], [
+    AS_IF([test ! -f "$with_valgrind_source/tests/vg_regtest.in"],
+        [AC_MSG_ERROR([$with_valgrind_source is not a Valgrind source tree: it has no tests/vg_regtest.in.])])
+    VALGRIND_SOURCE=$(cd "$with_valgrind_source" && pwd)])
+
+AC_MSG_CHECKING([for Valgrind])
+AS_IF([test -n "$VALGRIND_SOURCE" && test -f "$VALGRIND_SOURCE/valgrind.pc"], [
+    valgrind_package=$VALGRIND_SOURCE/valgrind.pc
+    VALGRIND=$VALGRIND_SOURCE/coregrind/valgrind
+    VALGRIND_TOOL_DIR=$VALGRIND_SOURCE/.in_place
+    VALGRIND_CPPFLAGS="-isystem $VALGRIND_SOURCE/include -isystem $VALGRIND_SOURCE/VEX/pub"
+    VALGRIND_LDFLAGS="-L$VALGRIND_SOURCE/coregrind -L$VALGRIND_SOURCE/VEX"
+], ["$PKG_CONFIG" --exists valgrind], [
+    valgrind_package=valgrind
+    valgrind_prefix=$("$PKG_CONFIG" --variable=prefix valgrind)
+    valgrind_libdir=$("$PKG_CONFIG" --variable=libdir valgrind)
+    VALGRIND=$valgrind_prefix/bin/valgrind
+    VALGRIND_TOOL_DIR=$valgrind_prefix/libexec/valgrind
+    test -d "$VALGRIND_TOOL_DIR" || VALGRIND_TOOL_DIR=$valgrind_libdir/valgrind
+    VALGRIND_CPPFLAGS="-isystem $("$PKG_CONFIG" --variable=includedir valgrind)"
+    VALGRIND_LDFLAGS=-L$valgrind_libdir/valgrind
+], [
+    AC_MSG_RESULT([no])
+    AC_MSG_ERROR([pkg-config finds no Valgrind: install it, or add its lib/pkgconfig to PKG_CONFIG_PATH.])
+])
+VALGRIND_VERSION=$("$PKG_CONFIG" --modversion "$valgrind_package")
+VALGRIND_ARCH=$("$PKG_CONFIG" --variable=arch "$valgrind_package")
+VALGRIND_LOAD_ADDRESS=$("$PKG_CONFIG" --variable=valt_load_address "$valgrind_package")
+valgrind_platform=$("$PKG_CONFIG" --variable=platform "$valgrind_package")
+AC_MSG_RESULT([$VALGRIND_VERSION for $valgrind_platform])
+
+AS_IF([! "$PKG_CONFIG" --atleast-version=3.18 "$valgrind_package"],
+    [AC_MSG_ERROR([ctrace needs Valgrind 3.18 or later, but this is $VALGRIND_VERSION.])])
+AS_CASE([$valgrind_platform], [amd64-linux|x86-linux|arm64-linux], [],
+    [AC_MSG_ERROR([ctrace runs on Linux on amd64, x86 and arm64, but this Valgrind is for $valgrind_platform.])])
+AS_IF([test ! -f "$VALGRIND_TOOL_DIR/vgpreload_core-$valgrind_platform.so"],
+    [AC_MSG_ERROR([This Valgrind is incomplete: $VALGRIND_TOOL_DIR has no vgpreload_core-$valgrind_platform.so.])])
+
+AC_DEFINE_UNQUOTED([LINKED_VALGRIND_VERSION], ["$VALGRIND_VERSION"], [The Valgrind core in the tool.])
+AC_SUBST([VALGRIND])
+AC_SUBST([VALGRIND_ARCH])
+AC_SUBST([VALGRIND_CPPFLAGS])
+AC_SUBST([VALGRIND_LDFLAGS])
+AC_SUBST([VALGRIND_LOAD_ADDRESS])
+AC_SUBST([VALGRIND_SOURCE])
+AC_SUBST([VALGRIND_TOOL_DIR])
+AC_SUBST([VALGRIND_VERSION])
+])
+
+# CTRACE_IF_CORE_LINKS(ARCH, FLAGS, IF-YES, IF-NO)
+# Whether the compiler, given FLAGS, finds libgcc and Valgrind's libraries for ARCH.
+AC_DEFUN([CTRACE_IF_CORE_LINKS], [
+AC_MSG_CHECKING([whether a tool links for $1])
+AC_LANG_CONFTEST([AC_LANG_SOURCE([[void _start(void) {}]])])
+AS_IF([$CC $2 -static -nostdlib -o conftest conftest.c $VALGRIND_LDFLAGS \
+           -lcoregrind-$1-linux -lvex-$1-linux -lgcc >&AS_MESSAGE_LOG_FD 2>&1],
+    [AC_MSG_RESULT([yes]); $3], [AC_MSG_RESULT([no]); $4])
+rm -f conftest conftest.c
+])
+
+# CTRACE_CHOOSE_PLATFORMS
+# Sets TOOL_ARCHES: Valgrind's primary architecture, and x86 beside amd64 where that links.
+AC_DEFUN([CTRACE_CHOOSE_PLATFORMS], [
+AS_IF([test "$VALGRIND_ARCH" = x86], [primary_flags=-m32])
+CTRACE_IF_CORE_LINKS([$VALGRIND_ARCH], [$primary_flags], [TOOL_ARCHES=$VALGRIND_ARCH],
+    [AC_MSG_ERROR([$CC cannot link with Valgrind's static libraries, which some systems package as valgrind-devel.])])
+AS_IF([test "$VALGRIND_ARCH" = amd64],
+    [CTRACE_IF_CORE_LINKS([x86], [-m32], [TOOL_ARCHES="$TOOL_ARCHES x86"], [:])])
+AC_SUBST([TOOL_ARCHES])
+])
+
+# CTRACE_PROBE_VALGRIND(MACRO, DESCRIPTION, HEADER, STATEMENTS)
+# Defines MACRO in config.h if STATEMENTS compile against Valgrind's HEADER.
+AC_DEFUN([CTRACE_PROBE_VALGRIND], [
+AC_MSG_CHECKING([whether $2])
+saved_CFLAGS=$CFLAGS
+CFLAGS="$VALGRIND_CPPFLAGS -Werror=implicit-function-declaration -DVGA_$VALGRIND_ARCH=1 -DVGO_linux=1"
+CFLAGS="$CFLAGS $primary_flags -DVGP_${VALGRIND_ARCH}_linux=1 -DVGPV_${VALGRIND_ARCH}_linux_vanilla=1"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include "pub_tool_basics.h"
+#include "$3"]], [[$4]])],
+    [AC_MSG_RESULT([yes]); AC_DEFINE([$1], [1], [Defined if $2.])], [AC_MSG_RESULT([no])])
+CFLAGS=$saved_CFLAGS
+])
+
+# CTRACE_PROBE_VALGRIND_API
+# The differences between the supported versions of Valgrind, one probe each.
+AC_DEFUN([CTRACE_PROBE_VALGRIND_API], [
+CTRACE_PROBE_VALGRIND([HAVE_SHADOW_ALLOC_SYSRES], [am_shadow_alloc returns a SysRes], [pub_tool_aspacemgr.h],
+    [SysRes result = VG_(am_shadow_alloc)(1); (void)result;])
+])
+
+# CTRACE_CHOOSE_REGISTRATION
+# Plain `valgrind --tool=ctrace` needs a link in Valgrind's own folder. It is made unless that would write
+# outside a prefix that the user chose.
+AC_DEFUN([CTRACE_CHOOSE_REGISTRATION], [
+AC_MSG_CHECKING([whether to add the tool to $VALGRIND_TOOL_DIR])
+AS_CASE([$prefix], [NONE], [register_tool=yes],
+    [AS_CASE([$VALGRIND_TOOL_DIR], ["${prefix%/}"/*], [register_tool=yes], [register_tool=no])])
+AC_MSG_RESULT([$register_tool])
+AM_CONDITIONAL([REGISTER_TOOL], [test "$register_tool" = yes])
+])

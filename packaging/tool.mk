@@ -1,0 +1,49 @@
+# Builds the Valgrind tool, once for each architecture.
+#
+# The tool is a static program without libc, so the user's CFLAGS and LDFLAGS, which suit ordinary programs,
+# must not reach it; TOOL_CFLAGS does. The rules describe one architecture, `tool_arch`, and `make tool-ARCH`
+# runs them for ARCH. A cross build also sets TOOL_CC, VALGRIND_CPPFLAGS and VALGRIND_LDFLAGS on that command.
+
+TOOL_CC = $(CC)
+TOOL_CFLAGS = -O2 -g
+
+tool_arches = $(foreach arch,$(TOOL_ARCHES),$(if $(wildcard $(srcdir)/ct/tool/arch_$(arch).c),$(arch)))
+tool_files = $(tool_arches:%=ctrace-%-linux)
+
+tool_arch = $(VALGRIND_ARCH)
+tool_platform = $(tool_arch)-linux
+tool_c_files = $(filter %.c,$(model_sources) $(tool_sources)) ct/tool/arch_$(tool_arch).c
+tool_objects = $(tool_c_files:%.c=objects-$(tool_platform)/%.o)
+
+tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2
+
+tool_cppflags = -I. $(AM_CPPFLAGS) -include config.h $(VALGRIND_CPPFLAGS) \
+    -DVGA_$(tool_arch)=1 -DVGO_linux=1 -DVGP_$(tool_arch)_linux=1 -DVGPV_$(tool_arch)_linux_vanilla=1
+tool_cflags = -std=gnu11 $(WARNING_CFLAGS) $(tool_arch_flags_$(tool_arch)) \
+    -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -U_FORTIFY_SOURCE $(TOOL_CFLAGS)
+tool_link_flags = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
+    -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS)
+tool_libraries = -lcoregrind-$(tool_platform) -lvex-$(tool_platform) -lgcc -lgcc-sup-$(tool_platform)
+
+objects-$(tool_platform)/%.o: %.c config.h $(srcdir)/packaging/tool.mk
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(TOOL_CC) $(tool_cppflags) $(tool_cflags) -MMD -MP -c -o $@ $<
+
+ctrace-$(tool_platform): $(tool_objects) Makefile
+	$(AM_V_CCLD)$(TOOL_CC) $(tool_cflags) $(tool_link_flags) $(tool_ldflags) -o $@ $(tool_objects) \
+	    $(VALGRIND_LDFLAGS) $(tool_libraries)
+
+-include $(wildcard $(tool_objects:.o=.d))
+
+tool-%: config.h
+	@$(MAKE) $(AM_MAKEFLAGS) --no-print-directory tool_arch=$* one-tool
+
+one-tool: ctrace-$(tool_platform)
+	@:
+
+all-local: $(tool_arches:%=tool-%)
+
+clean-local:
+	rm -rf objects-* ctrace-*-linux
+
+.PHONY: one-tool
