@@ -2,12 +2,11 @@
 
 bin_PROGRAMS = @ANNOTATE_PROGRAM@
 EXTRA_PROGRAMS = ctrace_annotate
-bin_SCRIPTS = ctrace
 dist_bin_SCRIPTS =
 include_HEADERS =
 BUILT_SOURCES =
-CLEANFILES = ctrace valgrind-shim
-EXTRA_DIST = .clang-format .clang-tidy ct ct-in-place docs packaging setup tests
+CLEANFILES =
+EXTRA_DIST = .clang-format .clang-tidy .flake8 ct ct-in-place docs examples packaging perf setup tests
 
 AM_CPPFLAGS = -I$(srcdir)/ct -Ict
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)
@@ -19,6 +18,12 @@ include ct/annotate/local.mk
 include tests/local.mk
 include packaging/tool.mk
 include packaging/install.mk
+include packaging/tidy.mk
 
 ctrace_annotate_SOURCES = $(profile_sources) $(annotate_sources)
 ctrace_annotate_LDADD = $(GLIB_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -liberty -lm
+
+# EXTRA_DIST takes whole folders, with whatever a build in the source tree left there.
+dist-hook:
+	find "$(distdir)" \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune \
+	    -exec rm -rf {} +

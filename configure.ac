@@ -19,7 +19,9 @@ AC_SUBST([WARNING_CFLAGS])
 CTRACE_FIND_VALGRIND
 CTRACE_CHOOSE_PLATFORMS
 CTRACE_PROBE_VALGRIND_API
-CTRACE_CHOOSE_REGISTRATION
+
+# See tool_is_registered in packaging/install.mk.
+AS_IF([test "$prefix" = NONE], [AC_SUBST([UNCHOSEN_PREFIX], [$ac_default_prefix])])
 
 PKG_CHECK_MODULES([GLIB], [glib-2.0 gio-2.0], [],
     [AC_MSG_ERROR([ctrace_annotate needs GLib's development files (Debian: libglib2.0-dev).])])

@@ -96,14 +96,3 @@ AC_DEFUN([CTRACE_PROBE_VALGRIND_API], [
 CTRACE_PROBE_VALGRIND([HAVE_SHADOW_ALLOC_SYSRES], [am_shadow_alloc returns a SysRes], [pub_tool_aspacemgr.h],
     [SysRes result = VG_(am_shadow_alloc)(1); (void)result;])
 ])
-
-# CTRACE_CHOOSE_REGISTRATION
-# Plain `valgrind --tool=ctrace` needs a link in Valgrind's own folder. It is made unless that would write
-# outside a prefix that the user chose.
-AC_DEFUN([CTRACE_CHOOSE_REGISTRATION], [
-AC_MSG_CHECKING([whether to add the tool to $VALGRIND_TOOL_DIR])
-AS_CASE([$prefix], [NONE], [register_tool=yes],
-    [AS_CASE([$VALGRIND_TOOL_DIR], ["${prefix%/}"/*], [register_tool=yes], [register_tool=no])])
-AC_MSG_RESULT([$register_tool])
-AM_CONDITIONAL([REGISTER_TOOL], [test "$register_tool" = yes])
-])

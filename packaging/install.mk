@@ -6,21 +6,21 @@
 tooldir = $(pkglibexecdir)
 as_callgrind_dir = $(tooldir)/as-callgrind
 
-fill_in_script = sed -e 's|@tooldir[@]|$(tooldir)|' -e 's|@valgrind[@]|$(VALGRIND)|' \
-    -e 's|@version[@]|$(PACKAGE_VERSION)|' -e 's|@valgrind_version[@]|$(VALGRIND_VERSION)|' \
-    $< >$@.new && chmod +x $@.new && mv $@.new $@
+# Plain `valgrind --tool=ctrace` needs a link in Valgrind's own folder. This shell condition allows one unless
+# it would be outside a prefix that the user chose.
+tool_is_registered = { test "$(prefix)" = "$(UNCHOSEN_PREFIX)" || \
+    case "$(VALGRIND_TOOL_DIR)" in "$(prefix)"/*) true ;; *) false ;; esac; }
 
-ctrace: ct/scripts/ctrace.in Makefile
-	$(AM_V_GEN)$(fill_in_script)
+# $(call install_script,TEMPLATE,DESTINATION)
+install_script = rm -f "$(DESTDIR)$(2)" && \
+    sed -e 's|@tooldir[@]|$(subst &,\&,$(tooldir))|' -e 's|@valgrind[@]|$(VALGRIND)|' \
+        -e 's|@version[@]|$(PACKAGE_VERSION)|' -e 's|@valgrind_version[@]|$(VALGRIND_VERSION)|' \
+        $(srcdir)/ct/scripts/$(1) >"$(DESTDIR)$(2)" && chmod 755 "$(DESTDIR)$(2)"
 
-valgrind-shim: ct/scripts/valgrind-shim.in Makefile
-	$(AM_V_GEN)$(fill_in_script)
-
-noinst_SCRIPTS = valgrind-shim
-
-install-exec-local: all-local valgrind-shim
-	$(MKDIR_P) "$(DESTDIR)$(as_callgrind_dir)/bin"
-	$(INSTALL_SCRIPT) valgrind-shim "$(DESTDIR)$(as_callgrind_dir)/bin/valgrind"
+install-exec-local: $(tool_arches:%=tool-%)
+	$(MKDIR_P) "$(DESTDIR)$(bindir)" "$(DESTDIR)$(as_callgrind_dir)/bin"
+	$(call install_script,ctrace.in,$(bindir)/ctrace)
+	$(call install_script,valgrind-shim.in,$(as_callgrind_dir)/bin/valgrind)
 	for folder in "$(tooldir)" "$(as_callgrind_dir)"; do \
 	    find "$(VALGRIND_TOOL_DIR)/" -mindepth 1 -maxdepth 1 ! -name 'ctrace-*' \
 	        -exec ln -sfn -t "$(DESTDIR)$$folder" {} + || exit; \
@@ -29,13 +29,13 @@ install-exec-local: all-local valgrind-shim
 	    $(INSTALL_PROGRAM) ctrace-$$arch-linux "$(DESTDIR)$(tooldir)" && \
 	    ln -sf ../ctrace-$$arch-linux "$(DESTDIR)$(as_callgrind_dir)/callgrind-$$arch-linux" || exit; \
 	done
-if REGISTER_TOOL
-	$(MKDIR_P) "$(DESTDIR)$(VALGRIND_TOOL_DIR)"
-	for file in $(tool_files); do ln -sf "$(tooldir)/$$file" "$(DESTDIR)$(VALGRIND_TOOL_DIR)" || exit; done
-endif
+	if $(tool_is_registered); then \
+	    $(MKDIR_P) "$(DESTDIR)$(VALGRIND_TOOL_DIR)" && \
+	    for file in $(tool_files); do ln -sf "$(tooldir)/$$file" "$(DESTDIR)$(VALGRIND_TOOL_DIR)" || exit; done; \
+	fi
 
 uninstall-local:
-	rm -rf "$(DESTDIR)$(tooldir)"
-if REGISTER_TOOL
-	for file in $(tool_files); do rm -f "$(DESTDIR)$(VALGRIND_TOOL_DIR)/$$file"; done
-endif
+	rm -rf "$(DESTDIR)$(bindir)/ctrace" "$(DESTDIR)$(tooldir)"
+	for link in $(tool_files:%="$(DESTDIR)$(VALGRIND_TOOL_DIR)/%"); do \
+	    test "$$(readlink "$$link")" != "$(tooldir)/$${link##*/}" || rm "$$link" || exit; \
+	done

@@ -44,6 +44,6 @@ one-tool: ctrace-$(tool_platform)
 all-local: $(tool_arches:%=tool-%)
 
 clean-local:
-	rm -rf objects-* ctrace-*-linux
+	rm -rf objects-* ctrace-*-linux tidy
 
 .PHONY: one-tool

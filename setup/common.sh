@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What ct-in-place, tests/run and .ci/run share: installing missing packages, and building under build/.
+# What the scripts of a checkout share: installing missing packages, and building under build/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -16,9 +16,10 @@ die() {
 logged() {
     local log=$1
     shift
+    mkdir -p "$(dirname "$log")"
     "$@" >"$log" 2>&1 </dev/null || {
         tail -n 60 "$log" >&2
-        die "failed: $* (the whole output is in $log)"
+        die "failed: $* (the whole output is in $(realpath "$log"))"
     }
 }
 
@@ -26,28 +27,56 @@ as_root() {
     if ((EUID == 0)); then "$@"; else sudo "$@"; fi
 }
 
-# listed LIST...: the entries of these files in setup/packages, without comments.
+# listed LIST...: the packages that these files in setup/packages ask for on this machine.
 listed() {
-    (cd "$root/setup/packages" && sed -e 's/ *#.*//' -e '/^$/d' "$@")
+    local package command
+    (cd "$root/setup/packages" && sed 's/#.*//' "$@") | while read -r package _ command; do
+        [[ -z $package ]] || command -v "$command" >/dev/null || echo "$package"
+    done | sort -u
 }
 
 # install_packages LIST...: installs the Debian packages of these lists that are missing.
 install_packages() {
     local wanted missing
-    mapfile -t wanted < <(listed "$@" | sort -u)
+    mapfile -t wanted < <(listed "$@")
     if ! command -v apt-get >/dev/null; then
-        say "this system has no apt; it needs its equivalents of: ${wanted[*]}"
+        say "without apt nothing is installed; this needs the system's equivalents of: ${wanted[*]}"
         return
     fi
     mapfile -t missing < <(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "${wanted[@]}" 2>/dev/null |
         sed -n 's/^installed //p' | sort -u | comm -13 - <(printf '%s\n' "${wanted[@]}"))
     ((${#missing[@]})) || return 0
     say "installing missing packages: ${missing[*]}"
-    ((EUID == 0)) || command -v sudo >/dev/null || die "as root, run: apt-get install ${missing[*]}"
+    ((EUID == 0)) || command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
     mkdir -p "$root/build"
-    logged "$root/build/apt.log" as_root apt-get update
+    # An unrelated source may be unreachable. If one that matters is, the installation says so.
+    as_root apt-get update >"$root/build/apt-update.log" 2>&1 </dev/null || true
     logged "$root/build/apt.log" as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+}
+
+# install_once LIST FOLDER COMMAND...: runs the command on the list's packages, unless FOLDER has just those.
+install_once() {
+    local folder=$2 packages
+    mapfile -t packages < <(listed "$1")
+    shift 2
+    ((${#packages[@]})) || return 0
+    [[ ! -f $folder/.installed || $(<"$folder/.installed") != "${packages[*]}" ]] || return 0
+    command -v "$1" >/dev/null || die "$1 is needed to install ${packages[*]}, but it is not on PATH"
+    say "installing in ${folder#"$root"/}: ${packages[*]}"
+    rm -rf "$folder"
+    logged "$folder.log" "$@" "${packages[@]}"
+    echo "${packages[*]}" >"$folder/.installed"
+}
+
+# install_npm LIST FOLDER
+install_npm() {
+    install_once "$1" "$root/$2" npm install --prefix "$root/$2" --ignore-scripts --no-audit --no-fund
+}
+
+# install_conda LIST FOLDER [MICROMAMBA-OPTION...]
+install_conda() {
+    install_once "$1" "$root/$2" micromamba create -y -p "$root/$2" --override-channels -c conda-forge "${@:3}"
 }
 
 # build_into FOLDER [CONFIGURE-ARGUMENT...]: builds in FOLDER/obj and installs into FOLDER/prefix, where FOLDER
@@ -60,17 +89,25 @@ build_into() (
     exec 9>../lock
     flock 9
 
+    if [[ -f $root/config.status ]]; then
+        say "autoconf cannot build elsewhere while the checkout itself is configured, so running make distclean"
+        logged ../distclean.log make -C "$root" distclean
+    fi
     [[ -x $root/configure && -f $root/Makefile.in ]] || logged ../autoreconf.log autoreconf -i "$root"
     local arguments=(--prefix="$folder/prefix" "$@")
-    if [[ ! -f Makefile || ! -f ../arguments || $(<../arguments) != "${arguments[*]}" ]]; then
+    # The tool contains Valgrind's core, so another Valgrind means starting again.
+    local settings
+    settings="${arguments[*]} $(pkg-config --modversion valgrind 2>&1 || true)"
+    if [[ ! -f Makefile || ! -f ../settings || $(<../settings) != "$settings" ]]; then
         say "building in ${folder#"$root"/}/obj"
+        rm -rf ./* ../prefix
         # A relative path keeps any spaces in the checkout's name out of the makefile.
         logged ../configure.log "$(realpath --relative-to=. "$root")/configure" "${arguments[@]}"
-        echo "${arguments[*]}" >../arguments
+        echo "$settings" >../settings
     fi
-    make -s -j"$(nproc)" >&2 || die "the build failed"
+    make -j"$(nproc)" >../make.log || die "the build failed"
     if [[ ! -f ../installed || ! -d ../prefix ||
-        -n $(find . "$root/ct/include" "$root/ct/scripts" -type f -newer ../installed -print -quit 2>/dev/null) ]]; then
+        -n $(find . "$root/ct" "$root/packaging" -type f -newer ../installed -print -quit) ]]; then
         logged ../install.log make install
         touch ../installed
     fi

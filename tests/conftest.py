@@ -1,6 +1,16 @@
 """Settings for the whole suite: each test runs in its own empty folder, and a skipped test is a failure."""
 
+import os
+
 import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def outside_the_checkout(tmp_path_factory):
+    """Catches what fixtures of a wider scope write, and keeps the user's Valgrind settings away."""
+    os.chdir(tmp_path_factory.mktemp("session"))
+    for name in ("VALGRIND_OPTS", "VALGRIND_LIB", "DEBUGINFOD_URLS", "MAKEFLAGS", "MAKELEVEL"):
+        os.environ.pop(name, None)
 
 
 @pytest.fixture(autouse=True)
@@ -15,3 +25,10 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"a test may not be skipped or expected to fail: {report.longrepr}"
         vars(report).pop("wasxfail", None)
+
+
+def pytest_unconfigure(config):
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors = (len(reporter.stats.get(outcome, [])) for outcome in ("passed", "failed", "error"))
+        reporter.write_line(f"{passed} passed, {failed + errors} failed")
