@@ -6,7 +6,7 @@ dist_bin_SCRIPTS =
 include_HEADERS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy .flake8 ct ct-in-place docs examples packaging perf setup tests
+EXTRA_DIST = .clang-format .clang-tidy .ci .flake8 ct ct-in-place docs examples packaging perf setup tests
 
 AM_CPPFLAGS = -I$(srcdir)/ct -Ict
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)

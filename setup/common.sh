@@ -80,7 +80,7 @@ install_conda() {
 }
 
 # build_into FOLDER [CONFIGURE-ARGUMENT...]: builds in FOLDER/obj and installs into FOLDER/prefix, where FOLDER
-# is relative to the checkout. With nothing changed, it costs one run of make.
+# is relative to the checkout. With nothing changed, it costs one run of make. CTRACE_WERROR=1 adds -Werror.
 build_into() (
     local folder=$root/$1
     shift
@@ -94,7 +94,7 @@ build_into() (
         logged ../distclean.log make -C "$root" distclean
     fi
     [[ -x $root/configure && -f $root/Makefile.in ]] || logged ../autoreconf.log autoreconf -i "$root"
-    local arguments=(--prefix="$folder/prefix" "$@")
+    local arguments=(--prefix="$folder/prefix" ${CTRACE_WERROR:+--enable-werror} "$@")
     # The tool contains Valgrind's core, so another Valgrind means starting again.
     local settings
     settings="${arguments[*]} $(pkg-config --modversion valgrind 2>&1 || true)"
