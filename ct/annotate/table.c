@@ -1,0 +1,161 @@
+/* A table is laid out once all its cells are known. While it is too wide, the widest column that may be cut
+ * loses a character. */
+#include "annotate/table.h"
+
+#include "annotate/text.h"
+
+enum { GAP = 2, NARROWEST = 12 };
+
+struct column {
+    enum column_kind kind;
+    char *title;
+    size_t width; /* 0 if it is left out */
+};
+
+struct cell {
+    enum style style;
+    const char *prefix, *text, *suffix; /* clean */
+};
+
+struct table {
+    GArray *columns, *cells;
+    GStringChunk *strings;
+};
+
+struct table *table_new(void)
+{
+    struct table *table = g_new(struct table, 1);
+    *table = (struct table){g_array_new(FALSE, FALSE, sizeof(struct column)),
+                            g_array_new(FALSE, FALSE, sizeof(struct cell)), g_string_chunk_new(4096)};
+    return table;
+}
+
+static char *keep(struct table *table, const char *text)
+{
+    g_autofree char *clean = text_clean(text);
+    return g_string_chunk_insert(table->strings, clean);
+}
+
+void table_column(struct table *table, enum column_kind kind, const char *title)
+{
+    struct column column = {kind, keep(table, title), 0};
+    g_array_append_val(table->columns, column);
+}
+
+void table_cell(struct table *table, enum style style, const char *text)
+{
+    struct cell cell = {style, "", keep(table, text), ""};
+    g_array_append_val(table->cells, cell);
+}
+
+void table_take(struct table *table, enum style style, char *text)
+{
+    table_cell(table, style, text);
+    g_free(text);
+}
+
+void table_decorate(struct table *table, const char *prefix, const char *suffix)
+{
+    struct cell *cell = &g_array_index(table->cells, struct cell, table->cells->len - 1);
+    cell->prefix = keep(table, prefix);
+    cell->suffix = keep(table, suffix);
+}
+
+void table_skip_to(struct table *table, int column)
+{
+    guint count = table->columns->len;
+    while (table->cells->len % count != (guint)(column < 0 ? (int)count + column : column))
+        table_cell(table, STYLE_PLAIN, "");
+}
+
+void table_blank_row(struct table *table)
+{
+    table_cell(table, STYLE_PLAIN, "");
+    table_skip_to(table, 0);
+}
+
+static size_t cell_width(const struct cell *cell)
+{
+    return text_width(cell->prefix) + text_width(cell->text) + text_width(cell->suffix);
+}
+
+static void lay_out(struct table *table, const struct terminal *terminal)
+{
+    struct column *columns = &g_array_index(table->columns, struct column, 0);
+    guint count = table->columns->len;
+    for (guint i = 0; i < table->cells->len; i++) {
+        size_t width = cell_width(&g_array_index(table->cells, struct cell, i));
+        columns[i % count].width = MAX(columns[i % count].width, width);
+    }
+    size_t total = 0;
+    for (struct column *column = columns; column < columns + count; column++)
+        if (column->width) {
+            column->width = MAX(column->width, text_width(column->title));
+            if (terminal->cuts)
+                column->width = MIN(column->width, terminal->width);
+            total += column->width + (total ? GAP : 0);
+        }
+    for (; terminal->cuts && total > terminal->width; total--) {
+        struct column *widest = NULL;
+        size_t most = 0;
+        for (struct column *column = columns; column < columns + count; column++) {
+            /* A path's end says most of what it has to say, so it gives way sooner. */
+            size_t weight = column->width * (column->kind == COLUMN_PATH ? 3 : 2);
+            if (column->kind != COLUMN_NUMBER && column->width > NARROWEST && weight > most) {
+                widest = column;
+                most = weight;
+            }
+        }
+        if (!widest)
+            break;
+        widest->width--;
+    }
+}
+
+static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)
+{
+    static const enum text_cut cuts[] = {
+        [COLUMN_NAME] = TEXT_CUT_MIDDLE, [COLUMN_PATH] = TEXT_CUT_START, [COLUMN_TEXT] = TEXT_CUT_END};
+    size_t start = 0, cursor = 0;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        const struct cell *cell = &cells[i];
+        if (column->width && cell_width(cell)) {
+            size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
+            size_t room = MAX(column->width, fixed + NARROWEST / 2) - fixed;
+            g_autofree char *text = text_fit(cell->text, room, cuts[column->kind]);
+            size_t width = fixed + text_width(text);
+            size_t at = column->kind == COLUMN_NUMBER ? start + column->width - width : start;
+            at = MAX(at, cursor + (cursor > 0));
+            fprintf(terminal->out, "%*s", (int)(at - cursor), "");
+            terminal_print(terminal, STYLE_DIM, cell->prefix);
+            terminal_print(terminal, cell->style, text);
+            terminal_print(terminal, STYLE_DIM, cell->suffix);
+            cursor = at + width;
+        }
+        start += column->width ? column->width + GAP : 0;
+    }
+    fputc('\n', terminal->out);
+}
+
+void table_print(struct table *table, struct terminal *terminal)
+{
+    table_skip_to(table, 0);
+    lay_out(table, terminal);
+    guint count = table->columns->len;
+    g_autofree struct cell *titles = g_new(struct cell, count);
+    bool titled = false;
+    for (guint i = 0; i < count; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        titles[i] = (struct cell){STYLE_DIM, "", column->title, ""};
+        titled |= column->width && *column->title;
+    }
+    if (titled)
+        print_row(table, terminal, titles);
+    for (guint i = 0; i < table->cells->len; i += count)
+        print_row(table, terminal, &g_array_index(table->cells, struct cell, i));
+    g_array_unref(table->columns);
+    g_array_unref(table->cells);
+    g_string_chunk_free(table->strings);
+    g_free(table);
+}

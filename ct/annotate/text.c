@@ -1,0 +1,137 @@
+/* Symbols, paths, labels and source lines come from outside, and any byte can be in them. Each passes through
+ * here before it reaches a terminal or a Markdown page. */
+#include "annotate/text.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <string.h>
+
+enum { TAB_WIDTH = 4 };
+
+static const char ellipsis[] = "...";
+
+static bool is_printable(gunichar c)
+{
+    if (!g_unichar_validate(c))
+        return false;
+    GUnicodeType type = g_unichar_type(c);
+    return type != G_UNICODE_CONTROL && type != G_UNICODE_FORMAT && type != G_UNICODE_LINE_SEPARATOR &&
+           type != G_UNICODE_PARAGRAPH_SEPARATOR;
+}
+
+static size_t character_width(gunichar c)
+{
+    return c < 0x80 ? 1 : g_unichar_iszerowidth(c) ? 0 : g_unichar_iswide(c) ? 2 : 1;
+}
+
+static char *clean(const char *text, size_t length, bool expand_tabs)
+{
+    GString *out = g_string_sized_new(length);
+    size_t column = 0;
+    for (const char *at = text, *end = text + length; at < end;) {
+        gunichar c = g_utf8_get_char_validated(at, end - at);
+        if (is_printable(c)) {
+            const char *next = g_utf8_next_char(at);
+            g_string_append_len(out, at, next - at);
+            column += character_width(c);
+            at = next;
+        } else if (*at == '\t' && expand_tabs) {
+            do
+                g_string_append_c(out, ' ');
+            while (++column % TAB_WIDTH);
+            at++;
+        } else {
+            g_string_append_printf(out, "\\x%02x", (unsigned char)*at++);
+            column += strlen("\\x00");
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *text_clean(const char *text)
+{
+    return clean(text, strlen(text), false);
+}
+
+char *text_clean_source(const char *text, size_t length)
+{
+    return clean(text, length, true);
+}
+
+size_t text_width(const char *clean)
+{
+    size_t width = 0;
+    for (const char *at = clean; *at; at = g_utf8_next_char(at))
+        width += character_width(g_utf8_get_char(at));
+    return width;
+}
+
+/* The end of the longest start of the text that is at most `width` wide. */
+static const char *advance(const char *at, size_t width)
+{
+    for (size_t used = 0; *at && (used += character_width(g_utf8_get_char(at))) <= width;)
+        at = g_utf8_next_char(at);
+    return at;
+}
+
+char *text_fit(const char *clean, size_t width, enum text_cut cut)
+{
+    size_t whole = text_width(clean);
+    if (whole <= width)
+        return g_strdup(clean);
+    if (width <= strlen(ellipsis))
+        return g_strndup(ellipsis, width);
+    size_t kept = width - strlen(ellipsis);
+    size_t head = cut == TEXT_CUT_END ? kept : cut == TEXT_CUT_MIDDLE ? kept / 3 : 0;
+    const char *tail = advance(clean, whole - (kept - head));
+    if (text_width(tail) > kept - head)
+        tail = g_utf8_next_char(tail);
+    return g_strdup_printf("%.*s%s%s", (int)(advance(clean, head) - clean), clean, ellipsis, tail);
+}
+
+char *text_markdown_code(const char *text)
+{
+    g_autofree char *safe = text_clean(text);
+    size_t longest = 0;
+    for (const char *at = strchr(safe, '`'); at; at = strchr(at + strspn(at, "`"), '`'))
+        longest = MAX(longest, strspn(at, "`"));
+    g_autofree char *fence = g_strnfill(longest + 1, '`');
+    const char *padding = longest || !*safe ? " " : "";
+    GString *out = g_string_new(fence);
+    g_string_append(out, padding);
+    for (const char *at = safe; *at; at++) {
+        /* A table is split at its bars before code spans are read, and renderers disagree on `\\|`. */
+        if (at[0] == '\\' && at[1] == '|')
+            g_string_append(out, "\\x5c");
+        else if (*at == '|')
+            g_string_append(out, "\\|");
+        else
+            g_string_append_c(out, *at);
+    }
+    g_string_append(g_string_append(out, padding), fence);
+    return g_string_free(out, FALSE);
+}
+
+char *text_count(uint64_t count)
+{
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "%" PRIu64, count);
+    for (gssize at = (gssize)out->len - 3; at > 0; at -= 3)
+        g_string_insert_c(out, at, ',');
+    return g_string_free(out, FALSE);
+}
+
+char *text_percent(uint64_t part, uint64_t total)
+{
+    if (total == 0)
+        return g_strdup("-");
+    if (part == total)
+        return g_strdup("100%");
+    double percent = 100.0 * (double)part / (double)total;
+    if (part && percent < 0.05)
+        return g_strdup("<0.1%");
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.1f", part < total ? MIN(percent, 99.9) : percent);
+    return g_strconcat(digits, "%", NULL);
+}

@@ -1,0 +1,33 @@
+/* Makes users' text safe to print, measures and cuts it, and formats numbers. Every result is freed with
+ * g_free. */
+#ifndef ANNOTATE_TEXT_H
+#define ANNOTATE_TEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Which part of a text gives way to "..." when it is too wide. */
+enum text_cut { TEXT_CUT_END, TEXT_CUT_MIDDLE, TEXT_CUT_START };
+
+/* Returns valid UTF-8 that cannot move the cursor, break the line or reorder it: control characters,
+ * direction overrides and invalid bytes become \xHH. Cleaning twice changes nothing more. */
+char *text_clean(const char *text);
+
+/* Like text_clean for a line of source, which may hold NUL bytes, and whose tabs become spaces. */
+char *text_clean_source(const char *text, size_t length);
+
+/* The terminal columns that a clean text takes. */
+size_t text_width(const char *clean);
+
+char *text_fit(const char *clean, size_t width, enum text_cut cut);
+
+/* A Markdown code span that shows the text literally, also inside a table cell. */
+char *text_markdown_code(const char *text);
+
+/* 1234567 as "1,234,567". */
+char *text_count(uint64_t count);
+
+/* A share as "12.3%". Only nothing is "0.0%" and only everything "100%"; a share of no total is "-". */
+char *text_percent(uint64_t part, uint64_t total);
+
+#endif
