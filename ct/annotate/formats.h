@@ -1,0 +1,20 @@
+/* The table of output formats. */
+#ifndef ANNOTATE_FORMATS_H
+#define ANNOTATE_FORMATS_H
+
+#include "annotate/report.h"
+
+struct format {
+    const char *name;
+    report_writer *write;      /* NULL if it only shows differences */
+    report_writer *write_diff; /* NULL if it cannot show differences */
+    bool binary;               /* is not written to a terminal */
+};
+
+/* With a NULL name, the default: the table's first row. */
+const struct format *formats_find(const char *name, GError **error);
+
+/* The names, separated by commas. Freed with g_free. */
+char *formats_names(void);
+
+#endif

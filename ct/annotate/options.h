@@ -1,0 +1,28 @@
+/* The command line. An option is a field here and a row of the table in options.c, which drives parsing and
+ * --help, and refuses the option with a format that would ignore it. */
+#ifndef ANNOTATE_OPTIONS_H
+#define ANNOTATE_OPTIONS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* By the row's type, a field is a bool (flag, yes/no), a uint32_t (number), a char * (text, NULL if not
+ * given) or a char ** (repeatable text, NULL if not given). */
+struct options {
+    char **files; /* never NULL; may be empty */
+    char *format;
+    char *output;
+    char *show;
+    char **focus, **hide;
+    uint32_t depth, thread, part;
+    bool inlines;
+    bool check;
+    bool version;
+};
+
+/* Prints the help and exits on --help. */
+bool options_parse(struct options *options, char **arguments, GError **error);
+void options_clear(struct options *options);
+
+#endif

@@ -1,0 +1,38 @@
+/* What a format is given. A format is a function declared in its own header and a row of the table in
+ * formats.c. Main loads the profiles, opens the output, calls the function, and checks that the output was
+ * written. */
+#ifndef ANNOTATE_REPORT_H
+#define ANNOTATE_REPORT_H
+
+#include <stdio.h>
+
+#include "annotate/options.h"
+#include "profile/analysis.h"
+#include "profile/metric.h"
+
+enum status { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
+
+struct report {
+    const struct options *options;
+    FILE *out;
+    struct profile *profile;
+    struct analysis *analysis; /* under the options' filter */
+    GArray *metrics;           /* of struct metric: all that the profile has */
+    struct report *old;        /* with --diff, the first file's, while this one is the second's; else NULL */
+};
+
+/* With STATUS_ERROR it sets `error`, preferably before writing anything. */
+typedef enum status report_writer(struct report *report, GError **error);
+
+/* Loads and analyses files as the options say, and prints the profile's warnings. `out` is left NULL. */
+struct report *report_load(const struct options *options, char *const *paths, GError **error);
+void report_free(struct report *report);
+
+/* The metrics that a comma-separated list such as --show names, as an array of const struct metric *. With a
+ * NULL list, the recorded events. */
+GPtrArray *report_metrics(const struct report *report, const char *list, GError **error);
+
+/* Sets the error and returns STATUS_ERROR. */
+enum status report_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,110 @@
+/* The costs of a profile as reports show them: filtered, with inlined frames, and with inclusive cost counted
+ * once per stack. Each table is computed when it is first asked for, and belongs to the analysis. Several
+ * analyses of one profile can exist at once, for instance one per thread.
+ *
+ * Nothing is estimated. Cost that the recorder counted for a function as a whole stays with the real function
+ * in the trees, yet goes to its lines and inlined functions in the tables, unless the filter keeps only some
+ * of the contexts that share it. */
+#ifndef PROFILE_ANALYSIS_H
+#define PROFILE_ANALYSIS_H
+
+#include "profile/profile.h"
+#include "profile/tree.h"
+
+/* A pattern is a glob, matched against a function's whole name and against its name without parameters,
+ * template arguments and return type. The lists end with NULL, or are NULL, and must outlive the analysis. */
+struct filter {
+    char **focus;     /* keep the stacks that hold a matching frame, from their roots on */
+    char **hide;      /* drop matching frames; their self cost goes to the caller */
+    uint32_t depth;   /* keep this many levels, from the focus if any; deeper cost goes to the last. 0: all */
+    uint32_t thread;  /* keep this thread's stacks. 0: all. Parts are chosen when loading */
+    bool real_frames; /* leave out inlined frames, as --inlines=no does */
+    char *(*shorten)(const char *name); /* gives the second form of a name, to be freed; may be NULL */
+};
+
+/* A row of a table. Which fields are set depends on the table. */
+struct cost_row {
+    uint32_t id;         /* a function, object, file or thread number; a pair's or site's callee */
+    uint32_t caller;     /* pairs and sites */
+    uint32_t file, line; /* lines, sites and addresses */
+    uint64_t offset;     /* addresses */
+    uint64_t calls;      /* entries; for a line or an address, the calls made there */
+    uint64_t *self, *inclusive;
+    bool in_cycle; /* without paths: the inclusive cost is an upper bound */
+};
+
+/* Rows in no particular order. None is all zero. */
+struct cost_table {
+    struct cost_row *rows;
+    uint32_t count;
+    uint64_t *storage;
+};
+
+struct analysis {
+    struct profile *profile;
+    struct filter filter;
+    uint64_t totals[PROFILE_MAX_EVENTS]; /* of what the filter keeps */
+    struct analysis_state *state;
+};
+
+/* `filter` may be NULL. Fails if the focus matches nothing, if there is no such thread, or if the filter
+ * needs paths and the profile has none. */
+struct analysis *analysis_new(struct profile *profile, const struct filter *filter, GError **error);
+void analysis_free(struct analysis *analysis);
+
+/* Whether a function matches one of the patterns, by the filter's rules. */
+bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function);
+
+/* Succeeds if the profile has paths. Otherwise the error says that `what` needs them. */
+bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error);
+
+/* One node per call path, all threads together. NULL without paths. */
+const struct tree *analysis_tree(struct analysis *analysis);
+
+/* The same with a node per call site and thread, so that siblings may have the same function. */
+const struct tree *analysis_site_tree(struct analysis *analysis);
+
+/* The node of analysis_tree that holds a node of the site tree. */
+uint32_t analysis_merged_node(struct analysis *analysis, uint32_t site_node);
+
+/* The site-tree node that holds a context's cost, such as a mark's; 0 if the filter dropped it. */
+uint32_t analysis_context_node(struct analysis *analysis, uint32_t context);
+
+/* A piece of a site-tree node's self cost whose line is known. Pieces add up, and may leave a rest. */
+struct spot {
+    uint32_t node, position, event;
+    uint64_t cost;
+};
+
+const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node, uint32_t *count);
+
+/* Self costs sum to the totals. Under a filter, folded cost is a row <folded>; otherwise it is with its own
+ * functions. */
+const struct cost_table *analysis_functions(struct analysis *analysis);
+
+/* The row of analysis_functions for a function, or NULL. */
+const struct cost_row *analysis_function(struct analysis *analysis, uint32_t function);
+
+/* Calls and inclusive cost by caller and callee, and the same by calling line too. Roots have no row. */
+const struct cost_table *analysis_pairs(struct analysis *analysis);
+const struct cost_table *analysis_sites(struct analysis *analysis);
+
+/* One row per source line. Self cost is that of the line's own instructions; inclusive cost adds the code
+ * inlined and called there. `id` is the function, inlined or real, that has the line (of several, the
+ * costliest). Cost with no known line has no row. */
+const struct cost_table *analysis_lines(struct analysis *analysis);
+
+/* By each function's object or file, where id 0 is the unknown one, and by thread number, where 0 stands for
+ * the threads that have no tree of their own. */
+const struct cost_table *analysis_objects(struct analysis *analysis);
+const struct cost_table *analysis_files(struct analysis *analysis);
+const struct cost_table *analysis_threads(struct analysis *analysis);
+
+/* A real function's instructions, in order of offset. Inclusive cost adds the calls made there, and `id` is
+ * the innermost inlined function, or the function itself. Empty unless the profile has addresses. The caller
+ * frees it with cost_table_free. */
+struct cost_table *analysis_addresses(struct analysis *analysis, uint32_t function);
+
+void cost_table_free(struct cost_table *table);
+
+#endif

@@ -1,0 +1,47 @@
+/* A growing array of fixed-size rows that can be searched by key. A row's key is its first bytes, padding
+ * included. Ids start at 1; row 0 exists, is zero, and stands for "none". */
+#ifndef PROFILE_ROWS_H
+#define PROFILE_ROWS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct rows {
+    char *data;
+    size_t row_size, key_size;
+    uint32_t end; /* one past the last id */
+    uint32_t capacity;
+    uint32_t *slots; /* a hash index of the rows below `indexed`, made by the first search */
+    size_t slot_count;
+    uint32_t indexed;
+};
+
+/* Both sizes are multiples of 4. */
+void rows_init(struct rows *rows, size_t row_size, size_t key_size);
+void rows_clear(struct rows *rows);
+void rows_reserve(struct rows *rows, size_t capacity);
+
+/* Adding a row may move all of them. */
+static inline void *rows_at(const struct rows *rows, uint32_t id)
+{
+    return rows->data + id * rows->row_size;
+}
+
+/* Adds a row of zeros, whose id is `end - 1`. */
+static inline void *rows_add(struct rows *rows)
+{
+    if (rows->end == rows->capacity)
+        rows_reserve(rows, 2 * (size_t)rows->capacity);
+    return rows_at(rows, rows->end++);
+}
+
+/* The id of a row with this key, or 0. */
+uint32_t rows_find(struct rows *rows, const void *key);
+
+/* Like rows_find, but adds the row, zero past its key, if there is none. */
+uint32_t rows_intern(struct rows *rows, const void *key);
+
+/* Forgets the index, after keys were changed. */
+void rows_rekey(struct rows *rows);
+
+#endif
