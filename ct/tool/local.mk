@@ -1,4 +1,51 @@
 # Every platform also gets its own ct/tool/arch_ARCH.c. The rules are in packaging/tool.mk.
-tool_sources =
+tool_sources = \
+    ct/tool/arch.h \
+    ct/tool/code_map.c \
+    ct/tool/code_map.h \
+    ct/tool/core.c \
+    ct/tool/core.h \
+    ct/tool/dump.c \
+    ct/tool/dump.h \
+    ct/tool/elf.c \
+    ct/tool/elf.h \
+    ct/tool/events.c \
+    ct/tool/events.h \
+    ct/tool/faults.c \
+    ct/tool/faults.h \
+    ct/tool/instrument.c \
+    ct/tool/instrument.h \
+    ct/tool/ir.h \
+    ct/tool/main.c \
+    ct/tool/objects.c \
+    ct/tool/objects.h \
+    ct/tool/options.c \
+    ct/tool/options.h \
+    ct/tool/output.c \
+    ct/tool/output.h \
+    ct/tool/part.h \
+    ct/tool/patterns.c \
+    ct/tool/patterns.h \
+    ct/tool/process.c \
+    ct/tool/process.h \
+    ct/tool/reconcile.c \
+    ct/tool/reconcile.h \
+    ct/tool/requests.c \
+    ct/tool/requests.h \
+    ct/tool/sites.c \
+    ct/tool/sites.h \
+    ct/tool/stack_moves.c \
+    ct/tool/stack_moves.h \
+    ct/tool/state.h \
+    ct/tool/threads.c \
+    ct/tool/threads.h \
+    ct/tool/transfer.c \
+    ct/tool/transfer.h \
+    ct/tool/unwind.c \
+    ct/tool/unwind.h \
+    ct/tool/write_body.c \
+    ct/tool/write_body.h \
+    ct/tool/write_records.c \
+    ct/tool/write_records.h
 
 tool_ldflags =

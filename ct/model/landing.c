@@ -1,0 +1,201 @@
+#include "model/landing.h"
+
+enum {
+    SLACK = 256,      /* what a switch may push or pop between the places where the stack pointer is seen */
+    ARGUMENTS = 64,   /* what a caller may have pushed for a call that never returned */
+    STACKS_TRIED = 8, /* parked stacks below a stack pointer; more than one only where stacks nest */
+};
+
+static bool is_live(const Recorder *recorder, const Frame *frame, Address sp)
+{
+    return frame->outer_sp >= sp + recorder->return_slot;
+}
+
+static bool holds(const Stack *stack, Address sp)
+{
+    return sp + SLACK >= stack->sp && sp <= stack->base + SLACK;
+}
+
+/* Frames are ordered by stack pointer, so a bisection keeps deep stacks cheap. */
+static Frame *innermost_live(const Recorder *recorder, const Stack *stack, Address sp)
+{
+    Frame *low = stack->frames, *high = recorder_top(recorder, stack);
+    if (is_live(recorder, high, sp))
+        return high;
+    while (low < high) {
+        Frame *middle = low + (high - low + 1) / 2;
+        if (is_live(recorder, middle, sp))
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+/* The frame that the return of the call made with `landing`'s stack pointer and address goes back to. */
+static Frame *returned_to(const Recorder *recorder, const Stack *stack, const Landing *landing)
+{
+    Frame *frame = innermost_live(recorder, stack, landing->sp - recorder->return_slot);
+    for (; frame->outer_sp == landing->sp; frame--)
+        if (frame->return_address == landing->address && !(frame->flags & FRAME_CHAINED))
+            return frame - 1;
+    return NULL;
+}
+
+/* The frame of `stack` in which control goes on, or NULL. */
+static Frame *resumed_frame(const Recorder *recorder, const Stack *stack, const Landing *landing)
+{
+    Frame *frame = returned_to(recorder, stack, landing);
+    if (frame || landing->at_entry)
+        return frame;
+    /* Where a call does not move the stack pointer, a frame whose outer_sp is reached may or may not have
+     * ended. */
+    frame = innermost_live(recorder, stack, landing->sp);
+    for (; frame > stack->frames; frame--) {
+        if (recorder_function(recorder, frame) == landing->function)
+            return frame;
+        if (!(frame->flags & FRAME_CHAINED) && frame->outer_sp != landing->sp)
+            break;
+    }
+    return NULL;
+}
+
+/* Whether a frame of `stack` made a call with about this stack pointer. */
+static bool called_from(const Recorder *recorder, const Stack *stack, Address sp)
+{
+    const Frame *callee = innermost_live(recorder, stack, sp + 1 - recorder->return_slot) + 1;
+    return callee <= recorder_top(recorder, stack) && sp - callee->outer_sp <= ARGUMENTS;
+}
+
+static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame, const Landing *landing)
+{
+    if (stack != recorder->stack)
+        recorder_resume_stack(recorder, stack);
+    stack->moved = false;
+    recorder_leave_to(recorder, frame);
+    if (frame == stack->frames)
+        return LANDING_FELL_OFF;
+    /* A call that ends its function returns into the next one. */
+    if (recorder_function(recorder, frame) != landing->function)
+        landing_adopt(recorder, landing->function);
+    return LANDING_RESUMED;
+}
+
+static Frame *find_parked(const Recorder *recorder, const Landing *landing, Stack **found)
+{
+    Address below = landing->sp + SLACK;
+    for (int tried = 0; tried < STACKS_TRIED + 2; tried++) {
+        Stack *stack = tried < STACKS_TRIED    ? parked_at_or_below(&recorder->parked, below)
+                       : tried == STACKS_TRIED ? recorder->stack->interrupted
+                                               : recorder->thread->own;
+        if (!stack || !stack->parked)
+            continue;
+        below = stack->sp - 1;
+        Frame *frame = holds(stack, landing->sp) ? resumed_frame(recorder, stack, landing) : NULL;
+        if (frame) {
+            *found = stack;
+            return frame;
+        }
+    }
+    return NULL;
+}
+
+/* Control stays on `stack`, in a function that none of its frames runs. */
+static LandingResult go_on(Recorder *recorder, Stack *stack, const Landing *landing)
+{
+    if (stack != recorder->stack)
+        recorder_resume_stack(recorder, stack);
+    stack->moved = false;
+    Frame *before = recorder->top;
+    recorder_leave_to(recorder, innermost_live(recorder, stack, landing->sp));
+    if (recorder->top == stack->frames)
+        return LANDING_FELL_OFF;
+    return landing->by_return && !landing->at_entry && recorder->top != before ? LANDING_BAD_RETURN
+                                                                               : LANDING_TAIL_CALL;
+}
+
+LandingResult landing_follow(Recorder *recorder, const Landing *landing)
+{
+    Stack *running = recorder->stack, *other;
+    if (!running->moved) {
+        /* The stack pointer was never seen to leave, so the top frame is the best guess at where it last was.
+         */
+        Address outer_sp = recorder->top->outer_sp;
+        running->sp = (outer_sp < running->base ? outer_sp : running->base) - recorder->return_slot;
+        running->moved = landing->sp > running->base + SLACK;
+    }
+    bool on_running = !running->moved || holds(running, landing->sp);
+    Frame *frame = on_running ? resumed_frame(recorder, running, landing) : NULL;
+    if (frame && (!running->moved || called_from(recorder, running, landing->sp)))
+        return resume(recorder, running, frame, landing);
+
+    /* A parked stack can lie inside a frame of the running one, and is then the closer match. */
+    Frame *parked = running->moved || landing->by_return ? find_parked(recorder, landing, &other) : NULL;
+    if (parked)
+        return resume(recorder, other, parked, landing);
+    if (frame)
+        return resume(recorder, running, frame, landing);
+    if (!running->moved)
+        return go_on(recorder, running, landing);
+
+    /* A landing pad in a part of its function that has no symbol to say so. */
+    for (other = running; other && !landing->at_entry; other = other->interrupted)
+        if (holds(other, landing->sp) && called_from(recorder, other, landing->sp))
+            return go_on(recorder, other, &(Landing){.function = landing->function, .sp = landing->sp});
+    return LANDING_OTHER_STACK;
+}
+
+void landing_note_move(Recorder *recorder, Address from, Address to, bool may_be_alloca)
+{
+    Stack *stack = recorder->stack;
+    if (stack->moved) {
+        from = stack->sp;
+        may_be_alloca = false;
+    }
+    Address outer_sp = recorder->top->outer_sp;
+    bool within_frame = to <= (outer_sp < stack->base ? outer_sp : stack->base);
+    stack->moved = !within_frame || (to + SLACK < from && !may_be_alloca);
+    stack->sp = from;
+}
+
+bool landing_resume_in_place(Recorder *recorder, Function *function, Address sp)
+{
+    Stack *stack = parked_at_or_below(&recorder->parked, sp + SLACK);
+    if (!stack || stack->sp + SLACK < sp || !is_live(recorder, stack->top, sp) ||
+        recorder_function(recorder, stack->top) != function)
+        return false;
+    recorder_resume_stack(recorder, stack);
+    stack->moved = false;
+    return true;
+}
+
+Stack *landing_start_coroutine(Recorder *recorder, Address sp)
+{
+    Stack *stack =
+        recorder_start_stack(recorder, STACK_COROUTINE, recorder->coroutine_root, sp + recorder->return_slot);
+    Stack *old = parked_at_or_below(&recorder->parked, sp + SLACK / 2);
+    if (old && old->kind != STACK_THREAD && !old->handler && old->base + SLACK / 2 - stack->base <= SLACK)
+        recorder_end_stack(recorder, old);
+    return stack;
+}
+
+Frame landing_chained_frame(const Recorder *recorder)
+{
+    const Frame *top = recorder->top;
+    return (Frame){.outer_sp = top->outer_sp,
+                   .return_address = top->return_address,
+                   .flags = FRAME_CHAINED | (top->flags & FRAME_CAREFUL)};
+}
+
+void landing_adopt(Recorder *recorder, Function *function)
+{
+    if (recorder->top->flags & FRAME_STUB)
+        recorder_leave_to(recorder, recorder->top - 1);
+    Function *caller = recorder_function(recorder, recorder->top);
+    if (caller == function)
+        return;
+    bool at_root = recorder->top == recorder->stack->frames;
+    Edge *edge = code_edge(&recorder->code, caller, (ObjectOffset){0}, function, at_root ? 0 : EDGE_TAIL);
+    Frame frame = at_root ? (Frame){.outer_sp = SP_NEVER_LEFT} : landing_chained_frame(recorder);
+    recorder_enter(recorder, edge, frame, false);
+}

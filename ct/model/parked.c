@@ -1,0 +1,54 @@
+#include "model/parked.h"
+
+static uint64_t priority(const Stack *stack)
+{
+    uint64_t mixed = stack->serial * 0x9e3779b97f4a7c15U;
+    return (mixed ^ mixed >> 29) * 0xd6e8feb86659fd93U;
+}
+
+void parked_add(Parked *parked, Stack *stack)
+{
+    Stack **link = &parked->root;
+    while (*link && priority(*link) > priority(stack))
+        link = &(*link)->branch[stack->sp > (*link)->sp];
+
+    /* What hung there is split into the stacks below the new one and those above. */
+    Stack *rest = *link, **sides[2] = {&stack->branch[0], &stack->branch[1]};
+    while (rest) {
+        bool above = rest->sp > stack->sp;
+        *sides[above] = rest;
+        sides[above] = &rest->branch[!above];
+        rest = *sides[above];
+    }
+    *sides[0] = *sides[1] = NULL;
+    *link = stack;
+    stack->parked = true;
+    parked->count++;
+}
+
+void parked_remove(Parked *parked, Stack *stack)
+{
+    Stack **link = &parked->root;
+    while (*link != stack)
+        link = &(*link)->branch[stack->sp > (*link)->sp];
+
+    Stack *sides[2] = {stack->branch[0], stack->branch[1]};
+    while (sides[0] && sides[1]) {
+        bool above = priority(sides[1]) > priority(sides[0]);
+        *link = sides[above];
+        link = &sides[above]->branch[!above];
+        sides[above] = *link;
+    }
+    *link = sides[0] ? sides[0] : sides[1];
+    stack->parked = false;
+    parked->count--;
+}
+
+Stack *parked_at_or_below(const Parked *parked, Address sp)
+{
+    Stack *best = NULL;
+    for (Stack *stack = parked->root; stack; stack = stack->branch[stack->sp <= sp])
+        if (stack->sp <= sp)
+            best = stack;
+    return best;
+}

@@ -1,0 +1,324 @@
+#include "model/recorder.h"
+
+#include "model/fold.h"
+
+enum {
+    FIRST_FRAMES = 8,
+    HOT_SHIFT = 13, /* a context is hot with 1/8192 of the instructions so far */
+};
+
+#define NOTIFY(recorder, member, ...)                                                                        \
+    for (size_t each = 0; each < (recorder)->observers.count; each++)                                        \
+        if ((recorder)->observers.items[each]->member)                                                       \
+    (recorder)->observers.items[each]->member(__VA_ARGS__)
+
+void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_count, Address return_slot)
+{
+    counters_init(&recorder->counters);
+    tree_init(&recorder->tree, &recorder->code, &recorder->shape, max_contexts, event_count);
+    recorder->coroutine_root = code_add_function(&recorder->code, FUNCTION_ROOT, "<coroutine>");
+    recorder->always_general = recorder->shape.shaped || event_count > 1;
+    recorder->notable = UINT64_MAX;
+    recorder->return_slot = return_slot;
+}
+
+void recorder_observe(Recorder *recorder, const Observer *observer)
+{
+    array_push(&recorder->observers, observer);
+}
+
+/* Stubs have no counters of their own: what they cost is counted at the call site that went through them. */
+static void charge_stub(Recorder *recorder, Edge *edge, uint32_t event, uint64_t cost)
+{
+    if (!edge->stub_counters)
+        edge->stub_counters = memory_keep(recorder->tree.event_count * sizeof *edge->stub_counters);
+    if (!edge->stub_counters[event]) {
+        Term term = {.event = event, .line = edge->line};
+        ObjectOffset site = edge->site.value ? edge->site : edge->caller->offset;
+        edge->stub_counters[event] = counters_intern(&recorder->counters, edge->caller, site, &term, 1, edge);
+    }
+    *counter_slot(edge->stub_counters[event], recorder->plane) += cost;
+}
+
+static void charge_other_events(Recorder *recorder, bool collecting)
+{
+    NOTIFY(recorder, drain);
+    Tree *tree = &recorder->tree;
+    uint64_t *costs = collecting ? tree_self(tree, tree_id(tree, recorder->top->context), 1) : NULL;
+    for (uint32_t event = 1; event < tree->event_count; event++) {
+        uint64_t cost = recorder->pending[event];
+        recorder->pending[event] = 0;
+        if (!costs)
+            continue;
+        costs[event - 1] += cost;
+        if (LIKELY_FALSE(recorder->top->flags & FRAME_STUB) && cost)
+            charge_stub(recorder, recorder->top->stub_edge, event, cost);
+    }
+}
+
+void recorder_charge(Recorder *recorder)
+{
+    bool collecting = recorder->stack && recorder->thread->collecting;
+    if (recorder->tree.event_count > 1)
+        charge_other_events(recorder, collecting);
+    uint64_t cost = recorder->clock - recorder->charged;
+    recorder->charged = recorder->clock;
+    if (!collecting) {
+        recorder->uncollected += cost;
+        return;
+    }
+
+    Context *context = recorder->top->context;
+    uint64_t before = context->self;
+    context->self += cost;
+    if (recorder->top->flags & FRAME_STUB && cost)
+        charge_stub(recorder, recorder->top->stub_edge, 0, cost);
+    if (LIKELY_FALSE((before ^ context->self) >> WARM_SHIFT) &&
+        context->self >= (recorder->clock - recorder->uncollected) >> HOT_SHIFT) {
+        tree_promote(&recorder->tree, context, recorder->clock);
+        recorder_refresh(recorder);
+    }
+}
+
+void recorder_refresh(Recorder *recorder)
+{
+    if (!recorder->stack || !recorder->thread->collecting) {
+        recorder->plane = PLANE_SCRATCH;
+        recorder->detour = UINT64_MAX;
+        return;
+    }
+    Context *context = recorder->top->context;
+    recorder->plane = context->plane;
+    if (recorder->shape.shaped && context->plane == PLANE_SHARED && context->edge)
+        recorder->plane = tree_shared_plane(&recorder->tree, context, recorder->clock);
+    recorder->detour = recorder->always_general || recorder->stack->moved ? UINT64_MAX : 0;
+}
+
+static void fold(Recorder *recorder)
+{
+    Tree *tree = &recorder->tree;
+    for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
+        for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
+            tree->links[tree_id(tree, frame->context)].flags |= CONTEXT_PINNED;
+    NOTIFY(recorder, pin);
+    const uint32_t *new_ids = fold_tree(tree);
+    for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
+        for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
+            frame->context = &tree->contexts[new_ids[tree_id(tree, frame->context)]];
+    NOTIFY(recorder, moved, new_ids);
+}
+
+Frame *recorder_push(Recorder *recorder, Frame frame)
+{
+    if (LIKELY_FALSE(recorder->top == recorder->last)) {
+        Stack *stack = recorder->stack;
+        size_t count = stack->capacity;
+        stack->frames = memory_grow(stack->frames, &stack->capacity, sizeof frame);
+        recorder->top = &stack->frames[count - 1];
+        recorder->last = &stack->frames[stack->capacity - 1];
+    }
+    *++recorder->top = frame;
+    return recorder->top;
+}
+
+static inline void announce_leave(Recorder *recorder, Stack *stack, Frame *frame)
+{
+    if (frame->flags & FRAME_WATCHED || (recorder->clock - frame->entered >= recorder->notable &&
+                                         !(frame->flags & (FRAME_STUB | FRAME_INTERNAL))))
+        NOTIFY(recorder, leave, stack, frame);
+}
+
+void recorder_leave_to(Recorder *recorder, const Frame *frame)
+{
+    for (; recorder->top > frame; recorder->top--)
+        announce_leave(recorder, recorder->stack, recorder->top);
+}
+
+/* Ends the chain of tail calls on top, and its head too if `callee` is about to take the head's place. */
+static void end_tail_chain(Recorder *recorder, const Function *callee, Frame *replacement)
+{
+    Frame *head = recorder->top;
+    while ((head->flags & (FRAME_CHAINED | FRAME_LABEL)) == FRAME_CHAINED)
+        head--;
+    if (!(head->flags & (FRAME_LABEL | FRAME_INTERNAL)) && recorder_function(recorder, head) == callee) {
+        replacement->flags &= ~(uintptr_t)FRAME_CHAINED;
+        head--;
+    }
+    recorder_leave_to(recorder, head);
+}
+
+Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
+{
+    Tree *tree = &recorder->tree;
+    if (LIKELY_FALSE(tree->count >= tree->fold_at))
+        fold(recorder);
+    Context *entered = tree_child(tree, recorder->top->context, edge);
+    frame.context = tree_follow(tree, entered);
+    frame.entered = recorder->clock;
+    if (frame.context != entered && edge->flags & EDGE_TAIL)
+        end_tail_chain(recorder, edge->callee, &frame);
+
+    Frame *top = recorder_push(recorder, frame);
+    if (LIKELY_FALSE(edge->callee->watched)) {
+        top->flags |= FRAME_WATCHED;
+        NOTIFY(recorder, enter, top, edge->callee);
+    }
+    entered->calls += is_call && recorder->thread->collecting;
+    return top;
+}
+
+/* The context under `to` with the path that `context` has under `from`; NULL if it is not under `from`. */
+static Context *graft(Tree *tree, Context *context, const Context *from, Context *to)
+{
+    if (context == from)
+        return to;
+    if (tree->links[tree_id(tree, context)].parent == tree_id(tree, from))
+        return tree_follow(tree, tree_child(tree, to, tree_edge(tree, context)));
+
+    ARRAY(Edge *) path = {0};
+    for (; context > from; context = &tree->contexts[tree->links[tree_id(tree, context)].parent])
+        array_push(&path, tree_edge(tree, context));
+    while (context == from && path.count)
+        to = tree_follow(tree, tree_child(tree, to, path.items[--path.count]));
+    array_release(&path);
+    return context == from ? to : NULL;
+}
+
+void recorder_regraft(Recorder *recorder, Frame *frame, Context *from, Context *to)
+{
+    Context *old_below = from, *new_below = to;
+    while (frame++ < recorder->top) {
+        Context *old = frame->context;
+        Context *context = graft(&recorder->tree, old, old_below, new_below);
+        if (!context) /* a loop led out of the subtree of the frame below */
+            context = graft(&recorder->tree, old, from, to);
+        old_below = old;
+        frame->context = new_below = context ? context : old;
+    }
+}
+
+static void set_stack(Recorder *recorder, Stack *stack)
+{
+    if (recorder->stack)
+        recorder->stack->top = recorder->top;
+    recorder->stack = recorder->thread->stack = stack;
+    recorder->top = stack ? stack->top : NULL;
+    recorder->last = stack ? &stack->frames[stack->capacity - 1] : NULL;
+}
+
+static void switch_stack(Recorder *recorder, Stack *stack)
+{
+    Stack *old = recorder->stack;
+    if (stack->parked)
+        parked_remove(&recorder->parked, stack);
+    set_stack(recorder, stack);
+    if (!old)
+        return;
+    /* Another stack that stopped at the same place has been overwritten. */
+    Stack *rival = parked_at_or_below(&recorder->parked, old->sp);
+    if (rival && rival->sp == old->sp)
+        recorder_end_stack(recorder, rival);
+    parked_add(&recorder->parked, old);
+}
+
+Stack *recorder_start_stack(Recorder *recorder, StackKind kind, Function *root, Address base)
+{
+    Tree *tree = &recorder->tree;
+    Stack *stack = host_allocate(sizeof *stack);
+    *stack = (Stack){.frames = host_resize(NULL, FIRST_FRAMES * sizeof(Frame)),
+                     .capacity = FIRST_FRAMES,
+                     .kind = kind,
+                     .serial = ++recorder->stacks_made,
+                     .trunk = recorder->thread->trunk,
+                     .base = base,
+                     .next = recorder->all_stacks};
+    if (stack->next)
+        stack->next->previous = stack;
+    recorder->all_stacks = stack;
+
+    Context *context = &tree->contexts[stack->trunk->context];
+    if (root) {
+        context = tree_child(tree, context, code_edge(&recorder->code, NULL, (ObjectOffset){0}, root, 0));
+        context->calls += recorder->thread->collecting;
+    }
+    stack->top = stack->frames;
+    *stack->top = (Frame){.outer_sp = UINTPTR_MAX, .context = context, .entered = recorder->clock};
+
+    if (kind == STACK_THREAD) {
+        stack->home = recorder->thread;
+        recorder->thread->own = stack;
+    } else if (kind == STACK_HANDLER && recorder->stack) {
+        stack->interrupted = recorder->stack;
+        recorder->stack->handler = stack;
+    }
+    stack->was_collecting = recorder->thread->collecting;
+    switch_stack(recorder, stack);
+    NOTIFY(recorder, switched);
+    return stack;
+}
+
+void recorder_resume_stack(Recorder *recorder, Stack *stack)
+{
+    Stack *innermost = stack;
+    while (innermost->handler && (innermost->handler->parked || innermost->handler == recorder->stack))
+        innermost = innermost->handler;
+    while (innermost != stack) {
+        Stack *outer = innermost->interrupted;
+        recorder_end_stack(recorder, innermost);
+        innermost = outer;
+    }
+    if (stack->handler) /* it runs on in another thread */
+        stack->handler = stack->handler->interrupted = NULL;
+
+    switch_stack(recorder, stack);
+    if (stack->trunk != recorder->thread->trunk) {
+        Context *from = &recorder->tree.contexts[stack->trunk->context];
+        stack->trunk = recorder->thread->trunk;
+        Context *old_root = stack->frames->context;
+        stack->frames->context =
+            graft(&recorder->tree, old_root, from, &recorder->tree.contexts[stack->trunk->context]);
+        recorder_regraft(recorder, stack->frames, old_root, stack->frames->context);
+    }
+    NOTIFY(recorder, switched);
+}
+
+void recorder_end_stack(Recorder *recorder, Stack *stack)
+{
+    if (stack == recorder->stack) {
+        recorder_leave_to(recorder, stack->frames);
+        set_stack(recorder, NULL);
+    }
+    for (; stack->top > stack->frames; stack->top--)
+        announce_leave(recorder, stack, stack->top);
+    NOTIFY(recorder, end_stack, stack);
+
+    if (stack->parked)
+        parked_remove(&recorder->parked, stack);
+    if (stack->home && stack->home->own == stack)
+        stack->home->own = NULL;
+    if (stack->interrupted)
+        stack->interrupted->handler = NULL;
+    if (stack->handler)
+        stack->handler->interrupted = NULL;
+    *(stack->previous ? &stack->previous->next : &recorder->all_stacks) = stack->next;
+    if (stack->next)
+        stack->next->previous = stack->previous;
+    host_release(stack->frames);
+    host_release(stack);
+}
+
+void recorder_count_thread(Recorder *recorder)
+{
+    uint64_t collected = recorder->charged - recorder->uncollected;
+    if (recorder->thread)
+        recorder->thread->instructions += collected - recorder->thread_since;
+    recorder->thread_since = collected;
+}
+
+void recorder_switch_thread(Recorder *recorder, Thread *thread)
+{
+    recorder_count_thread(recorder);
+    recorder->thread = thread;
+    set_stack(recorder, thread->stack);
+    NOTIFY(recorder, switched);
+}

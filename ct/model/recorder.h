@@ -1,0 +1,120 @@
+/* The state of a recording, and the general path that changes it: entering and leaving frames, and switching
+ * stacks and threads.
+ *
+ * The *clock* counts instructions. At each transfer, what it gained since the last one is charged to the top
+ * frame's context as self cost. Inclusive cost is derived later, so open frames never need repair.
+ *
+ * A change of state goes: recorder_charge, any of the operations below, recorder_refresh. The tool's fast
+ * paths do the common call and return by themselves, unless `detour` sends them here. */
+#ifndef MODEL_RECORDER_H
+#define MODEL_RECORDER_H
+
+#include "model/parked.h"
+
+/* A context is considered for a private set each time that its self cost passes a multiple of this. */
+enum { WARM_SHIFT = 14 };
+
+typedef struct Thread {
+    uint32_t number;
+    const char *name;
+    Trunk *trunk;
+    Stack *stack; /* the one that it runs on; NULL if unknown */
+    Stack *own;   /* the one that it started on */
+    bool collecting;
+    uint64_t instructions; /* collected since costs were last zeroed */
+} Thread;
+
+/* What a feature hears of the general path. Any member may be NULL. */
+typedef struct {
+    /* Buffered events must now go to Recorder.pending and to the counters of Recorder.plane. */
+    void (*drain)(void);
+    /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted. */
+    void (*enter)(Frame *frame, Function *function);
+    /* A frame that is FRAME_WATCHED, or lasted Recorder.notable instructions, is about to end. It is on top
+     * of `stack`, which need not be the running one. */
+    void (*leave)(Stack *stack, Frame *frame);
+    /* The running stack or thread has changed. Recorder.stack may be NULL. */
+    void (*switched)(void);
+    /* The stack, now empty, is about to be released. */
+    void (*end_stack)(Stack *stack);
+    /* Contexts are about to be folded: those that must stay need CONTEXT_PINNED. */
+    void (*pin)(void);
+    /* Contexts have moved, as fold_tree describes. */
+    void (*moved)(const uint32_t *new_ids);
+} Observer;
+
+typedef struct {
+    /* What the fast paths use. */
+    Frame *top;       /* of the running stack */
+    Frame *last;      /* its last slot */
+    uint64_t charged; /* the clock at the last charge */
+    uint64_t detour;  /* all ones if transfers must take the general path, else zero */
+    Counters counters;
+    Tree tree;
+
+    uint64_t clock;
+    uint64_t uncollected;         /* the part of the clock that passed with collection off */
+    uint64_t pending[MAX_EVENTS]; /* other events since the last charge; the first is unused */
+    uint32_t plane;               /* that code counts in now */
+    bool always_general;
+    uint64_t notable;
+    Address return_slot; /* how far a call moves the stack pointer */
+    ARRAY(const Observer *) observers;
+
+    Thread *thread;
+    uint64_t thread_since; /* collected instructions when `thread` was last brought up to date */
+    Stack *stack;          /* thread->stack */
+    Stack *all_stacks;
+    uint64_t stacks_made;
+    Parked parked;
+
+    Code code;
+    Shape shape;
+    Function *coroutine_root;
+} Recorder;
+
+/* `shape` is set beforehand. */
+void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_count, Address return_slot);
+void recorder_observe(Recorder *recorder, const Observer *observer);
+
+void recorder_charge(Recorder *recorder);
+/* Works out `plane` and `detour` from the rest. */
+void recorder_refresh(Recorder *recorder);
+
+/* The function whose code runs in this frame; NULL at a thread's root. */
+static inline Function *recorder_function(const Recorder *recorder, const Frame *frame)
+{
+    if (frame->flags & FRAME_STUB)
+        return frame->stub_edge->callee;
+    const Edge *edge = tree_edge(&recorder->tree, frame->context);
+    return edge ? edge_running_function(edge) : NULL;
+}
+
+static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)
+{
+    return stack == recorder->stack ? recorder->top : stack->top;
+}
+
+/* Pushes `frame` as it is. Frames may move. */
+Frame *recorder_push(Recorder *recorder, Frame frame);
+/* Pushes `frame` with the context that `edge` leads to from the top one, and counts a call if `is_call`. A
+ * tail call that closes a cycle first ends the chain that it came by. Frames and contexts may move. */
+Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call);
+/* Ends the frames above `frame`. */
+void recorder_leave_to(Recorder *recorder, const Frame *frame);
+/* Gives the frames above `frame` the contexts that their paths have under `to` instead of `from`. */
+void recorder_regraft(Recorder *recorder, Frame *frame, Context *from, Context *to);
+
+/* Starts an empty stack and runs on it, under `root` if there is one. The running stack is parked at its
+ * `sp`. */
+Stack *recorder_start_stack(Recorder *recorder, StackKind kind, Function *root, Address base);
+/* Runs on a parked or interrupted stack. That ends the handlers that interrupted it. */
+void recorder_resume_stack(Recorder *recorder, Stack *stack);
+/* Ends a stack and its frames. No other thread may be running on it. */
+void recorder_end_stack(Recorder *recorder, Stack *stack);
+
+void recorder_switch_thread(Recorder *recorder, Thread *thread);
+/* Brings the running thread's count of instructions up to date. */
+void recorder_count_thread(Recorder *recorder);
+
+#endif

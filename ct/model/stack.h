@@ -1,0 +1,71 @@
+/* Shadow stacks.
+ *
+ * There is one *stack* for each thread, coroutine and active signal handler, and one *frame* on it for each
+ * open call. A frame knows the stack pointer that its caller had before the call, so the program's stack
+ * pointer alone tells which frames are still live.
+ *
+ * A tail call adds a frame that is *chained* to the one below: it shares that frame's stack pointer and
+ * return address, and one return ends both. A label is chained in the same way.
+ *
+ * frames[0] is the root. No code runs in it and it never ends. */
+#ifndef MODEL_STACK_H
+#define MODEL_STACK_H
+
+#include "model/tree.h"
+
+/* The outer_sp of a frame that no stack pointer can end: the first of a thread, for one. */
+#define SP_NEVER_LEFT (UINTPTR_MAX - 1)
+
+enum {
+    FRAME_CHAINED = 1,
+    FRAME_CAREFUL = 2,   /* its return address may not be in its caller's function */
+    FRAME_STUB = 4,      /* in a PLT stub, on the way to the callee; keeps the caller's context */
+    FRAME_RESOLVER = 8,  /* in the lazy resolver, which the callee will replace */
+    FRAME_INTERNAL = 16, /* a call to a place within the same function; keeps its context */
+    FRAME_LABEL = 32,
+    FRAME_WATCHED = 64, /* observers hear when it ends */
+    FRAME_SCANNED = 128,
+};
+
+typedef struct {
+    Address outer_sp; /* the stack pointer before the call, and again after the return */
+    Address return_address;
+    Context *context;
+    uintptr_t flags;
+    /* The rest is set only by the general path, or for stubs. */
+    union {
+        uint64_t entered; /* the clock at entry */
+        Address stub_sp;  /* in a stub, the stack pointer at entry */
+    };
+    Edge *stub_edge;   /* in a stub, the edge that takes its cost */
+    struct Site *site; /* in a stub or the resolver, the host's record of the call site */
+} Frame;
+
+typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
+
+typedef struct Stack {
+    Frame *frames;
+    Frame *top; /* stale while the stack runs: see Recorder */
+    size_t capacity;
+    StackKind kind;
+    uint64_t serial; /* unique, from 1 */
+    Trunk *trunk;    /* that its contexts are under */
+    Address base;    /* the highest stack pointer that its frames can have */
+    bool partial;    /* found by unwinding, so outer frames may be missing */
+
+    /* The stack pointer jumped, from `sp`, to somewhere outside the top frame. The next transfer tells
+     * whether that was a switch of stacks or the unwinding of this one. */
+    bool moved;
+    Address sp; /* also where a parked stack stopped */
+
+    struct Thread *home;       /* the thread that started on it */
+    struct Stack *interrupted; /* for a handler, the stack to go back to */
+    struct Stack *handler;     /* the inverse */
+    bool was_collecting;       /* for a handler, the switch of the state that it interrupted */
+
+    bool parked;
+    struct Stack *branch[2];       /* see parked.h */
+    struct Stack *previous, *next; /* among all stacks */
+} Stack;
+
+#endif

@@ -1,0 +1,147 @@
+/* The calling-context tree.
+ *
+ * A *context* is an edge under a parent context. Contexts sit in one array in order of creation, so a parent
+ * precedes its children, and whole-tree passes are plain loops. What a call needs fits in 32 bytes; the rest
+ * is in parallel arrays. The children of a context form a binary trie on the bits of their edge ids, so there
+ * is no hash table to miss the CPU's cache, and a lookup takes about log2(children) steps.
+ *
+ * Each thread's roots hang under a *trunk*, a context with no edge that is never written.
+ *
+ * A *loop* is a leaf that closes a cycle of tail calls or deep recursion. It counts its calls and sends
+ * control on to another context of the same function, which bounds the tree's depth.
+ *
+ * To make a context, the tree moves a *cursor* to its parent. The cursor counts how often each function, edge
+ * and pair is on its path, which tells at once whether the new context is recursive. Consecutive new contexts
+ * are close together, so the cursor seldom moves far. */
+#ifndef MODEL_TREE_H
+#define MODEL_TREE_H
+
+#include "model/shape.h"
+
+enum { PLANE_LOOP = 0xff };
+
+typedef struct {
+    uint64_t self; /* instructions */
+    uint64_t calls;
+    uint32_t plane : 8; /* its private plane, PLANE_SHARED if it holds none, or PLANE_LOOP */
+    uint32_t edge : 24;
+    uint32_t child;      /* the root of the trie of its children; in a loop, the target */
+    uint32_t sibling[2]; /* the rest of the trie that it is in */
+} Context;
+
+enum {
+    CONTEXT_REPEATS_FUNCTION = 1, /* its callee is also on the path above it */
+    CONTEXT_REPEATS_PAIR = 2,
+    CONTEXT_REPEATS_EDGE = 4,
+    CONTEXT_REPEATS_NODE = 8,
+    CONTEXT_ON_CURSOR = 16,
+    CONTEXT_TAIL_CYCLE = 32, /* the tail calls made from it have closed a cycle */
+    CONTEXT_HAS_SET = 64,
+    CONTEXT_PINNED = 128, /* must survive the next fold */
+};
+
+typedef struct {
+    uint32_t parent; /* 0 for a trunk, whose `child` leads to the roots */
+    uint32_t flags;
+} ContextLink;
+
+typedef struct {
+    uint32_t context;
+    uint32_t thread;  /* its number, or 0 for all the threads that have no trunk of their own */
+    NodeGroup *group; /* where the nodes of its contexts go */
+} Trunk;
+
+typedef struct {
+    Context *contexts; /* by id; id 0 is none */
+    ContextLink *links;
+    uint64_t *other_costs; /* per context: self cost of every event but the first */
+    uint64_t *folded;      /* per context: the calls, then the costs, folded into it */
+    Arc **arcs;            /* per context, in a shaped profile */
+    uint32_t count, capacity;
+    uint32_t limit;   /* as asked for */
+    uint32_t fold_at; /* the limit, unless open frames alone came close to it */
+    uint32_t event_count;
+    uint64_t folds;    /* since costs were last zeroed */
+    uint32_t *new_ids; /* the result of the last fold */
+
+    Code *code;
+    Shape *shape;
+    ARRAY(Trunk *) trunks; /* in order of their contexts */
+    Table sets;            /* context id -> its private CounterSet */
+    Table cycle_members;   /* (head of a cycle of tail calls, function) -> context */
+
+    Trunk *cursor_trunk;
+    ARRAY(uint32_t) cursor; /* from a root down */
+    ARRAY(Arc *) cursor_arcs;
+    ARRAY(uint32_t) scratch;
+} Tree;
+
+void tree_init(Tree *tree, Code *code, Shape *shape, uint32_t limit, uint32_t event_count);
+Trunk *tree_add_trunk(Tree *tree, uint32_t thread, NodeGroup *group);
+/* The trunk whose own context has this id. */
+Trunk *tree_trunk(const Tree *tree, uint32_t id);
+
+/* Where the child with this edge is linked, or would be. */
+static inline uint32_t *tree_child_link(Context *contexts, Context *parent, uint32_t edge)
+{
+    uint32_t *link = &parent->child;
+    for (uint32_t bits = edge; *link && contexts[*link].edge != edge; bits >>= 1)
+        link = &contexts[*link].sibling[bits & 1];
+    return link;
+}
+
+/* Makes the child that `link`, from tree_child_link, found missing. Never folds, so no context moves. */
+Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *link);
+
+/* Finds or makes the child, which may be a loop. */
+static inline Context *tree_child(Tree *tree, Context *parent, Edge *edge)
+{
+    uint32_t *link = tree_child_link(tree->contexts, parent, edge->id);
+    return *link ? &tree->contexts[*link] : tree_add_child(tree, parent, edge, link);
+}
+
+/* The context that control goes on in, after entering this one. */
+static inline Context *tree_follow(const Tree *tree, Context *context)
+{
+    return context->plane == PLANE_LOOP ? &tree->contexts[context->child] : context;
+}
+
+static inline uint32_t tree_id(const Tree *tree, const Context *context)
+{
+    return context - tree->contexts;
+}
+
+/* NULL for a trunk. */
+static inline Edge *tree_edge(const Tree *tree, const Context *context)
+{
+    return tree->code->edges.items[context->edge];
+}
+
+static inline Arc *tree_arc(const Tree *tree, uint32_t id)
+{
+    return tree->arcs ? tree->arcs[id] : tree_edge(tree, &tree->contexts[id])->arc;
+}
+
+static inline uint64_t *tree_self(const Tree *tree, uint32_t id, uint32_t event)
+{
+    return event ? &tree->other_costs[(size_t)id * (tree->event_count - 1) + event - 1]
+                 : &tree->contexts[id].self;
+}
+
+static inline uint64_t *tree_folded(const Tree *tree, uint32_t id)
+{
+    return &tree->folded[(size_t)id * (tree->event_count + 1)];
+}
+
+/* Gives the context a plane of its own, if one is free or has been idle for long. */
+void tree_promote(Tree *tree, Context *context, uint64_t clock);
+/* The plane that a context with none of its own counts in, in a shaped profile. */
+uint32_t tree_shared_plane(Tree *tree, const Context *context, uint64_t clock);
+
+/* Takes the cursor off the tree, as is needed before contexts move. */
+void tree_reset_cursor(Tree *tree);
+
+/* Sets all costs and calls to zero, and keeps the contexts. */
+void tree_zero(Tree *tree);
+
+#endif

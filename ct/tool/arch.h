@@ -1,0 +1,32 @@
+/* All that differs between architectures. Each has one file, arch_NAME.c, and a few constants here. */
+#ifndef TOOL_ARCH_H
+#define TOOL_ARCH_H
+
+#include "tool/core.h"
+#include "libvex_ir.h"
+#include "pub_tool_guest.h"
+
+#include "model/code.h"
+
+/* ARCH_RETURN_SLOT is how far a call moves the stack pointer. */
+#if defined(VGA_amd64)
+#define ARCH_SP guest_RSP
+#define ARCH_FP guest_RBP
+#define ARCH_RETURN_SLOT 8
+#else
+#error "ctrace does not support this architecture"
+#endif
+
+/* The kind of jump that ends a block, where Ijk_Call means a call that has a return address. */
+IRJumpKind arch_jump_kind(IRJumpKind kind, Address last_instruction);
+
+typedef enum { NO_CALL, INDIRECT_CALL, DIRECT_CALL } CallKind;
+
+/* The call instruction that ends at `address`, as far as the bytes before it tell. Sets its start and, for a
+ * direct call, its target. */
+CallKind arch_call_before(Address address, Address *start, Address *target);
+
+/* Whether a frame's return address can still be on the stack: false once the memory was freed or reused. */
+bool arch_frame_is_intact(Address outer_sp, Address return_address);
+
+#endif

@@ -1,0 +1,266 @@
+#include "tool/code_map.h"
+
+#include "tool/objects.h"
+#include "tool/patterns.h"
+#include "tool/state.h"
+#include "pub_tool_libcfile.h"
+
+enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12, LONGEST_DEMANGLED = 16 * 1024 };
+
+/* A page on which an address has been looked up. */
+typedef struct {
+    Address number;
+    ARRAY(Address) discovered;
+} CodePage;
+
+static struct {
+    Table functions;  /* (object, offset of an entry or a cold part) -> Function */
+    Table discovered; /* run-time address -> Function */
+    Table pages;      /* page number -> CodePage */
+    struct {
+        Address address;
+        Extent extent;
+    } cache[CACHE_SIZE];
+} map;
+
+typedef struct {
+    Address start, end;
+    const char *name;
+    const char **other_names;
+} Symbol;
+
+static bool symbol_at_index(const DebugInfo *info, Int index, Symbol *symbol)
+{
+    Addr start;
+    UInt size;
+    Bool is_text;
+    VG_(DebugInfo_syms_getidx)
+    (info, index, &start, &size, &symbol->name, &symbol->other_names, &is_text, NULL, NULL);
+    symbol->start = start;
+    symbol->end = start + size;
+    return is_text;
+}
+
+static bool find_symbol(const DebugInfo *info, Address address, Symbol *symbol)
+{
+    for (Int low = 0, high = info ? VG_(DebugInfo_syms_howmany)(info) : 0; low < high;) {
+        Int middle = low + (high - low) / 2;
+        bool is_text = symbol_at_index(info, middle, symbol);
+        if (address < symbol->start)
+            high = middle;
+        else if (address >= symbol->end)
+            low = middle + 1;
+        else
+            return is_text;
+    }
+    return false;
+}
+
+static const char *keep(const char *text)
+{
+    return memory_keep_text(text, VG_(strlen)(text));
+}
+
+static const char *display_name(const char *symbol, const Object *object, uintptr_t offset)
+{
+    char *name;
+    if (symbol) {
+        name = core_format("%s", symbol);
+        name[VG_(strcspn)(name + 1, "@") + 1] = '\0';
+    } else if (object->generated) {
+        name = core_format("%s+0x%lx", object->path, (UWord)offset);
+    } else {
+        name = core_format("%s+0x%lx", VG_(basename)(object->path), (UWord)offset);
+    }
+    const HChar *shown = name;
+    if (symbol &&
+        VG_(strlen)(name) <= LONGEST_DEMANGLED) /* the demangler recurses on the tool's small stack */
+        VG_(demangle)(True, True, name, &shown);
+    shown = keep(shown);
+    host_release(name);
+    return shown;
+}
+
+static Function *known_function(const Mapping *mapping, Address entry)
+{
+    return table_get(&map.functions, mapping->object->id, entry - mapping->bias);
+}
+
+static Function *function_at(const Mapping *mapping, Address entry, const char *symbol)
+{
+    Function *function = known_function(mapping, entry);
+    if (function)
+        return function;
+    Object *object = mapping->object;
+    uintptr_t offset = entry - mapping->bias;
+    const SizelessSymbol *sizeless = symbol ? NULL : elf_sizeless_symbol(&object->elf, offset);
+    function = code_add_function(&recorder.code, object->generated ? FUNCTION_GENERATED : FUNCTION_CODE,
+                                 display_name(sizeless ? sizeless->name : symbol, object, offset));
+    function->object = object;
+    function->offset.value = offset;
+    function->line = objects_source_line(entry);
+    table_put(&map.functions, object->id, offset, function);
+    patterns_apply(function);
+    return function;
+}
+
+/* The length of "foo" in "foo.cold" or "foo.cold.2", or 0. */
+static size_t cold_part_of(const char *name)
+{
+    const char *suffix = VG_(strstr)(name, ".cold");
+    return suffix && (suffix[5] == '\0' || suffix[5] == '.') ? suffix - name : 0;
+}
+
+static bool has_name(const Symbol *symbol, const char *name, size_t length)
+{
+    const char **others = symbol->other_names;
+    for (const char *own = symbol->name; own; own = others ? *others++ : NULL)
+        if (VG_STREQN(length, own, name) && (own[length] == '\0' || own[length] == '@'))
+            return true;
+    return false;
+}
+
+/* A jump into a cold part comes from its function. Otherwise only the name can tell, and among static
+ * functions of one name it is one that has run. */
+static Function *owner_of_cold_part(const Mapping *mapping, const Symbol *part, const Extent *from)
+{
+    if (from && from->function->object == mapping->object && from->function->kind == FUNCTION_CODE)
+        return from->function;
+    Symbol symbol, best = *part;
+    for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(mapping->debug_info); i++)
+        if (symbol_at_index(mapping->debug_info, i, &symbol) &&
+            has_name(&symbol, part->name, cold_part_of(part->name)) &&
+            (best.start == part->start || known_function(mapping, symbol.start)))
+            best = symbol;
+    return function_at(mapping, best.start, best.name);
+}
+
+static Function *function_of_symbol(const Mapping *mapping, const Symbol *symbol, const Extent *from)
+{
+    Function *function = known_function(mapping, symbol->start);
+    if (function)
+        return function;
+    if (!cold_part_of(symbol->name))
+        return function_at(mapping, symbol->start, symbol->name);
+    function = owner_of_cold_part(mapping, symbol, from);
+    table_put(&map.functions, mapping->object->id, symbol->start - mapping->bias, function);
+    return function;
+}
+
+static bool find_stubs(const Mapping *mapping, Address address, Extent *extent)
+{
+    Object *object = mapping->object;
+    for (size_t i = 0; i < object->elf.stubs.count; i++) {
+        OffsetRange range = object->elf.stubs.items[i];
+        if (address - mapping->bias < range.start || address - mapping->bias >= range.end)
+            continue;
+        if (!object->stubs) {
+            object->stubs = code_add_function(&recorder.code, FUNCTION_STUB, ".plt");
+            object->stubs->object = object;
+            object->stubs->offset.value = range.start;
+        }
+        *extent =
+            (Extent){object->stubs, mapping->bias, range.start + mapping->bias, range.end + mapping->bias};
+        return true;
+    }
+    return false;
+}
+
+static CodePage *code_page(Address address)
+{
+    CodePage *page = table_get(&map.pages, address >> PAGE_SHIFT, 0);
+    if (!page) {
+        page = host_allocate(sizeof *page);
+        page->number = address >> PAGE_SHIFT;
+        table_put(&map.pages, page->number, 0, page);
+    }
+    return page;
+}
+
+static Function *discover(const Mapping *mapping, Address address, const Extent *from)
+{
+    Function *function = table_get(&map.discovered, address, 0);
+    if (function)
+        return function;
+    const SizelessSymbol *symbol = elf_sizeless_symbol(&mapping->object->elf, address - mapping->bias);
+    bool joins = from && extent_is_discovered(from) && from->function->object == mapping->object &&
+                 !(symbol && symbol->is_function);
+    function = joins ? from->function : function_at(mapping, address, NULL);
+    table_put(&map.discovered, address, 0, function);
+    array_push(&code_page(address)->discovered, address);
+    return function;
+}
+
+static Extent look_up(Address address, const Extent *from)
+{
+    const Mapping *mapping = objects_mapping(address);
+    Extent extent = {.bias = mapping->bias};
+    Symbol symbol;
+    code_page(address);
+    if (find_stubs(mapping, address, &extent))
+        return extent;
+    if (find_symbol(mapping->debug_info, address, &symbol))
+        return (Extent){function_of_symbol(mapping, &symbol, from), mapping->bias, symbol.start, symbol.end};
+    if (elf_unwind_range(&mapping->object->elf, mapping->bias, address, &extent.start, &extent.end)) {
+        /* An unwind entry can span several symbols. The code between them is discovered. */
+        Symbol other;
+        if (!find_symbol(mapping->debug_info, extent.start, &other) &&
+            !find_symbol(mapping->debug_info, extent.end - 1, &other)) {
+            /* The entry for a signal's return code starts a byte early, for the unwinder's sake. */
+            if (!elf_sizeless_symbol(&mapping->object->elf, extent.start - mapping->bias) &&
+                address > extent.start &&
+                elf_sizeless_symbol(&mapping->object->elf, extent.start + 1 - mapping->bias))
+                extent.start++;
+            extent.function = function_at(mapping, extent.start, NULL);
+            return extent;
+        }
+    }
+    return (Extent){discover(mapping, address, from), mapping->bias, 0, 0};
+}
+
+Extent code_map_find(Address address, const Extent *from)
+{
+    size_t at = (address ^ address >> 10) % CACHE_SIZE;
+    if (map.cache[at].address != address || !map.cache[at].extent.function) {
+        map.cache[at].extent = look_up(address, from);
+        map.cache[at].address = address;
+    }
+    return map.cache[at].extent;
+}
+
+static void forget_on_page(CodePage *page, Address start, Address end)
+{
+    for (size_t i = page->discovered.count; i-- > 0;) {
+        Address address = page->discovered.items[i];
+        if (start <= address && address < end) {
+            table_remove(&map.discovered, address, 0);
+            page->discovered.items[i] = page->discovered.items[--page->discovered.count];
+        }
+    }
+    if (start <= page->number << PAGE_SHIFT && page->number < end >> PAGE_SHIFT) {
+        table_remove(&map.pages, page->number, 0);
+        array_release(&page->discovered);
+        host_release(page);
+    }
+}
+
+bool code_map_forget(Address start, Address end)
+{
+    /* Most ranges are data, and some are huge, so walk whichever is shorter: the range or the known pages. */
+    Address first = start >> PAGE_SHIFT, last = (end - 1) >> PAGE_SHIFT;
+    bool by_range = last - first < map.pages.capacity;
+    ARRAY(CodePage *) pages = {0};
+    for (size_t i = 0; by_range ? i <= last - first : i < map.pages.capacity; i++) {
+        CodePage *page = by_range ? table_get(&map.pages, first + i, 0) : map.pages.entries[i].value;
+        if (page && first <= page->number && page->number <= last)
+            array_push(&pages, page);
+    }
+    if (!pages.count)
+        return false;
+    for (size_t i = 0; i < pages.count; i++)
+        forget_on_page(pages.items[i], start, end);
+    array_release(&pages);
+    objects_forget(start, end);
+    VG_(memset)(map.cache, 0, sizeof map.cache);
+    return true;
+}

@@ -1,0 +1,44 @@
+/* Which function a run-time address belongs to.
+ *
+ * In order of authority: the PLT sections, a symbol with a size, an entry of the unwind table. Code that none
+ * of them covers is *discovered*: a place that is called starts a function, and a place that is jumped or
+ * returned to joins the function that led there. The answer for an address never changes until
+ * code_map_forget. */
+#ifndef TOOL_CODE_MAP_H
+#define TOOL_CODE_MAP_H
+
+#include "model/code.h"
+
+typedef struct {
+    Function *function;
+    Address bias;       /* run-time address minus object offset */
+    Address start, end; /* the piece of the function around the address; empty in discovered code */
+} Extent;
+
+/* `from` is the code that continues at `address`, or NULL if it is called or nothing is known. */
+Extent code_map_find(Address address, const Extent *from);
+
+/* Forgets the code in a range, and says whether there was any. */
+bool code_map_forget(Address start, Address end);
+
+static inline ObjectOffset extent_offset(const Extent *extent, Address address)
+{
+    return (ObjectOffset){address - extent->bias};
+}
+
+static inline bool extent_is_entry(const Extent *extent, Address address)
+{
+    return extent_offset(extent, address).value == extent->function->offset.value;
+}
+
+static inline bool extent_contains(const Extent *extent, Address address)
+{
+    return extent->start <= address && address < extent->end;
+}
+
+static inline bool extent_is_discovered(const Extent *extent)
+{
+    return extent->start == extent->end;
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* Valgrind's basic types, and the few functions of its core that no installed header declares. The core is
+ * linked into the tool, and these are the same from 3.19 to 3.27. */
+#ifndef TOOL_CORE_H
+#define TOOL_CORE_H
+
+#include "pub_tool_basics.h"
+#include "pub_tool_vki.h"
+#include "pub_tool_debuginfo.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_libcprint.h"
+
+#include "model/host.h"
+
+/* The linker reaches these with the core's own names. */
+SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord);
+SysRes VG_(pread)(Int fd, void *buffer, Int count, OffT offset);
+SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
+const HChar *VG_(strerror)(UWord error);
+const HChar *VG_(signame)(Int signal);
+Bool VG_(is_exiting)(ThreadId tid);
+Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **arguments);
+void VG_(demangle)(Bool cxx, Bool z, const HChar *name, const HChar **result);
+/* Safe wherever no translation is running or about to: in requests and around system calls. */
+void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
+/* Symbols are sorted by address and do not overlap. */
+Int VG_(DebugInfo_syms_howmany)(const DebugInfo *info);
+void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *start, UInt *size, const HChar **name,
+                                const HChar ***other_names, Bool *is_text, Bool *is_ifunc, Bool *is_global);
+
+static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord third, UWord fourth)
+{
+    return VG_(do_syscall)(number, first, second, third, fourth, 0, 0, 0, 0);
+}
+
+/* A formatted text, to be given back with host_release. */
+char *core_format(const char *format, ...) PRINTF_CHECK(1, 2);
+
+/* Whether the program's memory can be read there. */
+bool core_is_readable(Addr start, SizeT size);
+/* Whether a whole zero-terminated text of at most `limit` bytes can be read there. */
+bool core_is_text(Addr start, SizeT limit);
+
+/* Prints "ctrace: " and a line, even under -q. Control characters, which users' text may hold, are escaped.
+ */
+void core_warn(const char *format, ...) PRINTF_CHECK(1, 2);
+
+#endif

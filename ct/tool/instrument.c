@@ -1,0 +1,297 @@
+#include "tool/instrument.h"
+
+#include "tool/objects.h"
+#include "tool/options.h"
+#include "tool/reconcile.h"
+#include "tool/stack_moves.h"
+#include "tool/transfer.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_options.h"
+
+#define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
+
+static struct {
+    bool on;
+    bool lean_registers; /* only the stack pointer is up to date at a fault, and the user did not ask for that
+                          */
+} setting;
+
+typedef struct {
+    const IRSB *in;
+    IRSB *out;
+    Extent extent;
+    Address redirected; /* if the core runs other code in this address's place, all of it counts there */
+    Address instruction, next_instruction;
+    IRExpr *base;
+    IRExpr *old_sp; /* before the block moved it */
+    StackMoves moves;
+} Translation;
+
+void instrument_init(void)
+{
+    VexControl *control = &VG_(clo_vex_control);
+    /* Chasing hides calls, and marks instructions that do not run. */
+    control->guest_chase = False;
+    setting.lean_registers = VG_(clo_px_file_backed) == VexRegUpd_INVALID &&
+                             control->iropt_register_updates_default == VexRegUpdUnwindregsAtMemAccess;
+    if (setting.lean_registers)
+        VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+    setting.on = options.instrument_at_start;
+}
+
+static void discard_all(void)
+{
+    VG_(discard_translations)(VKI_PAGE_SIZE, UINTPTR_MAX - VKI_PAGE_SIZE, "ctrace");
+}
+
+bool instrument_is_on(void)
+{
+    return setting.on;
+}
+
+void instrument_switch(bool on)
+{
+    setting.on = on;
+    discard_all();
+}
+
+void instrument_expect_faults(void)
+{
+    if (!setting.lean_registers)
+        return;
+    setting.lean_registers = false;
+    VG_(clo_px_file_backed) = VexRegUpd_INVALID;
+    discard_all();
+}
+
+static bool only_raises_signal(const IRStmt *exit)
+{
+    return exit->Ist.Exit.jk == Ijk_SigSEGV || exit->Ist.Exit.jk == Ijk_SigBUS;
+}
+
+static Address instruction_address(const Translation *translation, const IRStmt *mark)
+{
+    return translation->redirected ? translation->redirected : mark->Ist.IMark.addr;
+}
+
+static void add_to_clock(Translation *translation, size_t instructions)
+{
+    IRSB *out = translation->out;
+    IRExpr *clock = ir_assign(out, Ity_I64, IRExpr_Get(offsetof(Guest, live.clock), Ity_I64));
+    clock = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, clock, ir_u64(instructions)));
+    addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, live.clock), clock));
+}
+
+static void increment(Translation *translation, const Counter *counter)
+{
+    IRSB *out = translation->out;
+    if (!translation->base)
+        translation->base = ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, live.base), IR_WORD));
+    IRExpr *distance = ir_word((char *)counter->slot - recorder.counters.origin);
+    IRExpr *slot = ir_assign(out, IR_WORD, IRExpr_Binop(IR_WORD_OP(Add), translation->base, distance));
+    IRExpr *count = ir_assign(out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, slot));
+    count = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, count, ir_u64(1)));
+    addStmtToIRSB(out, IRStmt_Store(Iend_LE, slot, count));
+}
+
+/* Whether the instruction is past the end of the function that the block began in. Code runs on into the next
+ * function in hand-written assembly. */
+static bool has_run_on(const Translation *translation, const IRStmt *mark)
+{
+    return !translation->redirected && !extent_is_discovered(&translation->extent) &&
+           !extent_contains(&translation->extent, mark->Ist.IMark.addr);
+}
+
+/* Counts the segment whose first instruction is statement `first`. */
+static void count_segment(Translation *translation, Int first)
+{
+    static ARRAY(Term) terms;
+    terms.count = 0;
+    const IRSB *in = translation->in;
+    Address start = instruction_address(translation, in->stmts[first]);
+    for (Int i = first; i < in->stmts_used; i++) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_IMark && i > first && has_run_on(translation, statement))
+            break;
+        if (statement->tag == Ist_IMark && statement->Ist.IMark.len) { /* empty if it cannot be decoded */
+            Address address = instruction_address(translation, statement);
+            array_push(&terms, (Term){.distance = address - start, .line = objects_source_line(address)});
+        } else if (statement->tag == Ist_Exit) {
+            if (!only_raises_signal(statement))
+                break;
+            if (terms.count)
+                terms.items[terms.count - 1].may_trap = true;
+        }
+    }
+    if (!terms.count)
+        return;
+    add_to_clock(translation, terms.count);
+    const Extent *extent = &translation->extent;
+    if (extent->function->kind != FUNCTION_STUB)
+        increment(translation, counters_intern(&recorder.counters, extent->function,
+                                               extent_offset(extent, start), terms.items, terms.count, NULL));
+}
+
+static void call_helper(Translation *translation, IRExpr *guard, const char *name, void *helper,
+                        IRExpr *first, IRExpr *second)
+{
+    IRExpr **arguments =
+        second ? mkIRExprVec_3(IRExpr_GSPTR(), first, second) : mkIRExprVec_2(IRExpr_GSPTR(), first);
+    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
+    if (guard)
+        call->guard = guard;
+    call->nFxState = 1;
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = offsetof(Guest, live);
+    call->fxState[0].size = sizeof(Live);
+    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    addStmtToIRSB(translation->out, IRStmt_Dirty(call));
+    translation->base = NULL;
+}
+
+static void report_move(Translation *translation, bool in_place)
+{
+    if (!translation->moves.moved)
+        return;
+    translation->moves.moved = false;
+    UWord how = (translation->moves.loaded ? MOVE_LOADED : 0) | (in_place ? MOVE_IN_PLACE : 0);
+    call_helper(translation, NULL, HELPER(transfer_move_stack), translation->old_sp, ir_word(how));
+    translation->old_sp = NULL;
+}
+
+static bool in_stub(const Translation *translation)
+{
+    return translation->extent.function->kind == FUNCTION_STUB;
+}
+
+static bool stays_in_function(const Translation *translation, Address target)
+{
+    const Extent *extent = &translation->extent;
+    return extent_contains(extent, target) || code_map_find(target, extent).function == extent->function;
+}
+
+static void add_direct_jump(Translation *translation, IRExpr *guard, Address target)
+{
+    if (stays_in_function(translation, target))
+        return;
+    if (in_stub(translation)) {
+        call_helper(translation, guard, HELPER(transfer_leave_stub), ir_word(target), NULL);
+    } else {
+        Site *site = sites_site(&translation->extent, translation->instruction, 0);
+        call_helper(translation, guard, HELPER(transfer_jump), ir_word((UWord)sites_link(site, target)),
+                    NULL);
+    }
+}
+
+/* A switch statement stays within the function and needs no helper. A jump to the entry is a tail call. */
+static void add_indirect_jump(Translation *translation, IRExpr *target, bool after_move)
+{
+    const Extent *extent = &translation->extent;
+    IRExpr *leaves = NULL;
+    if (!extent_is_discovered(extent) && !after_move) {
+        IRSB *out = translation->out;
+        IRExpr *offset =
+            ir_assign(out, IR_WORD, IRExpr_Binop(IR_WORD_OP(Sub), target, ir_word(extent->start + 1)));
+        IRExpr *size = ir_word(extent->end - extent->start - 1);
+        leaves = ir_assign(out, Ity_I1, IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, size, offset));
+    }
+    Site *site = sites_site(extent, translation->instruction, 0);
+    call_helper(translation, leaves, HELPER(transfer_jump_indirect), ir_word((UWord)site), target);
+}
+
+static void add_call(Translation *translation, IRExpr *target)
+{
+    Site *site = sites_site(&translation->extent, translation->instruction, translation->next_instruction);
+    if (target->tag != Iex_Const) {
+        call_helper(translation, NULL, HELPER(transfer_call_indirect), ir_word((UWord)site), target);
+        return;
+    }
+    Address address = ir_address(target->Iex.Const.con);
+    IRExpr *link = ir_word((UWord)sites_link(site, address));
+    if (code_map_find(address, NULL).function->kind == FUNCTION_STUB)
+        call_helper(translation, NULL, HELPER(transfer_call_stub), link, NULL);
+    else
+        call_helper(translation, NULL, HELPER(transfer_call), link, NULL);
+}
+
+static void end_block(Translation *translation)
+{
+    IRExpr *target = translation->out->next;
+    IRJumpKind kind = arch_jump_kind(translation->out->jumpkind, translation->instruction);
+    bool direct = target->tag == Iex_Const, moved = translation->moves.moved;
+    report_move(translation, kind != Ijk_Ret && (direct || kind == Ijk_Call));
+
+    if (kind == Ijk_Call || kind == Ijk_NoRedir) {
+        add_call(translation, target);
+    } else if (kind == Ijk_Ret) {
+        call_helper(translation, NULL, HELPER(transfer_return), target, NULL);
+    } else if (kind != Ijk_Boring) {
+        /* The core takes over, and threads.c sees where it goes on. Discovered code has to be claimed now. */
+        if (direct && extent_is_discovered(&translation->extent))
+            code_map_find(ir_address(target->Iex.Const.con), &translation->extent);
+    } else if (direct) {
+        add_direct_jump(translation, NULL, ir_address(target->Iex.Const.con));
+    } else if (in_stub(translation)) {
+        call_helper(translation, NULL, HELPER(transfer_leave_stub), target, NULL);
+    } else {
+        add_indirect_jump(translation, target, moved);
+    }
+}
+
+/* Returns whether the next instruction starts a segment. */
+static bool add_exit(Translation *translation, const IRStmt *exit)
+{
+    if (only_raises_signal(exit))
+        return false;
+    report_move(translation, true);
+    Address target = ir_address(exit->Ist.Exit.dst);
+    if (exit->Ist.Exit.jk == Ijk_Boring)
+        add_direct_jump(translation, exit->Ist.Exit.guard, target);
+    else if (extent_is_discovered(&translation->extent))
+        code_map_find(target, &translation->extent);
+    return true;
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
+{
+    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
+    if (!setting.on)
+        return in;
+    Translation translation = {.in = in,
+                               .out = deepCopyIRSBExceptStmts(in),
+                               .extent = code_map_find(closure->nraddr, NULL),
+                               .redirected = closure->nraddr != closure->readdr ? closure->nraddr : 0,
+                               .moves = stack_moves_begin(in)};
+    IRSB *out = translation.out;
+    bool starts_segment = true;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_IMark) {
+            if (translation.instruction && has_run_on(&translation, statement)) {
+                /* The block cannot be cut short here, because VEX has dropped the writes to registers that
+                 * later instructions overwrite. So the tail call is made in its middle. */
+                report_move(&translation, true);
+                add_direct_jump(&translation, NULL, statement->Ist.IMark.addr);
+                translation.extent = code_map_find(statement->Ist.IMark.addr, &translation.extent);
+                starts_segment = true;
+            }
+            translation.instruction = instruction_address(&translation, statement);
+            translation.next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
+            addStmtToIRSB(out, statement);
+            if (starts_segment)
+                count_segment(&translation, i);
+            starts_segment = false;
+            continue;
+        }
+        /* Before the first instruction is the core's check for modified code. */
+        if (statement->tag == Ist_Exit && translation.instruction)
+            starts_segment |= add_exit(&translation, statement);
+        if (stack_moves_see(&translation.moves, statement) && !translation.old_sp)
+            translation.old_sp =
+                ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, registers.ARCH_SP), IR_WORD));
+        addStmtToIRSB(out, statement);
+    }
+    end_block(&translation);
+    return out;
+}

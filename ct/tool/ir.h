@@ -1,0 +1,41 @@
+/* Short forms for building flat IR. */
+#ifndef TOOL_IR_H
+#define TOOL_IR_H
+
+#include "tool/core.h"
+#include "libvex_ir.h"
+
+#if VG_WORDSIZE == 8
+#define IR_WORD Ity_I64
+#define IR_WORD_OP(name) Iop_##name##64
+#define IR_WORD_BELOW_OR_EQUAL Iop_CmpLE64U
+#else
+#define IR_WORD Ity_I32
+#define IR_WORD_OP(name) Iop_##name##32
+#define IR_WORD_BELOW_OR_EQUAL Iop_CmpLE32U
+#endif
+
+static inline IRExpr *ir_word(UWord value)
+{
+    return mkIRExpr_HWord(value);
+}
+
+static inline IRExpr *ir_u64(ULong value)
+{
+    return IRExpr_Const(IRConst_U64(value));
+}
+
+static inline Addr ir_address(const IRConst *constant)
+{
+    return constant->tag == Ico_U64 ? (Addr)constant->Ico.U64 : constant->Ico.U32;
+}
+
+/* Puts the expression in a new temporary, and gives that. */
+static inline IRExpr *ir_assign(IRSB *block, IRType type, IRExpr *value)
+{
+    IRTemp temporary = newIRTemp(block->tyenv, type);
+    addStmtToIRSB(block, IRStmt_WrTmp(temporary, value));
+    return IRExpr_RdTmp(temporary);
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* ctrace: a Valgrind tool that records the exact calling-context tree. This file registers it with the core
+ * and starts its modules; docs/internals.md is the guide to them. */
+#include "tool/dump.h"
+#include "tool/events.h"
+#include "tool/instrument.h"
+#include "tool/options.h"
+#include "tool/patterns.h"
+#include "tool/process.h"
+#include "tool/requests.h"
+#include "tool/sites.h"
+#include "tool/state.h"
+#include "tool/threads.h"
+
+enum { TYPICAL_TRANSLATION_BYTES = 240 };
+
+Recorder recorder;
+
+static void start(void)
+{
+    options_finish();
+    dump_init();
+    recorder.shape.shaped = patterns_shape_profile();
+    recorder.shape.skip_direct_recursion = options.skip_direct_recursion;
+    recorder_init(&recorder, options.max_contexts, events_count(), ARCH_RETURN_SLOT);
+    recorder.always_general |= options.verify_stack > 0;
+    sites_init();
+    threads_init();
+    process_init();
+    instrument_init();
+}
+
+static void finish(Int exit_status)
+{
+    (void)exit_status;
+    recorder_charge(&recorder);
+    dump_final();
+}
+
+static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
+{
+    (void)count;
+    threads_note_syscall();
+    recorder_charge(&recorder);
+    process_before_syscall(tid, number, arguments);
+}
+
+static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
+{
+    (void)count;
+    process_after_syscall(tid, number, arguments, result);
+}
+
+static void register_tool(void)
+{
+    VG_(details_name)("ctrace");
+    VG_(details_version)(PACKAGE_VERSION);
+    VG_(details_description)("an exact call-tree profiler");
+    VG_(details_copyright_author)("Copyright (C) 2026, and GNU GPL'd, by the ctrace authors.");
+    VG_(details_bug_reports_to)("the ctrace maintainers");
+    VG_(details_avg_translation_sizeB)(TYPICAL_TRANSLATION_BYTES);
+
+    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(needs_client_requests)(requests_handle);
+    VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
+    options_init();
+}
+
+VG_DETERMINE_INTERFACE_VERSION(register_tool)

@@ -1,0 +1,39 @@
+/* The files that the program's code comes from, where they are mapped now, and their source files. */
+#ifndef TOOL_OBJECTS_H
+#define TOOL_OBJECTS_H
+
+#include "tool/core.h"
+#include "tool/elf.h"
+
+/* One version of one file. It outlives its mappings. */
+typedef struct Object {
+    uint32_t id; /* from 1 */
+    const char *path;
+    uint64_t size, modified, inode;
+    bool generated; /* the one object for all code that has no ELF file */
+    ElfFile elf;
+    Function *stubs; /* its PLT */
+    DumpId dump;
+} Object;
+
+typedef struct {
+    Address start, end;
+    Address bias; /* run-time address minus object offset */
+    Object *object;
+    const DebugInfo *debug_info; /* may be NULL */
+} Mapping;
+
+typedef struct {
+    const char *path;
+    DumpId dump;
+} SourceFile;
+
+/* The mapping with this address, valid until the next call. Code with no file gets the generated object. */
+const Mapping *objects_mapping(Address address);
+void objects_forget(Address start, Address end);
+
+SourceLine objects_source_line(Address address);
+/* Files are numbered from 1. */
+SourceFile *objects_source_file(uint32_t file);
+
+#endif

@@ -1,0 +1,203 @@
+#include "tool/options.h"
+
+#include "tool/patterns.h"
+#include "pub_tool_xarray.h"
+#include "pub_tool_clientstate.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_options.h"
+#include "pub_tool_tooliface.h"
+
+Options options;
+
+typedef struct Option {
+    const char *name;    /* NULL in a heading. A <n> at its end takes a number there */
+    const char *value;   /* as --help shows it */
+    const char *initial; /* parsed like a given value, and shown by --help; may be NULL */
+    const char *help;    /* NULL if --help does not list it */
+    /* Refuses a bad value. `number` is the <n>. */
+    void (*parse)(const struct Option *option, const char *argument, const char *value, uint64_t number);
+    void *target;
+    uint64_t low, high; /* the range of a number, or of <n> */
+    PatternAction action;
+} Option;
+
+_Noreturn void options_refuse(const char *option, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    VG_(fmsg)("Bad option: %s\n", option);
+    VG_(vmessage)(Vg_FailMsg, format, arguments);
+    VG_(fmsg)("\n");
+    va_end(arguments);
+    VG_(exit)(1);
+}
+
+static void parse_flag(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    if (!VG_STREQ(value, "yes") && !VG_STREQ(value, "no"))
+        options_refuse(argument, "The value must be yes or no.");
+    *(bool *)option->target = VG_STREQ(value, "yes");
+}
+
+/* Reads the digits at `*text`, which must be followed by `end`. */
+static uint64_t read_number(const Option *option, const char *argument, const char *text, char end)
+{
+    enum { MOST_DIGITS = 18 };
+    HChar *rest;
+    uint64_t number = VG_(strtoull10)(text, &rest);
+    if (!VG_(isdigit)(*text) || *rest != end || rest - text > MOST_DIGITS || number < option->low ||
+        number > option->high)
+        options_refuse(argument, "The number must be from %llu to %llu.", (ULong)option->low,
+                       (ULong)option->high);
+    return number;
+}
+
+static void parse_number(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    *(uint64_t *)option->target = read_number(option, argument, value, '\0');
+}
+
+static void parse_text(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    if (!*value)
+        options_refuse(argument, "The value is empty.");
+    *(const char **)option->target = value;
+}
+
+static void parse_pattern(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    if (!*value)
+        options_refuse(argument, "The pattern is empty.");
+    patterns_add(option->action, argument, value, number);
+}
+
+#define HEADING(text)                                                                                        \
+    {                                                                                                        \
+        .help = (text)                                                                                       \
+    }
+#define FLAG(name, field, initial, help)                                                                     \
+    {                                                                                                        \
+        name, "no|yes", initial, help, parse_flag, .target = &options.field                                  \
+    }
+#define NUMBER(name, field, low, high, initial, help)                                                        \
+    {                                                                                                        \
+        name, "<n>", initial, help, parse_number, &options.field, low, high, 0                               \
+    }
+#define TEXT(name, value, field, help)                                                                       \
+    {                                                                                                        \
+        name, value, NULL, help, parse_text, .target = &options.field                                        \
+    }
+#define PATTERN(name, action, low, high, help)                                                               \
+    {                                                                                                        \
+        name, "<glob>", NULL, help, parse_pattern, NULL, low, high, action                                   \
+    }
+
+#define UNLIMITED 999999999999999999U
+enum { MOST_LEVELS = 10000, MOST_CONTEXTS = VG_WORDSIZE == 8 ? 200000000 : 8000000 };
+
+static const Option table[] = {
+    HEADING("output"),
+    TEXT("--ctrace-out-file", "<file>", out_file,
+         "name the profile; %p is the pid, %q{VAR} a variable [ctrace.out.%p]"),
+    TEXT("--callgrind-out-file", "<file>", out_file, "the same"),
+    FLAG("--combine-dumps", combine_dumps, "no", "write all parts to one file"),
+
+    HEADING("collection"),
+    FLAG("--instr-atstart", instrument_at_start, "yes", "instrument from the start"),
+    FLAG("--collect-atstart", collect_at_start, "yes", "collect from the start of each thread"),
+
+    HEADING("the call tree"),
+    NUMBER("--max-contexts", max_contexts, 100, MOST_CONTEXTS, "2400000",
+           "fold the coldest subtrees past this size"),
+    NUMBER("--verify-stack", verify_stack, 0, UNLIMITED, "0",
+           "check every nth call against the unwinder; 0 is never"),
+
+    HEADING("what other viewers see (the tree stays whole)"),
+    FLAG("--dump-line", dump_line, "yes", "give costs by source line"),
+    FLAG("--dump-instr", dump_instr, "no", "give costs by instruction"),
+    FLAG("--compress-strings", compress_strings, "yes", "write each name once"),
+    FLAG("--compress-pos", compress_positions, "yes", "write positions as differences"),
+    FLAG("--separate-threads", separate_threads, "no", "write a profile for each thread"),
+    NUMBER("--separate-callers", separate_callers, 0, MOST_LEVELS, "0",
+           "split functions by their last n callers"),
+    PATTERN("--separate-callers<n>", PATTERN_CALLERS, 0, MOST_LEVELS, "the same for these functions"),
+    NUMBER("--separate-recs", separate_recursions, 0, MOST_LEVELS, "1",
+           "split functions by n levels of recursion"),
+    PATTERN("--separate-recs<n>", PATTERN_RECURSIONS, 0, MOST_LEVELS, "the same for these functions"),
+    FLAG("--skip-plt", skip_plt, "yes", "count PLT stubs at the call site"),
+    FLAG("--skip-direct-rec", skip_direct_recursion, "yes", "leave direct recursion out of lists of callers"),
+    PATTERN("--fn-skip", PATTERN_SKIP_FUNCTION, 0, 0, "count these functions at their call sites"),
+    PATTERN("--obj-skip", PATTERN_SKIP_OBJECT, 0, 0, "the same for all functions of these objects"),
+
+    NUMBER("--ctrace-first-pid", first_pid, 0, UNLIMITED, "0", NULL),
+    NUMBER("--ctrace-first-part", first_part, 1, UNLIMITED, "1", NULL),
+};
+
+#define TABLE_END (table + sizeof table / sizeof *table)
+
+static Bool parse_argument(const HChar *argument)
+{
+    if (VG_(Clo_Mode)() != cloP)
+        return False;
+    for (const Option *option = table; option < TABLE_END; option++) {
+        size_t length = option->name ? VG_(strcspn)(option->name, "<") : 0;
+        if (!length || !VG_STREQN(length, argument, option->name))
+            continue;
+        const char *rest = argument + length;
+        bool numbered = option->name[length];
+        if (!numbered && !*rest)
+            options_refuse(argument, "It needs a value: %s=%s", option->name, option->value);
+        if (numbered ? !VG_(isdigit)(*rest) : *rest != '=')
+            continue;
+        uint64_t number = numbered ? read_number(option, argument, rest, '=') : 0;
+        VG_(set_Clo_Recognised)();
+        option->parse(option, argument, VG_(strchr)(rest, '=') + 1, number);
+        return True;
+    }
+    return False;
+}
+
+static void print_help(void)
+{
+    for (const Option *option = table; option < TABLE_END; option++) {
+        if (!option->name) {
+            VG_(printf)("\n   %s:\n", option->help);
+        } else if (option->help) {
+            char *usage = core_format("%s=%s", option->name, option->value);
+            VG_(printf)("    %-31s %s", usage, option->help);
+            if (option->initial)
+                VG_(printf)(" [%s]", option->initial);
+            VG_(printf)("\n");
+            host_release(usage);
+        }
+    }
+}
+
+static void print_debug_help(void)
+{
+    VG_(printf)("    (none)\n");
+}
+
+void options_init(void)
+{
+    for (const Option *option = table; option < TABLE_END; option++)
+        if (option->initial)
+            option->parse(option, option->name, option->initial, 0);
+    VG_(needs_command_line_options)(parse_argument, print_help, print_debug_help);
+}
+
+void options_finish(void)
+{
+    for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
+        const char *argument = *(const char **)VG_(indexXA)(VG_(args_for_valgrind), i);
+        if (VG_STREQN(7, argument, "--tool="))
+            options.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
+    }
+    if (!options.out_file)
+        options.out_file = options.as_callgrind ? "callgrind.out.%p" : "ctrace.out.%p";
+    if (!options.dump_instr) /* a cost line needs some position */
+        options.dump_line = true;
+}

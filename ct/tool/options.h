@@ -1,0 +1,36 @@
+/* The tool's command line. An option is one row of the table in options.c, which drives parsing and --help.
+ */
+#ifndef TOOL_OPTIONS_H
+#define TOOL_OPTIONS_H
+
+#include "tool/core.h"
+
+typedef struct {
+    bool as_callgrind; /* Valgrind was asked for --tool=callgrind */
+
+    const char *out_file;
+    bool dump_line, dump_instr, compress_strings, compress_positions, combine_dumps;
+
+    bool instrument_at_start, collect_at_start;
+
+    bool separate_threads, skip_plt, skip_direct_recursion;
+    uint64_t separate_callers, separate_recursions;
+
+    uint64_t max_contexts, verify_stack;
+
+    /* What a traced program inherits across exec, through options that --help does not list. */
+    uint64_t first_pid, first_part;
+} Options;
+
+/* Constant once the command line has been read. */
+extern Options options;
+
+/* Registers the table with the core. */
+void options_init(void);
+/* Works out what follows from all the options together. */
+void options_finish(void);
+
+/* Ends the run before it starts, with a message about an option. */
+_Noreturn void options_refuse(const char *option, const char *format, ...) PRINTF_CHECK(2, 3);
+
+#endif

@@ -1,0 +1,117 @@
+#include "tool/process.h"
+
+#include "tool/dump.h"
+#include "tool/instrument.h"
+#include "tool/options.h"
+#include "tool/sites.h"
+#include "tool/threads.h"
+#include "pub_tool_xarray.h"
+#include "pub_tool_clientstate.h"
+#include "pub_tool_libcfile.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_options.h"
+#include "pub_tool_vkiscnums.h"
+
+enum { THREAD_NAME_SIZE = 16, EXECUTE_ACCESS = 1 };
+
+static void forget_code(Addr start, SizeT size)
+{
+    if (size && code_map_forget(start, start + size))
+        sites_forget(start, start + size);
+}
+
+static void replace_code(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
+                         ULong debug_info)
+{
+    (void)readable, (void)writable, (void)executable, (void)debug_info;
+    forget_code(start, size);
+}
+
+static void start_child(ThreadId tid)
+{
+    threads_keep_only(tid);
+    dump_start_child();
+}
+
+void process_init(void)
+{
+    VG_(track_die_mem_munmap)(forget_code);
+    VG_(track_new_mem_mmap)(replace_code);
+    VG_(atfork)(NULL, NULL, start_child);
+}
+
+/* The core hands its own arguments on to a traced program. A later one overrides an earlier. */
+static void bequeath(const char *option, uint64_t value)
+{
+    XArray *arguments = VG_(args_for_valgrind);
+    for (Word i = VG_(sizeXA)(arguments); i-- > VG_(args_for_valgrind_noexecpass);)
+        if (VG_STREQN(VG_(strlen)(option), *(const char **)VG_(indexXA)(arguments, i), option))
+            VG_(removeIndexXA)(arguments, i);
+    char *argument = core_format("%s%llu", option, (ULong)value);
+    VG_(addToXA)(arguments, &argument);
+}
+
+static bool is_argument_list(Addr list)
+{
+    for (; core_is_readable(list, sizeof list); list += sizeof list) {
+        if (!*(const Addr *)list)
+            return true;
+        if (!core_is_text(*(const Addr *)list, INT32_MAX))
+            return false;
+    }
+    return false;
+}
+
+static void before_exec(UWord folder, Addr path_address, Addr arguments)
+{
+    const char *path = (const char *)path_address;
+    /* A search along PATH tries many files that are not there. */
+    if (!core_is_text(path_address, VKI_PATH_MAX) ||
+        (*path && sr_isError(core_syscall(__NR_faccessat, folder, path_address, 0, 0))))
+        return;
+    bool has_arguments = is_argument_list(arguments) && *(const Addr *)arguments;
+    bool traced = VG_(should_we_trace_this_child)(path, has_arguments ? (const HChar **)arguments : NULL);
+    dump_before_exec(traced);
+    bequeath("--ctrace-first-pid=", options.first_pid);
+    bequeath("--ctrace-first-part=", dump_next_part());
+
+    bool is_first_process = (uint64_t)VG_(getpid)() == options.first_pid;
+    if (!traced && (is_first_process || VG_(clo_verbosity) > 0) &&
+        (!*path || !sr_isError(core_syscall(__NR_faccessat, folder, path_address, EXECUTE_ACCESS, 0))))
+        core_warn("this process goes on to run %s, which is not profiled; --trace-children=yes follows it",
+                  path);
+}
+
+static void name_thread(ThreadId tid, Addr address)
+{
+    char name[THREAD_NAME_SIZE] = "";
+    for (size_t i = 0; i + 1 < sizeof name && core_is_readable(address + i, 1) && (i == 0 || name[i - 1]);
+         i++)
+        name[i] = ((const char *)address)[i];
+    threads_set_name(tid, name);
+}
+
+static bool installs_fault_handler(UWord signal, Addr action)
+{
+    bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
+    return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
+}
+
+void process_before_syscall(ThreadId tid, UInt number, const UWord *arguments)
+{
+    if (number == __NR_execve)
+        before_exec(VKI_AT_FDCWD, arguments[0], arguments[1]);
+    else if (number == __NR_execveat)
+        before_exec(arguments[0], arguments[1], arguments[2]);
+    else if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME)
+        name_thread(tid, arguments[1]);
+    else if (number == __NR_rt_sigaction && installs_fault_handler(arguments[0], arguments[1]))
+        instrument_expect_faults();
+}
+
+void process_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result)
+{
+    (void)tid, (void)arguments, (void)result;
+    if (number == __NR_execve || number == __NR_execveat)
+        dump_after_failed_exec();
+}

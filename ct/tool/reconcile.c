@@ -1,0 +1,262 @@
+#include "tool/reconcile.h"
+
+#include "tool/options.h"
+#include "tool/state.h"
+#include "tool/unwind.h"
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_threadstate.h"
+
+#include "model/landing.h"
+
+enum { FIRST_SWEEP = 1024 };
+
+static uint64_t lost_count;
+
+uint64_t *reconcile_lost_count(void)
+{
+    return &lost_count;
+}
+
+static bool is_abandoned(const Stack *stack)
+{
+    if (!stack->parked || stack->kind == STACK_THREAD || stack->handler)
+        return false;
+    if (!core_is_readable(stack->sp, 1))
+        return true;
+    /* A switch may have taken the innermost return address off the stack, and so may a tail call's chain. */
+    for (const Frame *frame = stack->top; frame > stack->frames; frame--)
+        if (frame->return_address && arch_frame_is_intact(frame->outer_sp, frame->return_address))
+            return false;
+    return true;
+}
+
+/* No one says when a coroutine is done. Each time that their number has doubled, those whose memory no longer
+ * holds their frames are dropped. One that was dropped wrongly is found again by unwinding. */
+static void sweep_stacks(void)
+{
+    static size_t next_sweep = FIRST_SWEEP;
+    if (recorder.parked.count < next_sweep)
+        return;
+    for (Stack *stack = recorder.all_stacks, *next; stack; stack = next) {
+        next = stack->next;
+        if (is_abandoned(stack))
+            recorder_end_stack(&recorder, stack);
+    }
+    next_sweep = 2 * recorder.parked.count + FIRST_SWEEP;
+}
+
+static void start_coroutine(Address sp)
+{
+    sweep_stacks();
+    landing_start_coroutine(&recorder, sp);
+}
+
+/* Its return is left to the general path, since no caller's frame is there to take over. */
+static void enter_first_frame(Function *function, Address sp, bool at_entry)
+{
+    Function *root = recorder_function(&recorder, recorder.top);
+    Frame frame = {.outer_sp = at_entry && root ? sp + ARCH_RETURN_SLOT : SP_NEVER_LEFT};
+    recorder_enter(&recorder, code_edge(&recorder.code, root, (ObjectOffset){0}, function, 0), frame,
+                   at_entry);
+}
+
+/* Enters the link's callee in `frame`. A stub only holds the frame for the function behind it. */
+static void enter_link(const Link *link, Frame frame, Address sp)
+{
+    if (link->edge->callee->kind == FUNCTION_STUB) {
+        frame.context = recorder.top->context;
+        frame.flags |= FRAME_STUB;
+        frame.stub_sp = sp;
+        frame.stub_edge = link->edge;
+        frame.site = link->site;
+        recorder_push(&recorder, frame);
+    } else if (link->internal) {
+        frame.context = recorder.top->context;
+        frame.flags |= FRAME_INTERNAL;
+        recorder_push(&recorder, frame);
+    } else {
+        recorder_enter(&recorder, link->edge, frame, true);
+    }
+}
+
+static void recover(const Landing *landing, bool on_new_stack)
+{
+    lost_count++;
+    if (!on_new_stack)
+        recorder_end_stack(&recorder, recorder.stack);
+    sweep_stacks();
+    unwind_rebuild(VG_(get_running_tid)(), landing->address, landing->sp);
+}
+
+/* `link` is the jump that led here, if it was one. */
+static void land(const Landing *landing, const Link *link)
+{
+    Address call, callee;
+    switch (landing_follow(&recorder, landing)) {
+    case LANDING_RESUMED:
+        return;
+    case LANDING_TAIL_CALL: {
+        Function *caller = recorder_function(&recorder, recorder.top);
+        if (link && link->edge->caller == caller) {
+            enter_link(link, landing_chained_frame(&recorder), landing->sp);
+        } else {
+            Edge *edge = code_edge(&recorder.code, caller, (ObjectOffset){0}, landing->function, EDGE_TAIL);
+            recorder_enter(&recorder, edge, landing_chained_frame(&recorder), landing->at_entry);
+        }
+        return;
+    }
+    case LANDING_FELL_OFF:
+        if (recorder.stack->partial)
+            recover(landing, false);
+        else
+            landing_adopt(&recorder, landing->function);
+        return;
+    case LANDING_BAD_RETURN:
+        recover(landing, false);
+        return;
+    case LANDING_OTHER_STACK:
+        /* Nothing starts at a return address: that stack was running before, unseen or under another address.
+         */
+        if (!landing->at_entry && arch_call_before(landing->address, &call, &callee) != NO_CALL) {
+            recover(landing, true);
+        } else {
+            start_coroutine(landing->sp);
+            enter_first_frame(landing->function, landing->sp, true);
+        }
+        return;
+    }
+}
+
+static void land_at(Address address, Address sp, bool by_return)
+{
+    Extent extent = code_map_find(address, NULL);
+    land(&(Landing){extent.function, address, sp, extent_is_entry(&extent, address), by_return}, NULL);
+}
+
+/* The caller's stack pointer is not in the top frame. Returns false if the call starts a new stack. */
+static bool find_caller(const Site *site, Address outer_sp)
+{
+    Landing landing = {.function = site->extent.function, .address = site->address, .sp = outer_sp};
+    LandingResult result = landing_follow(&recorder, &landing);
+    if (result != LANDING_OTHER_STACK)
+        landing_adopt(&recorder, landing.function);
+    return result != LANDING_OTHER_STACK;
+}
+
+void reconcile_call(Link *link, Address sp)
+{
+    recorder_charge(&recorder);
+    if (!link->edge)
+        sites_resolve(link, false);
+    Address outer_sp = sp + ARCH_RETURN_SLOT;
+    if (LIKELY_FALSE(recorder.stack->moved || outer_sp + ARCH_RETURN_SLOT > recorder.top->outer_sp) &&
+        !find_caller(link->site, outer_sp)) {
+        start_coroutine(sp);
+        if (link->edge->callee->kind != FUNCTION_STUB) {
+            enter_first_frame(link->edge->callee, sp, true);
+            return;
+        }
+        landing_adopt(&recorder, link->edge->caller);
+    }
+    enter_link(link,
+               (Frame){outer_sp, link->return_address, .flags = link->site->careful ? FRAME_CAREFUL : 0}, sp);
+    if (LIKELY_FALSE(options.verify_stack))
+        unwind_verify(VG_(get_running_tid)());
+}
+
+/* Replaces the stub or resolver on top with what the original call site leads to at `target`. */
+static void pass_on(Address target, Address sp)
+{
+    Frame *top = recorder.top;
+    Link *link = top->site->last = sites_link(top->site, target);
+    if (!link->edge)
+        sites_resolve(link, false);
+    link->edge->through_stub = true;
+    bool in_stub = top->flags & FRAME_STUB;
+    if (in_stub)
+        top->stub_edge = link->edge;
+    if (in_stub && link->edge->callee->kind == FUNCTION_STUB)
+        return;
+    recorder_charge(&recorder);
+
+    /* A stub leaves its arguments for the resolver on the stack. */
+    Frame frame = {top->outer_sp, top->return_address, .flags = top->flags & (FRAME_CHAINED | FRAME_CAREFUL)};
+    if (in_stub && sp < top->stub_sp) {
+        frame.flags |= FRAME_RESOLVER;
+        frame.site = top->site;
+    }
+    recorder_leave_to(&recorder, top - 1);
+    enter_link(link, frame, sp);
+}
+
+void reconcile_leave_stub(Address target, Address sp)
+{
+    if (recorder.top->flags & FRAME_STUB) {
+        pass_on(target, sp);
+    } else { /* no call site is known, so the stubs have a context of their own */
+        recorder_charge(&recorder);
+        land_at(target, sp, false);
+    }
+}
+
+void reconcile_jump(Link *link, Address sp)
+{
+    const Frame *top = recorder.top;
+    bool frame_is_gone = sp + ARCH_RETURN_SLOT == top->outer_sp, moved = recorder.stack->moved;
+    if (!link->edge)
+        sites_resolve(link, !frame_is_gone && !moved);
+    Function *callee = link->edge->callee;
+    if (callee == link->edge->caller && !link->at_entry && !moved)
+        return;
+    if (top->flags & FRAME_RESOLVER && callee != link->edge->caller && !moved) {
+        pass_on(link->target, sp);
+        return;
+    }
+    recorder_charge(&recorder);
+    if (frame_is_gone && link->at_entry && !moved)
+        enter_link(link, landing_chained_frame(&recorder), sp);
+    else
+        land(&(Landing){callee, link->target, sp, link->at_entry, false}, link);
+}
+
+void reconcile_return(Address target, Address sp)
+{
+    recorder_charge(&recorder);
+    const Frame *head = recorder.top;
+    while (head->flags & FRAME_CHAINED)
+        head--;
+    if (LIKELY_TRUE(head->return_address == target && head->outer_sp == sp && target &&
+                    !(head->flags & FRAME_CAREFUL))) {
+        recorder.stack->moved = false;
+        recorder_leave_to(&recorder, head - 1);
+    } else {
+        land_at(target, sp, true);
+    }
+}
+
+void reconcile_move(Address old_sp, Address sp, Address fp, UWord how)
+{
+    /* A function that calls alloca keeps a frame pointer, and stays within one mapping. */
+    bool may_be_alloca = sp < old_sp && !(how & MOVE_LOADED) && old_sp <= fp && fp < recorder.top->outer_sp;
+    if (may_be_alloca) {
+        const NSegment *segment = VG_(am_find_nsegment)(sp);
+        may_be_alloca = segment && (segment->end >= old_sp || segment->kind == SkResvn);
+    }
+    landing_note_move(&recorder, old_sp, sp, may_be_alloca);
+    if (recorder.stack->moved && how & MOVE_IN_PLACE) {
+        recorder_charge(&recorder);
+        landing_resume_in_place(&recorder, recorder_function(&recorder, recorder.top), sp);
+    }
+}
+
+void reconcile_arrival(Address address, Address sp)
+{
+    if (recorder.top == recorder.stack->frames) {
+        Extent extent = code_map_find(address, NULL);
+        if (recorder.stack->kind == STACK_HANDLER)
+            recorder.stack->base = sp + ARCH_RETURN_SLOT;
+        enter_first_frame(extent.function, sp, extent_is_entry(&extent, address));
+    } else {
+        land_at(address, sp, false);
+    }
+}

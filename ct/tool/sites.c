@@ -1,0 +1,88 @@
+#include "tool/sites.h"
+
+#include "tool/objects.h"
+#include "tool/state.h"
+
+static struct {
+    Table sites, links;
+    ARRAY(Link *) resolved;
+} all;
+
+/* Stands for no link, with a target that no transfer has. */
+static Link no_link = {.target = UINTPTR_MAX};
+
+static void forget_contexts(const uint32_t *new_ids)
+{
+    (void)new_ids;
+    for (size_t i = 0; i < all.resolved.count; i++)
+        all.resolved.items[i]->parent = NULL;
+}
+
+void sites_init(void)
+{
+    static const Observer observer = {.moved = forget_contexts};
+    recorder_observe(&recorder, &observer);
+}
+
+Site *sites_site(const Extent *extent, Address address, Address return_address)
+{
+    uint64_t key =
+        (uint64_t)extent->function->id << 32 | (uint32_t)(return_address ? return_address - address : 0);
+    Site *site = table_get(&all.sites, address, key);
+    if (!site || site->extent.bias != extent->bias) {
+        site = memory_keep(sizeof *site);
+        *site = (Site){&no_link, address, return_address, .extent = *extent,
+                       .line = objects_source_line(address)};
+        table_put(&all.sites, address, key, site);
+    }
+    if (return_address && !extent_contains(extent, return_address))
+        site->careful = !extent_is_discovered(extent) ||
+                        code_map_find(return_address, extent).function != extent->function;
+    return site;
+}
+
+Link *sites_link(Site *site, Address target)
+{
+    Link *link = table_get(&all.links, (uintptr_t)site, target);
+    if (!link) {
+        link = memory_keep(sizeof *link);
+        *link = (Link){.return_address = site->return_address, .target = target, .site = site};
+        table_put(&all.links, (uintptr_t)site, target, link);
+    }
+    return link;
+}
+
+void sites_resolve(Link *link, bool continues)
+{
+    const Site *site = link->site;
+    Extent extent =
+        code_map_find(link->target, continues && extent_is_discovered(&site->extent) ? &site->extent : NULL);
+    Function *caller = site->extent.function, *callee = extent.function;
+    bool is_call = site->return_address;
+    link->at_entry = extent_is_entry(&extent, link->target) || callee->kind == FUNCTION_STUB;
+    link->internal = is_call && callee == caller && !link->at_entry && !extent_is_discovered(&extent);
+    link->edge = code_edge(&recorder.code, caller, extent_offset(&site->extent, site->address), callee,
+                           is_call ? 0 : EDGE_TAIL);
+    link->edge->line = site->line;
+    bool plain = callee->kind != FUNCTION_STUB && !callee->watched && !link->internal && !site->careful &&
+                 (is_call || link->at_entry);
+    link->fast_edge = plain ? link->edge->id : 0;
+    array_push(&all.resolved, link);
+}
+
+void sites_forget(Address start, Address end)
+{
+    for (size_t i = all.resolved.count; i-- > 0;) {
+        Link *link = all.resolved.items[i];
+        if (start <= link->target && link->target < end) {
+            link->edge = NULL;
+            link->parent = NULL;
+            link->fast_edge = 0;
+            all.resolved.items[i] = all.resolved.items[--all.resolved.count];
+        }
+    }
+    for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
+        for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
+            if (start <= frame->return_address && frame->return_address < end)
+                frame->flags |= FRAME_CAREFUL;
+}

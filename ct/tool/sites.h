@@ -1,0 +1,46 @@
+/* Call sites at their run-time addresses, and what each has led to.
+ *
+ * A *site* is an instruction that can leave its function. A *link* is a site with one target: it holds all
+ * that the fast path needs for the transfer, down to the context that it last entered. Translations point at
+ * both, so they are never released, and code that is translated again finds the same ones. */
+#ifndef TOOL_SITES_H
+#define TOOL_SITES_H
+
+#include "tool/code_map.h"
+
+#include "model/tree.h"
+
+typedef struct Link {
+    Context *parent, *child; /* the last context that it was taken from, and where that led */
+    Address return_address;
+    Address target;
+    uint32_t fast_edge; /* the id of its edge if the fast path may enter it, else 0 */
+    bool at_entry;
+    bool internal; /* a call to a place within the same function */
+    Edge *edge;    /* NULL until resolved, and again once the target's code has gone */
+    struct Site *site;
+} Link;
+
+typedef struct Site {
+    Link *last; /* the link last taken; never NULL */
+    Address address;
+    Address return_address; /* 0 for a jump */
+    bool careful;           /* the return address may not be in the same function */
+    Extent extent;
+    SourceLine line;
+} Site;
+
+void sites_init(void);
+
+Site *sites_site(const Extent *extent, Address address, Address return_address);
+
+/* Finds or makes the link, without resolving it. */
+Link *sites_link(Site *site, Address target);
+
+/* Sets the link's edge. With `continues`, discovered code at the target joins the site's function. */
+void sites_resolve(Link *link, bool continues);
+
+/* Makes the links into a range, and the frames that return into it, look again. */
+void sites_forget(Address start, Address end);
+
+#endif

@@ -1,0 +1,31 @@
+/* The state that generated code and its helpers use. Helpers take no pointer to it, so it is the tool's one
+ * shared global; every other module keeps its own state to itself. */
+#ifndef TOOL_STATE_H
+#define TOOL_STATE_H
+
+#include "tool/arch.h"
+
+#include "model/recorder.h"
+
+extern Recorder recorder;
+
+/* What every block touches lives in the running thread's shadow registers, where generated code reaches it
+ * without loading an address. Signal frames save and restore those, so the recorder holds the true values
+ * whenever generated code is not running. */
+typedef struct {
+    uint64_t clock;
+    char *base; /* of the plane that counts */
+} Live;
+
+/* A thread's registers, as the core lays them out. */
+typedef struct {
+    VexGuestArchState registers;
+    Live live;
+} Guest;
+
+static inline char *state_base(uint32_t plane)
+{
+    return recorder.counters.origin + ((size_t)plane << PLANE_SHIFT);
+}
+
+#endif

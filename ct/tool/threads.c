@@ -1,0 +1,251 @@
+#include "tool/threads.h"
+
+#include "tool/faults.h"
+#include "tool/instrument.h"
+#include "tool/options.h"
+#include "tool/reconcile.h"
+#include "tool/state.h"
+#include "tool/unwind.h"
+#include "pub_tool_libcsignal.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
+
+#include "model/landing.h"
+
+/* Later threads share one trunk, so that a program that starts threads without end has a tree of bounded
+ * size. */
+enum { THREADS_WITH_TRUNKS = 64 };
+
+typedef struct {
+    Thread *thread;
+    bool fresh;        /* it has not run yet, so its stack is empty rather than unknown */
+    bool after_signal; /* it has returned from a handler, which may have edited its registers */
+} Slot;
+
+static struct {
+    Slot *slots; /* by thread id */
+    ARRAY(Thread *) all;
+    NodeGroup nodes; /* of all threads, unless they are separated */
+    Trunk *shared_trunk;
+    Function *signal_roots[_VKI_NSIG + 1];
+    bool in_generated_code;
+    bool ran_last; /* generated code was the last thing that the program did */
+    uint64_t blocks_run;
+} threads;
+
+size_t threads_count(void)
+{
+    return threads.all.count;
+}
+
+Thread *threads_by_index(size_t index)
+{
+    return threads.all.items[index];
+}
+
+Thread *threads_by_id(ThreadId tid)
+{
+    return tid < VG_N_THREADS ? threads.slots[tid].thread : NULL;
+}
+
+uint64_t threads_blocks_run(void)
+{
+    return threads.blocks_run;
+}
+
+void threads_set_name(ThreadId tid, const char *name)
+{
+    threads.slots[tid].thread->name = memory_keep_text(name, VG_(strlen)(name));
+}
+
+void threads_note_syscall(void)
+{
+    threads.ran_last = false;
+}
+
+static Trunk *choose_trunk(uint32_t number)
+{
+    if (options.separate_threads)
+        return tree_add_trunk(&recorder.tree, number, memory_keep(sizeof(NodeGroup)));
+    if (number <= THREADS_WITH_TRUNKS)
+        return tree_add_trunk(&recorder.tree, number, &threads.nodes);
+    if (!threads.shared_trunk)
+        threads.shared_trunk = tree_add_trunk(&recorder.tree, 0, &threads.nodes);
+    return threads.shared_trunk;
+}
+
+static void create_thread(ThreadId parent, ThreadId child)
+{
+    Thread *thread = memory_keep(sizeof *thread);
+    array_push(&threads.all, thread);
+    thread->number = threads.all.count;
+    thread->name = threads_by_id(parent) ? threads_by_id(parent)->name : "";
+    thread->trunk = choose_trunk(thread->number);
+    thread->collecting = options.collect_at_start;
+    threads.slots[child] = (Slot){thread, .fresh = true};
+}
+
+static void settle(ThreadId tid, Slot *slot)
+{
+    Address address = VG_(get_IP)(tid), sp = VG_(get_SP)(tid);
+    Stack *stack = recorder.stack;
+    if (!stack && slot->fresh) {
+        recorder_start_stack(&recorder, STACK_THREAD, NULL, sp);
+        reconcile_arrival(address, sp);
+    } else if (!stack) {
+        unwind_rebuild(tid, address, sp);
+    } else {
+        bool edited = slot->after_signal && !stack->moved && sp != stack->sp;
+        if (edited)
+            landing_note_move(&recorder, stack->sp, sp, false);
+        if ((edited && stack->moved) ||
+            code_map_find(address, NULL).function != recorder_function(&recorder, recorder.top))
+            reconcile_arrival(address, sp);
+    }
+}
+
+static void switch_to(Thread *thread)
+{
+    if (recorder.thread)
+        recorder_charge(&recorder);
+    if (recorder.thread != thread)
+        recorder_switch_thread(&recorder, thread);
+}
+
+void threads_select(ThreadId tid)
+{
+    Slot *slot = &threads.slots[tid];
+    switch_to(slot->thread);
+    if (instrument_is_on())
+        settle(tid, slot);
+    slot->fresh = slot->after_signal = false;
+    recorder_refresh(&recorder);
+}
+
+static void start_running(ThreadId tid, ULong blocks_run)
+{
+    threads.blocks_run = blocks_run;
+    threads_select(tid);
+    Live live = {recorder.clock, state_base(recorder.plane)};
+    VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
+    threads.in_generated_code = threads.ran_last = true;
+}
+
+static void fetch_clock(ThreadId tid)
+{
+    VG_(get_shadow_regs_area)(tid, (UChar *)&recorder.clock, 1, offsetof(Live, clock), sizeof recorder.clock);
+    threads.in_generated_code = false;
+    /* The fast paths leave the plane to the shadow registers. */
+    recorder_refresh(&recorder);
+}
+
+static void stop_running(ThreadId tid, ULong blocks_run)
+{
+    threads.blocks_run = blocks_run;
+    if (!threads.in_generated_code) /* a fault was delivered first */
+        return;
+    fetch_clock(tid);
+    if (recorder.stack && VG_(is_exiting)(tid))
+        faults_take_back(VG_(get_IP)(tid), false);
+}
+
+static Function *signal_root(Int signal)
+{
+    if (!threads.signal_roots[signal]) {
+        const char *known = VG_(signame)(signal);
+        char *name = signal < VKI_SIGRTMIN && VG_STREQN(3, known, "SIG") ? core_format("<signal %s>", known)
+                                                                         : core_format("<signal %d>", signal);
+        threads.signal_roots[signal] = code_add_function(&recorder.code, FUNCTION_ROOT, name);
+    }
+    return threads.signal_roots[signal];
+}
+
+static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
+{
+    (void)on_alternate_stack;
+    bool in_mid_block = threads.in_generated_code;
+    if (in_mid_block)
+        fetch_clock(tid);
+    Thread *thread = threads.slots[tid].thread;
+    if (recorder.thread == thread && recorder.stack && threads.ran_last &&
+        (in_mid_block || signal == VKI_SIGSEGV || signal == VKI_SIGBUS))
+        faults_take_back(VG_(get_IP)(tid), !in_mid_block);
+    threads.ran_last = false;
+
+    /* A fault or a restarted system call stops where no block has begun, which discovered code must claim. */
+    Function *running =
+        thread->stack ? recorder_function(&recorder, recorder_top(&recorder, thread->stack)) : NULL;
+    if (running && running->kind != FUNCTION_ROOT)
+        code_map_find(VG_(get_IP)(tid), &(Extent){.function = running});
+    threads_select(tid);
+    if (!recorder.stack)
+        return;
+    if (!recorder.stack->moved)
+        recorder.stack->sp = VG_(get_SP)(tid);
+    recorder_start_stack(&recorder, STACK_HANDLER, signal_root(signal), 0);
+}
+
+static void leave_handler(ThreadId tid, Int signal)
+{
+    (void)signal;
+    Slot *slot = &threads.slots[tid];
+    switch_to(slot->thread);
+    Stack *handler = recorder.stack;
+    if (!handler)
+        return;
+    Stack *interrupted = handler->interrupted;
+    if (handler->kind == STACK_HANDLER)
+        slot->thread->collecting = handler->was_collecting;
+    recorder_end_stack(&recorder, handler);
+    if (interrupted) {
+        recorder_resume_stack(&recorder, interrupted);
+        slot->after_signal = true;
+    }
+}
+
+static void end_thread(ThreadId tid)
+{
+    Thread *thread = threads.slots[tid].thread;
+    if (!thread)
+        return;
+    switch_to(thread);
+    for (Stack *stack = thread->stack, *outer; stack; stack = outer) {
+        outer = stack->interrupted;
+        recorder_end_stack(&recorder, stack);
+    }
+    if (thread->own && thread->own->parked)
+        recorder_end_stack(&recorder, thread->own);
+    threads.slots[tid].thread = NULL;
+}
+
+void threads_forget_stacks(void)
+{
+    for (ThreadId tid = 1; tid < VG_N_THREADS; tid++) {
+        Thread *thread = threads.slots[tid].thread;
+        if (thread && thread->stack) {
+            switch_to(thread);
+            recorder_end_stack(&recorder, thread->stack);
+        }
+    }
+    while (recorder.all_stacks)
+        recorder_end_stack(&recorder, recorder.all_stacks);
+}
+
+void threads_keep_only(ThreadId tid)
+{
+    for (ThreadId other = 1; other < VG_N_THREADS; other++)
+        if (other != tid)
+            end_thread(other);
+    threads_select(tid);
+}
+
+void threads_init(void)
+{
+    threads.slots = host_allocate(VG_N_THREADS * sizeof *threads.slots);
+    VG_(track_pre_thread_ll_create)(create_thread);
+    VG_(track_pre_thread_ll_exit)(end_thread);
+    VG_(track_start_client_code)(start_running);
+    VG_(track_stop_client_code)(stop_running);
+    VG_(track_pre_deliver_signal)(enter_handler);
+    VG_(track_post_deliver_signal)(leave_handler);
+}

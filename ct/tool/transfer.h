@@ -1,0 +1,22 @@
+/* The helpers that generated code calls where control changes function. Each does the common case in a few
+ * instructions, and hands everything else to reconcile.h. */
+#ifndef TOOL_TRANSFER_H
+#define TOOL_TRANSFER_H
+
+#include "tool/sites.h"
+#include "tool/state.h"
+
+void transfer_call(Guest *guest, Link *link);
+void transfer_call_indirect(Guest *guest, Site *site, Address target);
+void transfer_return(Guest *guest, Address target);
+void transfer_jump(Guest *guest, Link *link);
+void transfer_jump_indirect(Guest *guest, Site *site, Address target);
+
+/* A direct call of a PLT stub, and any transfer out of one. */
+void transfer_call_stub(Guest *guest, Link *link);
+void transfer_leave_stub(Guest *guest, Address target);
+
+/* The block gave the stack pointer a value that was not computed from `old_sp`. `how` has MOVE_ bits. */
+void transfer_move_stack(Guest *guest, Address old_sp, UWord how);
+
+#endif

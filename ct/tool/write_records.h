@@ -1,0 +1,29 @@
+/* The `#ct` records of a part, as docs/format.md specifies them. */
+#ifndef TOOL_WRITE_RECORDS_H
+#define TOOL_WRITE_RECORDS_H
+
+#include "tool/part.h"
+
+typedef struct {
+    const Part *part;
+    Output *out;
+    uint32_t objects, files, functions, edges; /* defined so far */
+    ARRAY(Counter *) counters;
+    const char *open_kind; /* of the line that further records can join */
+    uint32_t on_line;
+} Records;
+
+void write_records(const Part *part);
+
+/* For features that have records of their own. */
+
+/* Starts a line with a record of this kind. The caller writes the fields, and no newline. */
+void records_begin(Records *records, const char *kind);
+/* The same for a kind whose fields are all numbers, which may share a line; writes the first field. `kind`
+ * must be the same pointer each time. */
+void records_pack(Records *records, const char *kind, uint64_t first);
+/* These give the number in this part, and write the definition first if there is none yet. */
+uint32_t records_function(Records *records, Function *function);
+uint32_t records_file(Records *records, uint32_t file);
+
+#endif
