@@ -19,5 +19,7 @@ model_sources = \
     ct/model/stack.h \
     ct/model/table.c \
     ct/model/table.h \
+    ct/model/timeline.c \
+    ct/model/timeline.h \
     ct/model/tree.c \
     ct/model/tree.h

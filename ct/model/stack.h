@@ -32,7 +32,6 @@ typedef struct {
     Address return_address;
     Context *context;
     uintptr_t flags;
-    /* The rest is set only by the general path, or for stubs. */
     union {
         uint64_t entered; /* the clock at entry */
         Address stub_sp;  /* in a stub, the stack pointer at entry */

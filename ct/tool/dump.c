@@ -5,6 +5,7 @@
 #include "tool/reconcile.h"
 #include "tool/state.h"
 #include "tool/threads.h"
+#include "tool/tracing.h"
 #include "tool/unwind.h"
 #include "tool/write_body.h"
 #include "tool/write_records.h"
@@ -227,6 +228,7 @@ void dump_zero(void)
     for (size_t i = 0; i < threads_count(); i++)
         threads_by_index(i)->instructions = 0;
     tree_zero(&recorder.tree);
+    tracing_zero();
     dumps.lost += *reconcile_lost_count();
     dumps.mismatches += unwind_verify_counts()->mismatches;
     *reconcile_lost_count() = unwind_verify_counts()->mismatches = 0;

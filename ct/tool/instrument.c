@@ -223,6 +223,8 @@ static void end_block(Translation *translation)
 
     if (kind == Ijk_Call || kind == Ijk_NoRedir) {
         add_call(translation, target);
+    } else if (kind == Ijk_Ret && options.timeline) {
+        call_helper(translation, NULL, HELPER(transfer_return_timed), target, NULL);
     } else if (kind == Ijk_Ret) {
         call_helper(translation, NULL, HELPER(transfer_return), target, NULL);
     } else if (kind != Ijk_Boring) {

@@ -39,6 +39,8 @@ tool_sources = \
     ct/tool/state.h \
     ct/tool/threads.c \
     ct/tool/threads.h \
+    ct/tool/tracing.c \
+    ct/tool/tracing.h \
     ct/tool/transfer.c \
     ct/tool/transfer.h \
     ct/tool/unwind.c \

@@ -10,6 +10,7 @@
 #include "tool/sites.h"
 #include "tool/state.h"
 #include "tool/threads.h"
+#include "tool/tracing.h"
 
 enum { TYPICAL_TRANSLATION_BYTES = 240 };
 
@@ -25,6 +26,7 @@ static void start(void)
     recorder.always_general |= options.verify_stack > 0;
     sites_init();
     threads_init();
+    tracing_init();
     process_init();
     instrument_init();
 }
@@ -41,12 +43,14 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     (void)count;
     threads_note_syscall();
     recorder_charge(&recorder);
+    tracing_before_syscall(tid, number);
     process_before_syscall(tid, number, arguments);
 }
 
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
+    tracing_after_syscall(tid);
     process_after_syscall(tid, number, arguments, result);
 }
 

@@ -115,6 +115,13 @@ static const Option table[] = {
     NUMBER("--verify-stack", verify_stack, 0, UNLIMITED, "0",
            "check every nth call against the unwinder; 0 is never"),
 
+    HEADING("the timeline"),
+    FLAG("--timeline", timeline, "no", "record when calls begin and end"),
+    NUMBER("--timeline-threshold", timeline_threshold, 0, UNLIMITED, "0",
+           "keep calls of at least n instructions"),
+    NUMBER("--timeline-limit", timeline_limit, 10, MOST_CONTEXTS / 4, "150000",
+           "raise the threshold to keep at most n records"),
+
     HEADING("what other viewers see (the tree stays whole)"),
     FLAG("--dump-line", dump_line, "yes", "give costs by source line"),
     FLAG("--dump-instr", dump_instr, "no", "give costs by instruction"),
@@ -195,6 +202,8 @@ void options_finish(void)
         const char *argument = *(const char **)VG_(indexXA)(VG_(args_for_valgrind), i);
         if (VG_STREQN(7, argument, "--tool="))
             options.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
+        if (VG_STREQN(11, argument, "--timeline-") && !options.timeline)
+            options_refuse(argument, "It needs --timeline=yes.");
     }
     if (!options.out_file)
         options.out_file = options.as_callgrind ? "callgrind.out.%p" : "ctrace.out.%p";

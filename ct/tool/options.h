@@ -18,6 +18,9 @@ typedef struct {
 
     uint64_t max_contexts, verify_stack;
 
+    bool timeline;
+    uint64_t timeline_threshold, timeline_limit;
+
     /* What a traced program inherits across exec, through options that --help does not list. */
     uint64_t first_pid, first_part;
 } Options;

@@ -78,6 +78,7 @@ INLINE void enter(Guest *guest, Frame *frame, Context *context, Address outer_sp
     frame->return_address = return_address;
     frame->context = context;
     frame->flags = flags;
+    frame->entered = recorder.charged;
     recorder.top = frame;
     guest->live.base = state_base(context->plane);
 }
@@ -135,18 +136,30 @@ void transfer_jump_indirect(Guest *guest, Site *site, Address target)
     jump(guest, link_to(site, target));
 }
 
-void transfer_return(Guest *guest, Address target)
+INLINE void leave(Guest *guest, Address target, bool timed)
 {
     Frame *top = recorder.top, *head = top;
     while (head->flags == FRAME_CHAINED)
         head--;
     if (LIKELY_TRUE(!head->flags && head->return_address == target &&
-                    head->outer_sp == guest->registers.ARCH_SP && charge(guest, top->context))) {
+                    head->outer_sp == guest->registers.ARCH_SP &&
+                    (!timed || guest->live.clock - head->entered < recorder.notable) &&
+                    charge(guest, top->context))) {
         recorder.top = head - 1;
         guest->live.base = state_base(head[-1].context->plane);
     } else {
         return_generally(guest, target);
     }
+}
+
+void transfer_return(Guest *guest, Address target)
+{
+    leave(guest, target, false);
+}
+
+void transfer_return_timed(Guest *guest, Address target)
+{
+    leave(guest, target, true);
 }
 
 void transfer_call_stub(Guest *guest, Link *link)

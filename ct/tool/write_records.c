@@ -4,6 +4,7 @@
 #include "tool/reconcile.h"
 #include "tool/state.h"
 #include "tool/threads.h"
+#include "tool/tracing.h"
 #include "tool/unwind.h"
 
 enum { FORMAT_VERSION = 1, RECORDS_PER_LINE = 64 };
@@ -320,5 +321,6 @@ void write_records(const Part *part)
     if (recorder.tree.folds)
         write_folded(&records);
     write_counters(&records);
+    tracing_write(&records);
     output_char(part->out, '\n');
 }

@@ -1,0 +1,159 @@
+#include "tool/tracing.h"
+
+#include "tool/options.h"
+#include "tool/state.h"
+#include "tool/threads.h"
+#include "pub_tool_vkiscnums.h"
+
+#include "model/timeline.h"
+
+static struct {
+    Timeline timeline;
+    Timeline snapshot; /* of the last dump, which all its parts share */
+} tracing;
+
+#define SYSCALL(name) [__NR_##name] = #name
+
+/* The system calls that can wait. Any other is recorded only if another thread ran meanwhile, by its number.
+ */
+static const char *const syscall_names[] = {
+    SYSCALL(accept4),
+    SYSCALL(clock_nanosleep),
+    SYSCALL(connect),
+    SYSCALL(epoll_pwait),
+    SYSCALL(fdatasync),
+    SYSCALL(flock),
+    SYSCALL(fsync),
+    SYSCALL(futex),
+    SYSCALL(io_getevents),
+    SYSCALL(io_uring_enter),
+    SYSCALL(mq_timedreceive),
+    SYSCALL(mq_timedsend),
+    SYSCALL(nanosleep),
+    SYSCALL(openat),
+    SYSCALL(ppoll),
+    SYSCALL(pread64),
+    SYSCALL(preadv),
+    SYSCALL(pselect6),
+    SYSCALL(pwrite64),
+    SYSCALL(pwritev),
+    SYSCALL(read),
+    SYSCALL(readv),
+    SYSCALL(recvfrom),
+    SYSCALL(recvmmsg),
+    SYSCALL(recvmsg),
+    SYSCALL(rt_sigsuspend),
+    SYSCALL(rt_sigtimedwait),
+    SYSCALL(sched_yield),
+    SYSCALL(sendfile),
+    SYSCALL(sendmmsg),
+    SYSCALL(sendmsg),
+    SYSCALL(sendto),
+    SYSCALL(splice),
+    SYSCALL(wait4),
+    SYSCALL(waitid),
+    SYSCALL(write),
+    SYSCALL(writev),
+#if defined(VGA_amd64) || defined(VGA_x86)
+    SYSCALL(epoll_wait),
+    SYSCALL(pause),
+    SYSCALL(poll),
+    SYSCALL(select),
+#endif
+#if defined(VGA_x86)
+    SYSCALL(clock_nanosleep_time64),
+    SYSCALL(futex_time64),
+    SYSCALL(socketcall),
+#else
+    SYSCALL(accept),       SYSCALL(msgrcv),          SYSCALL(semop),           SYSCALL(semtimedop),
+#endif
+};
+
+static const char *syscall_name(UInt number)
+{
+    return number < sizeof syscall_names / sizeof *syscall_names ? syscall_names[number] : NULL;
+}
+
+static void leave(Stack *stack, Frame *frame)
+{
+    timeline_leave(&tracing.timeline, stack, frame);
+}
+
+static void switched(void)
+{
+    timeline_switched(&tracing.timeline);
+}
+
+static void end_stack(Stack *stack)
+{
+    timeline_end_stack(&tracing.timeline, stack);
+}
+
+void tracing_init(void)
+{
+    static const Observer observer = {.leave = leave, .switched = switched, .end_stack = end_stack};
+    if (!options.timeline)
+        return;
+    timeline_init(&tracing.timeline, &recorder, options.timeline_threshold, options.timeline_limit);
+    recorder_observe(&recorder, &observer);
+}
+
+void tracing_before_syscall(ThreadId tid, UInt number)
+{
+    if (options.timeline && threads_by_id(tid)->stack)
+        timeline_begin_wait(&tracing.timeline, threads_by_id(tid), number, syscall_name(number));
+}
+
+void tracing_after_syscall(ThreadId tid)
+{
+    if (options.timeline && threads_by_id(tid))
+        timeline_end_wait(&tracing.timeline, threads_by_id(tid)->number);
+}
+
+static void write_record(Records *records, const TimelineRecord *record)
+{
+    static const char span[] = "span", turn[] = "turn";
+    Output *out = records->out;
+    uint32_t function = record->kind == TIMELINE_SPAN ? records_function(records, record->function) : 0;
+    if (record->kind == TIMELINE_WAIT) {
+        records_begin(records, "syscall");
+        output_number(out, ' ', record->thread);
+    } else {
+        records_pack(records, function ? span : turn, record->thread);
+    }
+    output_number(out, ' ', record->stack);
+    output_number(out, ' ', record->stack_kind);
+    output_number(out, ' ', record->begin);
+    output_number(out, ' ', record->end - record->begin);
+    if (function) {
+        output_number(out, ' ', function);
+        output_number(out, ' ', record->flags);
+    } else if (record->kind == TIMELINE_WAIT && syscall_name(record->syscall)) {
+        output_field(out, syscall_name(record->syscall), true);
+    } else if (record->kind == TIMELINE_WAIT) {
+        output_number(out, ' ', record->syscall);
+    }
+}
+
+void tracing_write(Records *records)
+{
+    if (!options.timeline)
+        return;
+    const Part *part = records->part;
+    Timeline *snapshot = &tracing.snapshot;
+    if (part->is_first) {
+        timeline_release(snapshot);
+        *snapshot = timeline_snapshot(&tracing.timeline);
+    }
+    records_begin(records, "timeline");
+    output_number(records->out, ' ', snapshot->threshold);
+    for (size_t i = 0; i < snapshot->records.count; i++)
+        if (!part->thread || part->thread->number == snapshot->records.items[i].thread)
+            write_record(records, &snapshot->records.items[i]);
+}
+
+void tracing_zero(void)
+{
+    if (options.timeline)
+        timeline_restart(&tracing.timeline);
+}
