@@ -43,6 +43,7 @@ Counter *counters_intern(Counters *counters, Function *function, ObjectOffset st
     counter->function = function;
     counter->stub_edge = stub_edge;
     counter->start = start;
+    counter->index = function->counters.count;
     counter->term_count = term_count;
     for (size_t i = 0; i < term_count; i++)
         counter->terms[i] = terms[i];
@@ -125,6 +126,14 @@ void counter_set_merge(CounterSet *set, CounterSet *into)
         add_spilled(into, i, set->spilled[i]);
     host_release(set->spilled);
     host_release(set);
+}
+
+void counter_set_add(CounterSet *set, const Counter *counter, uint64_t count)
+{
+    if (set->plane == PLANE_NONE)
+        add_spilled(set, counter->index, count);
+    else
+        *counter_slot(counter, set->plane) += count;
 }
 
 void counter_set_zero(CounterSet *set)

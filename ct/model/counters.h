@@ -32,6 +32,7 @@ typedef struct Counter {
     Edge *stub_edge; /* set if this counts the stubs that the call at its address went through */
     ObjectOffset start;
     DumpId dump;
+    uint32_t index; /* in function->counters */
     uint32_t term_count;
     Term terms[];
 } Counter;
@@ -71,6 +72,8 @@ void counter_set_acquire(CounterSet *set);
 void counter_set_spill(CounterSet *set);
 /* Adds `set` to `into`, of the same function, and releases it. */
 void counter_set_merge(CounterSet *set, CounterSet *into);
+/* Adds to a counter of the set's function, whether or not the set holds a plane. */
+void counter_set_add(CounterSet *set, const Counter *counter, uint64_t count);
 void counter_set_zero(CounterSet *set);
 
 /* The count of function->counters.items[index] in this set. */

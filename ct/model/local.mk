@@ -1,17 +1,28 @@
 model_sources = \
+    ct/model/cache.c \
+    ct/model/cache.h \
     ct/model/code.c \
     ct/model/code.h \
     ct/model/counters.c \
     ct/model/counters.h \
+    ct/model/events.h \
     ct/model/fold.c \
     ct/model/fold.h \
+    ct/model/hierarchy.c \
+    ct/model/hierarchy.h \
     ct/model/host.h \
+    ct/model/jumps.c \
+    ct/model/jumps.h \
     ct/model/landing.c \
     ct/model/landing.h \
+    ct/model/line_use.c \
+    ct/model/line_use.h \
     ct/model/memory.c \
     ct/model/memory.h \
     ct/model/parked.c \
     ct/model/parked.h \
+    ct/model/predictor.h \
+    ct/model/probe.h \
     ct/model/recorder.c \
     ct/model/recorder.h \
     ct/model/shape.c \
@@ -19,6 +30,8 @@ model_sources = \
     ct/model/stack.h \
     ct/model/table.c \
     ct/model/table.h \
+    ct/model/tape.c \
+    ct/model/tape.h \
     ct/model/timeline.c \
     ct/model/timeline.h \
     ct/model/tree.c \

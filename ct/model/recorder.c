@@ -17,7 +17,7 @@ void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_cou
     counters_init(&recorder->counters);
     tree_init(&recorder->tree, &recorder->code, &recorder->shape, max_contexts, event_count);
     recorder->coroutine_root = code_add_function(&recorder->code, FUNCTION_ROOT, "<coroutine>");
-    recorder->always_general = recorder->shape.shaped || event_count > 1;
+    recorder->always_general = recorder->shape.shaped;
     recorder->notable = UINT64_MAX;
     recorder->return_slot = return_slot;
 }
@@ -27,40 +27,20 @@ void recorder_observe(Recorder *recorder, const Observer *observer)
     array_push(&recorder->observers, observer);
 }
 
-/* Stubs have no counters of their own: what they cost is counted at the call site that went through them. */
-static void charge_stub(Recorder *recorder, Edge *edge, uint32_t event, uint64_t cost)
+void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event)
 {
     if (!edge->stub_counters)
         edge->stub_counters = memory_keep(recorder->tree.event_count * sizeof *edge->stub_counters);
-    if (!edge->stub_counters[event]) {
-        Term term = {.event = event, .line = edge->line};
-        ObjectOffset site = edge->site.value ? edge->site : edge->caller->offset;
-        edge->stub_counters[event] = counters_intern(&recorder->counters, edge->caller, site, &term, 1, edge);
-    }
-    *counter_slot(edge->stub_counters[event], recorder->plane) += cost;
-}
-
-static void charge_other_events(Recorder *recorder, bool collecting)
-{
-    NOTIFY(recorder, drain);
-    Tree *tree = &recorder->tree;
-    uint64_t *costs = collecting ? tree_self(tree, tree_id(tree, recorder->top->context), 1) : NULL;
-    for (uint32_t event = 1; event < tree->event_count; event++) {
-        uint64_t cost = recorder->pending[event];
-        recorder->pending[event] = 0;
-        if (!costs)
-            continue;
-        costs[event - 1] += cost;
-        if (LIKELY_FALSE(recorder->top->flags & FRAME_STUB) && cost)
-            charge_stub(recorder, recorder->top->stub_edge, event, cost);
-    }
+    ObjectOffset site = edge->site.value ? edge->site : edge->caller->offset;
+    Term instruction = {.line = edge->line}, term = {.event = event, .line = edge->line};
+    edge->stub_counters[0] = counters_intern(&recorder->counters, edge->caller, site, &instruction, 1, edge);
+    edge->stub_counters[event] = counters_intern(&recorder->counters, edge->caller, site, &term, 1, edge);
 }
 
 void recorder_charge(Recorder *recorder)
 {
     bool collecting = recorder->stack && recorder->thread->collecting;
-    if (recorder->tree.event_count > 1)
-        charge_other_events(recorder, collecting);
+    NOTIFY(recorder, drain);
     uint64_t cost = recorder->clock - recorder->charged;
     recorder->charged = recorder->clock;
     if (!collecting) {
@@ -72,7 +52,7 @@ void recorder_charge(Recorder *recorder)
     uint64_t before = context->self;
     context->self += cost;
     if (recorder->top->flags & FRAME_STUB && cost)
-        charge_stub(recorder, recorder->top->stub_edge, 0, cost);
+        *counter_slot(recorder_stub_counter(recorder, recorder->top->stub_edge, 0), recorder->plane) += cost;
     if (LIKELY_FALSE((before ^ context->self) >> WARM_SHIFT) &&
         context->self >= (recorder->clock - recorder->uncollected) >> HOT_SHIFT) {
         tree_promote(&recorder->tree, context, recorder->clock);

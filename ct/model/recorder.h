@@ -26,7 +26,7 @@ typedef struct Thread {
 
 /* What a feature hears of the general path. Any member may be NULL. */
 typedef struct {
-    /* Buffered events must now go to Recorder.pending and to the counters of Recorder.plane. */
+    /* Buffered events must be charged now, since contexts and planes may be about to move. */
     void (*drain)(void);
     /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted. */
     void (*enter)(Frame *frame, Function *function);
@@ -53,9 +53,8 @@ typedef struct {
     Tree tree;
 
     uint64_t clock;
-    uint64_t uncollected;         /* the part of the clock that passed with collection off */
-    uint64_t pending[MAX_EVENTS]; /* other events since the last charge; the first is unused */
-    uint32_t plane;               /* that code counts in now */
+    uint64_t uncollected; /* the part of the clock that passed with collection off */
+    uint32_t plane;       /* that code counts in now */
     bool always_general;
     uint64_t notable;
     Address return_slot; /* how far a call moves the stack pointer */
@@ -88,6 +87,17 @@ static inline Function *recorder_function(const Recorder *recorder, const Frame 
         return frame->stub_edge->callee;
     const Edge *edge = tree_edge(&recorder->tree, frame->context);
     return edge ? edge_running_function(edge) : NULL;
+}
+
+/* Stubs have no counters of their own: what they cost is counted at the call site that went through them. An
+ * edge that has any such counter has the one for instructions. */
+void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event);
+
+static inline Counter *recorder_stub_counter(Recorder *recorder, Edge *edge, uint32_t event)
+{
+    if (LIKELY_FALSE(!edge->stub_counters || !edge->stub_counters[event]))
+        recorder_add_stub_counters(recorder, edge, event);
+    return edge->stub_counters[event];
 }
 
 static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)

@@ -122,10 +122,15 @@ static inline Arc *tree_arc(const Tree *tree, uint32_t id)
     return tree->arcs ? tree->arcs[id] : tree_edge(tree, &tree->contexts[id])->arc;
 }
 
+/* The self cost of any event but the first. */
+static inline uint64_t *tree_other_cost(const Tree *tree, uint32_t id, uint32_t event)
+{
+    return &tree->other_costs[(size_t)id * (tree->event_count - 1) + event - 1];
+}
+
 static inline uint64_t *tree_self(const Tree *tree, uint32_t id, uint32_t event)
 {
-    return event ? &tree->other_costs[(size_t)id * (tree->event_count - 1) + event - 1]
-                 : &tree->contexts[id].self;
+    return event ? tree_other_cost(tree, id, event) : &tree->contexts[id].self;
 }
 
 static inline uint64_t *tree_folded(const Tree *tree, uint32_t id)

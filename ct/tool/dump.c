@@ -3,6 +3,7 @@
 #include "tool/events.h"
 #include "tool/options.h"
 #include "tool/reconcile.h"
+#include "tool/simulation.h"
 #include "tool/state.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
@@ -76,17 +77,17 @@ static void write_header(const Part *part, const Dump *dump, bool starts_file)
     output_format(out, "\npart: %llu\n", (ULong)dumps.part);
     if (part->thread)
         output_format(out, "thread: %u\n", part->thread->number);
-    if (starts_file)
-        output_string(out, "\n\ndesc: I1 cache: \ndesc: D1 cache: \ndesc: LL cache: \n");
+    if (starts_file) {
+        output_string(out, "\n\n");
+        simulation_describe_caches(out);
+    }
     output_format(out,
                   "\ndesc: Timerange: Basic block %llu - %llu\ndesc: Trigger: ", (ULong)dumps.blocks_begin,
                   (ULong)threads_blocks_run());
     output_name(out, dump->trigger);
-    output_format(out, "\n\npositions:%s%s\nevents:", options.dump_instr ? " instr" : "",
+    output_format(out, "\n\npositions:%s%s\n", options.dump_instr ? " instr" : "",
                   options.dump_line ? " line" : "");
-    for (uint32_t event = 0; event < events_count(); event++)
-        output_format(out, " %s", events_name(event));
-    output_char(out, '\n');
+    events_describe(out);
 }
 
 static void write_part(Part *part, const Dump *dump, bool starts_file)
@@ -228,6 +229,7 @@ void dump_zero(void)
     for (size_t i = 0; i < threads_count(); i++)
         threads_by_index(i)->instructions = 0;
     tree_zero(&recorder.tree);
+    simulation_zero();
     tracing_zero();
     dumps.lost += *reconcile_lost_count();
     dumps.mismatches += unwind_verify_counts()->mismatches;
@@ -279,6 +281,7 @@ void dump_final(void)
 
 void dump_before_exec(bool traced)
 {
+    simulation_finish();
     Dump dump = {"Exec", .numbered = traced, .provisional = traced, .untraced_exec = !traced};
     /* What was added to a file or sent down a pipe cannot be taken back. */
     if (options.combine_dumps || output_is_special(dumps.name))

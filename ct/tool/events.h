@@ -1,15 +1,21 @@
-/* The events that this run counts. Event 0 is always Ir, the instructions executed. */
+/* The events that this run counts, by column (model/events.h). Column 0 is always Ir, the instructions
+ * executed. */
 #ifndef TOOL_EVENTS_H
 #define TOOL_EVENTS_H
 
+#include "tool/output.h"
+
 #include "model/code.h"
+#include "model/events.h"
 
-/* Adds an event, before the recorder starts, and gives its index. */
-uint32_t events_add(const char *name);
+/* Chooses the events that the options ask for. */
+void events_init(void);
 uint32_t events_count(void);
-const char *events_name(uint32_t event);
+const Columns *events_columns(void);
 
-/* Prints the closing summary of the whole run. */
+/* The header's `event:` and `events:` lines. */
+void events_describe(Output *out);
+/* Prints the closing summary of the whole run, from its costs by column. */
 void events_print_summary(const uint64_t *totals);
 
 #endif

@@ -35,6 +35,10 @@ void faults_take_back(Address address, bool by_exit)
     if (undone > recorder.clock - recorder.charged)
         return;
     recorder.clock -= undone;
+    for (size_t i = done; i < segment->term_count && recorder.plane != PLANE_SCRATCH; i++)
+        if (segment->terms[i].event)
+            --*tree_other_cost(&recorder.tree, tree_id(&recorder.tree, recorder.top->context),
+                               segment->terms[i].event);
     --*counter_slot(segment, recorder.plane);
     if (done)
         ++*counter_slot(

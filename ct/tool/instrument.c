@@ -2,7 +2,9 @@
 
 #include "tool/objects.h"
 #include "tool/options.h"
+#include "tool/probes.h"
 #include "tool/reconcile.h"
+#include "tool/simulation.h"
 #include "tool/stack_moves.h"
 #include "tool/transfer.h"
 #include "pub_tool_machine.h"
@@ -25,6 +27,7 @@ typedef struct {
     IRExpr *base;
     IRExpr *old_sp; /* before the block moved it */
     StackMoves moves;
+    Probes probes;
 } Translation;
 
 void instrument_init(void)
@@ -52,6 +55,7 @@ bool instrument_is_on(void)
 void instrument_switch(bool on)
 {
     setting.on = on;
+    simulation_flush_caches();
     discard_all();
 }
 
@@ -107,6 +111,7 @@ static void count_segment(Translation *translation, Int first)
 {
     static ARRAY(Term) terms;
     terms.count = 0;
+    size_t instructions = 0, last_instruction = 0;
     const IRSB *in = translation->in;
     Address start = instruction_address(translation, in->stmts[first]);
     for (Int i = first; i < in->stmts_used; i++) {
@@ -115,17 +120,25 @@ static void count_segment(Translation *translation, Int first)
             break;
         if (statement->tag == Ist_IMark && statement->Ist.IMark.len) { /* empty if it cannot be decoded */
             Address address = instruction_address(translation, statement);
+            instructions++;
+            last_instruction = terms.count;
             array_push(&terms, (Term){.distance = address - start, .line = objects_source_line(address)});
         } else if (statement->tag == Ist_Exit) {
             if (!only_raises_signal(statement))
                 break;
             if (terms.count)
-                terms.items[terms.count - 1].may_trap = true;
+                terms.items[last_instruction].may_trap = true;
+        } else if (options.cache_sim && terms.count) {
+            Term term = terms.items[last_instruction];
+            term.event = probes_static_event(in, i);
+            if (term.event)
+                array_push(&terms, term);
         }
     }
     if (!terms.count)
         return;
-    add_to_clock(translation, terms.count);
+    probes_count_segment(&translation->probes, terms.items, terms.count);
+    add_to_clock(translation, instructions);
     const Extent *extent = &translation->extent;
     if (extent->function->kind != FUNCTION_STUB)
         increment(translation, counters_intern(&recorder.counters, extent->function,
@@ -135,6 +148,7 @@ static void count_segment(Translation *translation, Int first)
 static void call_helper(Translation *translation, IRExpr *guard, const char *name, void *helper,
                         IRExpr *first, IRExpr *second)
 {
+    probes_before_transfer(&translation->probes, guard);
     IRExpr **arguments =
         second ? mkIRExprVec_3(IRExpr_GSPTR(), first, second) : mkIRExprVec_2(IRExpr_GSPTR(), first);
     IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
@@ -266,6 +280,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                                .redirected = closure->nraddr != closure->readdr ? closure->nraddr : 0,
                                .moves = stack_moves_begin(in)};
     IRSB *out = translation.out;
+    translation.probes =
+        (Probes){in, out, .extent = &translation.extent, .counted_at = &translation.instruction};
     bool starts_segment = true;
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
@@ -284,8 +300,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             if (starts_segment)
                 count_segment(&translation, i);
             starts_segment = false;
+            probes_add(&translation.probes, i, true);
             continue;
         }
+        probes_add(&translation.probes, i, !starts_segment);
         /* Before the first instruction is the core's check for modified code. */
         if (statement->tag == Ist_Exit && translation.instruction)
             starts_segment |= add_exit(&translation, statement);
@@ -294,6 +312,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                 ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, registers.ARCH_SP), IR_WORD));
         addStmtToIRSB(out, statement);
     }
+    probes_end(&translation.probes);
     end_block(&translation);
     return out;
 }

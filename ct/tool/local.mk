@@ -1,5 +1,7 @@
 # Every platform also gets its own ct/tool/arch_ARCH.c. The rules are in packaging/tool.mk.
 tool_sources = \
+    ct/tool/accesses.c \
+    ct/tool/accesses.h \
     ct/tool/arch.h \
     ct/tool/code_map.c \
     ct/tool/code_map.h \
@@ -26,17 +28,23 @@ tool_sources = \
     ct/tool/part.h \
     ct/tool/patterns.c \
     ct/tool/patterns.h \
+    ct/tool/probes.c \
+    ct/tool/probes.h \
     ct/tool/process.c \
     ct/tool/process.h \
     ct/tool/reconcile.c \
     ct/tool/reconcile.h \
     ct/tool/requests.c \
     ct/tool/requests.h \
+    ct/tool/simulation.c \
+    ct/tool/simulation.h \
     ct/tool/sites.c \
     ct/tool/sites.h \
     ct/tool/stack_moves.c \
     ct/tool/stack_moves.h \
     ct/tool/state.h \
+    ct/tool/system_time.c \
+    ct/tool/system_time.h \
     ct/tool/threads.c \
     ct/tool/threads.h \
     ct/tool/tracing.c \

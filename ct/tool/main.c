@@ -7,8 +7,10 @@
 #include "tool/patterns.h"
 #include "tool/process.h"
 #include "tool/requests.h"
+#include "tool/simulation.h"
 #include "tool/sites.h"
 #include "tool/state.h"
+#include "tool/system_time.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
 
@@ -19,11 +21,13 @@ Recorder recorder;
 static void start(void)
 {
     options_finish();
+    events_init();
     dump_init();
     recorder.shape.shaped = patterns_shape_profile();
     recorder.shape.skip_direct_recursion = options.skip_direct_recursion;
     recorder_init(&recorder, options.max_contexts, events_count(), ARCH_RETURN_SLOT);
     recorder.always_general |= options.verify_stack > 0;
+    simulation_init();
     sites_init();
     threads_init();
     tracing_init();
@@ -35,6 +39,7 @@ static void finish(Int exit_status)
 {
     (void)exit_status;
     recorder_charge(&recorder);
+    simulation_finish();
     dump_final();
 }
 
@@ -45,12 +50,14 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     recorder_charge(&recorder);
     tracing_before_syscall(tid, number);
     process_before_syscall(tid, number, arguments);
+    system_time_before(tid);
 }
 
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
     tracing_after_syscall(tid);
+    system_time_after(tid);
     process_after_syscall(tid, number, arguments, result);
 }
 

@@ -74,6 +74,41 @@ static void parse_pattern(const Option *option, const char *argument, const char
     patterns_add(option->action, argument, value, number);
 }
 
+/* As in Callgrind, asking for a detail of the cache simulation turns it on. */
+static void parse_cache_flag(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    parse_flag(option, argument, value, number);
+    options.cache_sim |= *(bool *)option->target;
+}
+
+static void parse_cache(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    const char *second = VG_(strchr)(value, ','), *third = second ? VG_(strchr)(second + 1, ',') : NULL;
+    if (!third)
+        options_refuse(argument, "The value must be %s, such as 32768,8,64.", option->value);
+    Geometry geometry = {read_number(option, argument, value, ','),
+                         read_number(option, argument, second + 1, ','),
+                         read_number(option, argument, third + 1, '\0')};
+    if (geometry_fault(geometry))
+        options_refuse(argument, "No such cache can be simulated: %s.", geometry_fault(geometry));
+    *(Geometry *)option->target = geometry;
+    options.cache_sim = true;
+}
+
+static void parse_system_time(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    static const char *const names[] = {"no", "msec", "usec", "nsec"};
+    for (SystemTime unit = SYSTEM_TIME_OFF; unit <= SYSTEM_TIME_NSEC; unit++) {
+        if (VG_STREQ(value, names[unit]) || (unit == SYSTEM_TIME_MSEC && VG_STREQ(value, "yes"))) {
+            *(SystemTime *)option->target = unit;
+            return;
+        }
+    }
+    options_refuse(argument, "The value must be no, yes, msec, usec or nsec.");
+}
+
 #define HEADING(text)                                                                                        \
     {                                                                                                        \
         .help = (text)                                                                                       \
@@ -95,6 +130,15 @@ static void parse_pattern(const Option *option, const char *argument, const char
         name, "<glob>", NULL, help, parse_pattern, NULL, low, high, action                                   \
     }
 
+#define CACHE_FLAG(name, field, help)                                                                        \
+    {                                                                                                        \
+        name, "no|yes", "no", help, parse_cache_flag, .target = &options.field                               \
+    }
+#define CACHE(name, field, help)                                                                             \
+    {                                                                                                        \
+        name, "<size>,<ways>,<line>", NULL, help, parse_cache, &options.field, 1, INT32_MAX, 0               \
+    }
+
 #define UNLIMITED 999999999999999999U
 enum { MOST_LEVELS = 10000, MOST_CONTEXTS = VG_WORDSIZE == 8 ? 200000000 : 8000000 };
 
@@ -108,6 +152,23 @@ static const Option table[] = {
     HEADING("collection"),
     FLAG("--instr-atstart", instrument_at_start, "yes", "instrument from the start"),
     FLAG("--collect-atstart", collect_at_start, "yes", "collect from the start of each thread"),
+
+    HEADING("other events"),
+    FLAG("--cache-sim", cache_sim, "no", "simulate the caches"),
+    FLAG("--simulate-cache", cache_sim, NULL, NULL),
+    CACHE("--I1", instruction_cache, "the instruction cache [the host's]"),
+    CACHE("--D1", data_cache, "the data cache [the host's]"),
+    CACHE("--LL", last_cache, "the last-level cache [the host's]"),
+    CACHE("--L2", last_cache, NULL),
+    CACHE_FLAG("--simulate-wb", write_back, "count misses that write back a dirty line"),
+    CACHE_FLAG("--simulate-hwpref", prefetch, "simulate a prefetcher"),
+    CACHE_FLAG("--cacheuse", cache_use, "measure how well cache lines are used"),
+    FLAG("--branch-sim", branch_sim, "no", "simulate branch prediction"),
+    FLAG("--collect-bus", collect_bus, "no", "count atomic instructions"),
+    {"--collect-systime", "<unit>", "no", "count and time system calls: no, yes (msec), usec, nsec",
+     parse_system_time, .target = &options.system_time},
+    FLAG("--collect-jumps", collect_jumps, "no", "count jumps, for KCachegrind's arrows"),
+    FLAG("--trace-jump", collect_jumps, NULL, NULL),
 
     HEADING("the call tree"),
     NUMBER("--max-contexts", max_contexts, 100, MOST_CONTEXTS, "2400000",

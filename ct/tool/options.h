@@ -5,6 +5,10 @@
 
 #include "tool/core.h"
 
+#include "model/cache.h"
+
+typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
+
 typedef struct {
     bool as_callgrind; /* Valgrind was asked for --tool=callgrind */
 
@@ -15,6 +19,10 @@ typedef struct {
 
     bool separate_threads, skip_plt, skip_direct_recursion;
     uint64_t separate_callers, separate_recursions;
+
+    bool cache_sim, write_back, prefetch, cache_use, branch_sim, collect_bus, collect_jumps;
+    Geometry instruction_cache, data_cache, last_cache; /* all zeros for the host's */
+    SystemTime system_time;
 
     uint64_t max_contexts, verify_stack;
 

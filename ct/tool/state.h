@@ -6,6 +6,7 @@
 #include "tool/arch.h"
 
 #include "model/recorder.h"
+#include "model/tape.h"
 
 extern Recorder recorder;
 
@@ -21,6 +22,7 @@ typedef struct {
 typedef struct {
     VexGuestArchState registers;
     Live live;
+    TapePosition position; /* zero whenever generated code is not running */
 } Guest;
 
 static inline char *state_base(uint32_t plane)

@@ -4,6 +4,7 @@
 #include "tool/instrument.h"
 #include "tool/options.h"
 #include "tool/reconcile.h"
+#include "tool/simulation.h"
 #include "tool/state.h"
 #include "tool/unwind.h"
 #include "pub_tool_libcsignal.h"
@@ -135,6 +136,7 @@ static void fetch_clock(ThreadId tid)
 {
     VG_(get_shadow_regs_area)(tid, (UChar *)&recorder.clock, 1, offsetof(Live, clock), sizeof recorder.clock);
     threads.in_generated_code = false;
+    simulation_pause(tid);
     /* The fast paths leave the plane to the shadow registers. */
     recorder_refresh(&recorder);
 }

@@ -6,6 +6,7 @@
 
 #include "tool/objects.h"
 #include "tool/options.h"
+#include "tool/simulation.h"
 #include "tool/state.h"
 
 #include "model/fold.h"
@@ -155,12 +156,38 @@ static void write_position(Body *body, Position position, bool relative)
         write_subposition(body->out, position.line.line, body->last.line.line, relative, false);
 }
 
+static void switch_file(Body *body, uint32_t file)
+{
+    if (file != body->file)
+        write_file(body, file == body->function_file ? "fe=" : "fi=", file);
+    body->file = file;
+}
+
+/* Conditional jumps are written as Callgrind writes them, `taken/executed`, which is what viewers read. */
+static void write_jump(Body *body, const Jump *jump)
+{
+    Position from = position_of(jump->probe->offset.value, jump->probe->line);
+    Position to = position_of(jump->target.value, jump->target_line);
+    if (!jump->within || !jump->taken)
+        return;
+    switch_file(body, from.line.file);
+    if (to.line.file != body->file)
+        write_file(body, "jfi=", to.line.file);
+    bool conditional = jump->probe->kind == PROBE_JUMP_IF;
+    output_string(body->out, conditional ? "jcnd" : "jump");
+    output_number(body->out, '=', jump->taken);
+    if (conditional)
+        output_number(body->out, '/', jump->executed);
+    output_char(body->out, ' ');
+    write_position(body, to, false);
+    output_char(body->out, '\n');
+    write_position(body, from, false);
+    output_char(body->out, '\n');
+}
+
 static void write_line(Body *body, const Row *row, uint64_t calls, const uint64_t *costs)
 {
-    if (row->position.line.file != body->file) {
-        body->file = row->position.line.file;
-        write_file(body, body->file == body->function_file ? "fe=" : "fi=", body->file);
-    }
+    switch_file(body, row->position.line.file);
     if (row->callee) {
         Function *callee = row->callee->function;
         if (callee->object != body->object)
@@ -210,6 +237,8 @@ static void write_node(Body *body, Node *node, Rows *rows)
         write_line(body, first, calls, costs);
     }
     rows->count = 0;
+    for (const Jump *jump = simulation_jumps(node); jump; jump = jump->next)
+        write_jump(body, jump);
 }
 
 static StubNode *stub_node(Body *body, const Edge *edge)

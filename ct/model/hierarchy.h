@@ -1,0 +1,84 @@
+/* The simulated memory system: an instruction cache and a data cache in front of one last-level cache.
+ *
+ * Writes allocate. An access that spans two lines touches both, and is one miss if either misses. With
+ * write-back, the first level writes through and the last level keeps a dirty bit. The prefetcher watches
+ * first-level misses for runs of adjacent lines within a page, and loads ahead of them into the last level.
+ *
+ * Nearly every access hits the first level, so a table of *hints* guesses the way of each line there. A guess
+ * is checked against the way, so a stale hint is harmless, and a right one makes a hit in any way free of
+ * branches. Both first-level caches share the table: instructions are told from data by their *key*. */
+#ifndef MODEL_HIERARCHY_H
+#define MODEL_HIERARCHY_H
+
+#include "model/cache.h"
+
+typedef enum { ACCESS_FETCH, ACCESS_READ, ACCESS_WRITE } AccessKind;
+
+/* Each outcome implies those before it. */
+typedef enum { OUTCOME_HIT, OUTCOME_FIRST_MISS, OUTCOME_LAST_MISS, OUTCOME_DIRTY_MISS } Outcome;
+
+typedef struct {
+    Geometry instructions, data, last;
+    bool write_back, prefetch;
+} HierarchyOptions;
+
+enum { HINT_COUNT = 1 << 14, HINTED_LINE_LIMIT = 128, PREFETCH_STREAMS = 8 };
+
+typedef struct {
+    uint64_t line;
+    int32_t run; /* steps to an adjacent line in a row; negative downwards */
+} Stream;
+
+typedef struct {
+    uint32_t hints[HINT_COUNT];
+    uint64_t clock; /* the last stamp */
+    Cache instructions, data, last;
+    bool hinted[2]; /* for data and for instructions; hints work in the data cache's lines */
+    uint8_t *dirty; /* by way of the last level; NULL without write-back */
+    Stream streams[PREFETCH_STREAMS];
+    HierarchyOptions options;
+} Hierarchy;
+
+void hierarchy_init(Hierarchy *hierarchy, const HierarchyOptions *options);
+/* Gives back the memory. After that, hierarchy_init starts again with empty caches. */
+void hierarchy_release(Hierarchy *hierarchy);
+
+/* Turns an address into its key and back. The key of a low address still fits a signed 32-bit constant. */
+static inline uint64_t hierarchy_key(AccessKind kind, uint64_t address)
+{
+    return kind == ACCESS_FETCH ? address ^ (UINT64_MAX << 31) : address;
+}
+
+static inline const Cache *hierarchy_first_level(const Hierarchy *hierarchy, AccessKind kind)
+{
+    return kind == ACCESS_FETCH ? &hierarchy->instructions : &hierarchy->data;
+}
+
+/* The longest access: no more than two lines of any cache may be touched. */
+uint32_t hierarchy_longest_access(const Hierarchy *hierarchy);
+
+/* The `reach` of an access for hierarchy_guess. It fits a byte. */
+uint32_t hierarchy_reach(const Hierarchy *hierarchy, AccessKind kind, uint32_t size);
+
+/* A reach for which no hint is ever right. */
+static inline uint32_t hierarchy_reach_never(const Hierarchy *hierarchy)
+{
+    return hierarchy->hinted[0] ? hierarchy->options.data.line_size : 0;
+}
+
+/* Whether the access is a plain hit in the first level, and then in which way: renewing that way's stamp is
+ * all that hierarchy_access would do. `lines` and `line_shift` are the data cache's, which a loop keeps in
+ * registers.
+ *
+ * A hint leads to a set whose lines are even or odd like the hint's own. So comparing with the line of the
+ * access's last byte also turns away one that spans two lines. */
+static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *lines, uint32_t line_shift,
+                                   uint64_t key, uint32_t reach, uint32_t *way)
+{
+    *way = hierarchy->hints[(key >> line_shift) % HINT_COUNT];
+    return lines[*way] == (key + reach) >> line_shift;
+}
+
+Outcome hierarchy_access(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size);
+
+#endif

@@ -1,0 +1,29 @@
+/* Counts of the jumps within functions, for --collect-jumps, kept for each node of the call graph. */
+#ifndef MODEL_JUMPS_H
+#define MODEL_JUMPS_H
+
+#include "model/probe.h"
+#include "model/shape.h"
+
+typedef struct Jump {
+    const Probe *probe;
+    bool within; /* the target is in the same function; any other jump is a call */
+    ObjectOffset target;
+    SourceLine target_line;
+    uint64_t executed, taken;
+    struct Jump *next; /* of the same node */
+} Jump;
+
+/* All zeros is empty. */
+typedef struct {
+    Table index, by_node;
+    ARRAY(Jump *) all;
+} Jumps;
+
+/* Finds the jump, or makes one that has only its probe and says so in `is_new`. */
+Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target, bool *is_new);
+/* The list of the node's jumps. */
+const Jump *jumps_of(const Jumps *jumps, const Node *node);
+void jumps_zero(Jumps *jumps);
+
+#endif

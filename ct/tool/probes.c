@@ -1,0 +1,227 @@
+#include "tool/probes.h"
+
+#include "tool/accesses.h"
+#include "tool/objects.h"
+#include "tool/options.h"
+#include "tool/simulation.h"
+#include "tool/state.h"
+#include "pub_tool_machine.h"
+
+#define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
+
+enum { TALLY = offsetof(Guest, position.tally), BYTES = offsetof(Guest, position.bytes) };
+
+static void close_span(Guest *guest)
+{
+    tape_close_span(simulation_tape, guest->position, guest->live.base);
+}
+
+static void make_room(Guest *guest)
+{
+    close_span(guest);
+    tape_restart(simulation_tape);
+    guest->position = (TapePosition){0};
+}
+
+static void add_helper(Probes *probes, IRExpr *guard, const char *name, void *helper)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, mkIRExprVec_1(IRExpr_GSPTR()));
+    if (guard)
+        call->guard = guard;
+    call->nFxState = 1;
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = offsetof(Guest, live);
+    call->fxState[0].size = sizeof(Guest) - offsetof(Guest, live);
+    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    addStmtToIRSB(probes->out, IRStmt_Dirty(call));
+}
+
+static void begin_block(Probes *probes)
+{
+    IRSB *out = probes->out;
+    IRExpr *bytes = ir_assign(out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
+    IRExpr *full = IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, ir_word(TAPE_DRAIN_AT * sizeof(Entry)), bytes);
+    add_helper(probes, ir_assign(out, Ity_I1, full), HELPER(make_room));
+    probes->start = ir_assign(out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
+}
+
+static IRExpr *after_start(Probes *probes, UWord distance)
+{
+    return ir_assign(probes->out, IR_WORD, IRExpr_Binop(IR_WORD_OP(Add), probes->start, ir_word(distance)));
+}
+
+/* Makes the entries so far part of the tape. Those of a segment that faults never are. */
+static void commit(Probes *probes)
+{
+    if (probes->committed != probes->written)
+        addStmtToIRSB(probes->out, IRStmt_Put(BYTES, after_start(probes, probes->written)));
+    probes->committed = probes->written;
+}
+
+/* `value` has 64 bits, or is NULL if the kind reports nothing. */
+static void add_entry(Probes *probes, ProbeKind kind, uint32_t size, IRExpr *value, uint32_t size_from_value)
+{
+    Probe wanted = {.kind = kind,
+                    .size = size,
+                    .address = probes->instruction,
+                    .function = probes->extent->function,
+                    .offset = extent_offset(probes->extent, *probes->counted_at)};
+    if (*probes->counted_at != probes->instruction) {
+        wanted.line = objects_source_line(*probes->counted_at);
+        wanted.has_line = true;
+    }
+    uint64_t word = tape_entry_word(simulation_tape, tape_probe(simulation_tape, &wanted), size_from_value);
+
+    REQUIRE(probes->written < TAPE_BLOCK_ENTRIES * sizeof(Entry));
+    UWord entry = (UWord)simulation_tape->entries + probes->written;
+    probes->written += sizeof(Entry);
+    if (value)
+        addStmtToIRSB(probes->out,
+                      IRStmt_Store(Iend_LE, after_start(probes, entry + offsetof(Entry, value)), value));
+    IRExpr *place = after_start(probes, entry + offsetof(Entry, probe_and_reach));
+    addStmtToIRSB(probes->out, IRStmt_Store(Iend_LE, place, ir_u64(word)));
+}
+
+static IRExpr *widen(Probes *probes, IRExpr *word)
+{
+    return VG_WORDSIZE == 8 ? word : ir_assign(probes->out, Ity_I64, IRExpr_Unop(Iop_32Uto64, word));
+}
+
+/* An instruction in the line that the one before it ended in cannot miss, nor change what is evicted next. */
+static void add_fetch(Probes *probes, uint32_t size)
+{
+    uint32_t shift = simulation_tape->hierarchy.instructions.line_shift;
+    Address first = probes->instruction, last = first + size - 1, fetched = probes->fetched;
+    probes->fetched = last >> shift;
+    if (first >> shift == fetched && !options.cache_use) {
+        if (last >> shift == fetched)
+            return;
+        first = last >> shift << shift;
+    }
+    add_entry(probes, PROBE_FETCH, size, ir_u64(hierarchy_key(ACCESS_FETCH, first)), last - first + 1);
+}
+
+static void add_access(Probes *probes, Access access, bool in_segment)
+{
+    uint32_t longest = hierarchy_longest_access(&simulation_tape->hierarchy);
+    uint32_t size = access.size < longest ? access.size : longest;
+    if (in_segment && !access.guard) {
+        add_entry(probes, access.writes ? PROBE_WRITE : PROBE_READ, size, widen(probes, access.address),
+                  size);
+        return;
+    }
+    if (access.guard)
+        access.address =
+            ir_assign(probes->out, IR_WORD, IRExpr_ITE(access.guard, access.address, ir_word(0)));
+    add_entry(probes, access.writes ? PROBE_LOOSE_WRITE : PROBE_LOOSE_READ, size,
+              widen(probes, access.address), size);
+}
+
+/* VEX may give a branch the other way round: as an exit to the next instruction, ahead of a jump to the
+ * target. */
+static void add_branch(Probes *probes, const IRStmt *exit)
+{
+    IRSB *out = probes->out;
+    Address target = ir_address(exit->Ist.Exit.dst);
+    IRExpr *taken = ir_assign(out, Ity_I64, IRExpr_Unop(Iop_1Uto64, exit->Ist.Exit.guard));
+    if (target == probes->next_instruction) {
+        taken = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Xor64, taken, ir_u64(1)));
+        if (out->next->tag == Iex_Const)
+            target = ir_address(out->next->Iex.Const.con);
+    }
+    if (options.branch_sim)
+        add_entry(probes, PROBE_CONDITIONAL, 0, taken, 0);
+    if (options.collect_jumps && target != probes->next_instruction)
+        add_entry(probes, PROBE_JUMP_IF, 0,
+                  ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Or64, taken, ir_u64((uint64_t)target << 1))), 0);
+}
+
+static void add_exit(Probes *probes, const IRStmt *exit)
+{
+    IRJumpKind kind = exit->Ist.Exit.jk;
+    if (kind == Ijk_Boring || kind == Ijk_Call || kind == Ijk_Ret) {
+        probes->has_exit = true;
+        if (options.branch_sim || options.collect_jumps)
+            add_branch(probes, exit);
+    }
+    commit(probes);
+}
+
+uint32_t probes_static_event(const IRSB *in, Int index)
+{
+    Access access = accesses_at(in, index);
+    return !access.address || access.guard ? 0 : access.writes ? EVENT_DW : EVENT_DR;
+}
+
+void probes_count_segment(Probes *probes, const Term *terms, size_t term_count)
+{
+    if (!simulation_tape)
+        return;
+    if (!probes->start)
+        begin_block(probes);
+    uint64_t tally = 0;
+    for (size_t i = 0; i < term_count; i++)
+        tally += terms[i].event == EVENT_DR ? TALLY_READ : terms[i].event == EVENT_DW ? TALLY_WRITE : 0;
+    if (!tally)
+        return;
+    IRSB *out = probes->out;
+    IRExpr *before = ir_assign(out, Ity_I64, IRExpr_Get(TALLY, Ity_I64));
+    addStmtToIRSB(out,
+                  IRStmt_Put(TALLY, ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, before, ir_u64(tally)))));
+}
+
+void probes_add(Probes *probes, Int index, bool in_segment)
+{
+    if (!probes->start)
+        return;
+    const IRStmt *statement = probes->in->stmts[index];
+    if (statement->tag == Ist_IMark) {
+        probes->instruction = statement->Ist.IMark.addr;
+        probes->next_instruction = probes->instruction + statement->Ist.IMark.len;
+        probes->has_exit = false;
+        if (options.cache_sim && statement->Ist.IMark.len)
+            add_fetch(probes, statement->Ist.IMark.len);
+        return;
+    }
+    if (statement->tag == Ist_Exit)
+        add_exit(probes, statement);
+    Access access = options.cache_sim ? accesses_at(probes->in, index) : (Access){0};
+    if (access.address)
+        add_access(probes, access, in_segment);
+    if (options.collect_bus && accesses_is_atomic(statement))
+        add_entry(probes, PROBE_ATOMIC, 0, NULL, 0);
+}
+
+static bool is_system_call(IRJumpKind kind)
+{
+    return kind >= Ijk_Sys_syscall && kind <= Ijk_Sys_sysenter;
+}
+
+void probes_end(Probes *probes)
+{
+    if (!probes->start)
+        return;
+    IRSB *out = probes->out;
+    bool direct = out->next->tag == Iex_Const;
+    if (options.branch_sim && !direct && (out->jumpkind == Ijk_Boring || out->jumpkind == Ijk_Call))
+        add_entry(probes, PROBE_INDIRECT, 0, widen(probes, out->next), 0);
+    if (options.collect_jumps && !probes->has_exit &&
+        arch_jump_kind(out->jumpkind, probes->instruction) == Ijk_Boring &&
+        !(direct && ir_address(out->next->Iex.Const.con) == probes->next_instruction)) {
+        IRExpr *target = widen(probes, out->next);
+        IRExpr *twice = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, target, target));
+        add_entry(probes, PROBE_JUMP, 0, ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Or64, twice, ir_u64(1))),
+                  0);
+    }
+    if (options.system_time != SYSTEM_TIME_OFF && is_system_call(out->jumpkind))
+        add_entry(probes, PROBE_SYSTEM_CALL, 0, NULL, 0);
+    commit(probes);
+}
+
+void probes_before_transfer(Probes *probes, IRExpr *guard)
+{
+    if (!probes->start)
+        return;
+    commit(probes);
+    add_helper(probes, guard, HELPER(close_span));
+}

@@ -1,0 +1,38 @@
+/* Adds to a superblock the code that fills the tape (model/tape.h). The instrumenter calls these as it goes,
+ * and none adds anything unless some option needs the tape. */
+#ifndef TOOL_PROBES_H
+#define TOOL_PROBES_H
+
+#include "tool/code_map.h"
+#include "tool/ir.h"
+
+#include "model/tape.h"
+
+typedef struct {
+    const IRSB *in;
+    IRSB *out;
+    const Extent *extent; /* these two follow the instrumenter */
+    const Address *counted_at;
+
+    Address instruction, next_instruction;
+    bool has_exit;    /* the instruction so far */
+    Address fetched;  /* the line that the last fetch ended in; 0 before the first */
+    IRExpr *start;    /* TapePosition.bytes when the block began */
+    uint32_t written; /* bytes of entries since then */
+    uint32_t committed;
+} Probes;
+
+/* With caches, the column that the segment's counter must raise for statement `index`, or 0. */
+uint32_t probes_static_event(const IRSB *in, Int index);
+/* At the start of a segment, adds its reads and writes to the tally. */
+void probes_count_segment(Probes *probes, const Term *terms, size_t term_count);
+
+/* Call after adding an instruction's mark, and before adding any later statement. `in_segment` is false
+ * between an exit and the next instruction. */
+void probes_add(Probes *probes, Int index, bool in_segment);
+/* Call after the last statement. */
+void probes_end(Probes *probes);
+/* Call before anything that may change the context. `guard` is NULL if that always runs. */
+void probes_before_transfer(Probes *probes, IRExpr *guard);
+
+#endif

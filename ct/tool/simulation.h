@@ -1,0 +1,30 @@
+/* Everything that is counted besides instructions: sets up the tape (model/tape.h) as the options ask, and
+ * keeps it in step with the rest of the run. */
+#ifndef TOOL_SIMULATION_H
+#define TOOL_SIMULATION_H
+
+#include "tool/output.h"
+
+#include "model/tape.h"
+
+/* NULL unless some option needs it. */
+extern Tape *simulation_tape;
+
+/* Call once the events are chosen and the recorder has started. */
+void simulation_init(void);
+
+/* Generated code has stopped running in this thread. */
+void simulation_pause(ThreadId tid);
+/* Instrumentation was switched, so the caches have missed accesses or are about to. */
+void simulation_flush_caches(void);
+/* The process is about to write its last profile. */
+void simulation_finish(void);
+/* Forgets the counts that are kept outside the tree. */
+void simulation_zero(void);
+
+/* The list of the node's jumps. */
+const Jump *simulation_jumps(const Node *node);
+/* The `desc:` lines of the three caches. */
+void simulation_describe_caches(Output *out);
+
+#endif

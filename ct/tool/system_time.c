@@ -1,0 +1,81 @@
+#include "tool/system_time.h"
+
+#include "tool/instrument.h"
+#include "tool/options.h"
+#include "tool/simulation.h"
+#include "tool/state.h"
+#include "tool/threads.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_threadstate.h"
+
+enum { NANOSECONDS = 1000000000 };
+
+typedef struct {
+    Probe *probe;          /* NULL if the thread is in no call that instrumented code made */
+    uint64_t elapsed, cpu; /* the clocks at the call */
+} Call;
+
+static Call *calls; /* by thread id */
+
+/* In whole units, so that the differences of many short calls add up to their time. */
+static uint64_t read_clock(vki_clockid_t clock)
+{
+    struct vki_timespec now;
+    VG_(clock_gettime)(&now, clock);
+    uint64_t unit = options.system_time == SYSTEM_TIME_MSEC   ? 1000000
+                    : options.system_time == SYSTEM_TIME_USEC ? 1000
+                                                              : 1;
+    return ((uint64_t)now.tv_sec * NANOSECONDS + now.tv_nsec) / unit;
+}
+
+static uint64_t read_cpu_clock(void)
+{
+    return options.system_time == SYSTEM_TIME_NSEC ? read_clock(VKI_CLOCK_THREAD_CPUTIME_ID) : 0;
+}
+
+void system_time_before(ThreadId tid)
+{
+    if (options.system_time == SYSTEM_TIME_OFF)
+        return;
+    if (!calls)
+        calls = host_allocate(VG_N_THREADS * sizeof *calls);
+    calls[tid].probe = simulation_tape->system_call;
+    simulation_tape->system_call = NULL;
+    calls[tid].elapsed = read_clock(VKI_CLOCK_MONOTONIC);
+    calls[tid].cpu = read_cpu_clock();
+}
+
+/* A call can come back in another function: sigreturn does. Its cost then goes to that function's entry. */
+static Probe *probe_in_running_function(Probe *probe)
+{
+    Function *function = recorder_function(&recorder, recorder.top);
+    if (function == probe->function)
+        return probe;
+    if (!function || function->kind == FUNCTION_ROOT)
+        return NULL;
+    Probe entry = {.kind = PROBE_SYSTEM_CALL,
+                   .has_line = true,
+                   .line = function->line,
+                   .function = function,
+                   .offset = function->offset};
+    return tape_probe(simulation_tape, &entry);
+}
+
+void system_time_after(ThreadId tid)
+{
+    if (!calls || !calls[tid].probe)
+        return;
+    Call call = calls[tid];
+    calls[tid].probe = NULL;
+    uint64_t cpu = read_cpu_clock(), elapsed = read_clock(VKI_CLOCK_MONOTONIC);
+    if (!instrument_is_on() || VG_(is_exiting)(tid))
+        return;
+    threads_select(tid);
+    Probe *probe = recorder.stack ? probe_in_running_function(call.probe) : NULL;
+    if (!probe)
+        return;
+    tape_charge_now(simulation_tape, probe, EVENT_SYSTEM_COUNT, 1);
+    tape_charge_now(simulation_tape, probe, EVENT_SYSTEM_TIME, elapsed - call.elapsed);
+    /* A forked child's clock starts again from zero. */
+    tape_charge_now(simulation_tape, probe, EVENT_SYSTEM_CPU_TIME, cpu > call.cpu ? cpu - call.cpu : 0);
+}
