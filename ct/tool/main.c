@@ -57,7 +57,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
 {
     (void)count;
     tracing_after_syscall(tid);
-    system_time_after(tid);
+    system_time_after(tid, number);
     process_after_syscall(tid, number, arguments, result);
 }
 

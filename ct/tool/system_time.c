@@ -7,6 +7,7 @@
 #include "tool/threads.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_threadstate.h"
+#include "pub_tool_vkiscnums.h"
 
 enum { NANOSECONDS = 1000000000 };
 
@@ -61,14 +62,24 @@ static Probe *probe_in_running_function(Probe *probe)
     return tape_probe(simulation_tape, &entry);
 }
 
-void system_time_after(ThreadId tid)
+static bool ends_process(ThreadId tid, UInt number)
+{
+    if (number != __NR_exit)
+        return number == __NR_exit_group;
+    for (ThreadId other = 1; other < VG_N_THREADS; other++)
+        if (other != tid && threads_by_id(other))
+            return false;
+    return true;
+}
+
+void system_time_after(ThreadId tid, UInt number)
 {
     if (!calls || !calls[tid].probe)
         return;
     Call call = calls[tid];
     calls[tid].probe = NULL;
     uint64_t cpu = read_cpu_clock(), elapsed = read_clock(VKI_CLOCK_MONOTONIC);
-    if (!instrument_is_on() || VG_(is_exiting)(tid))
+    if (!instrument_is_on() || ends_process(tid, number))
         return;
     threads_select(tid);
     Probe *probe = recorder.stack ? probe_in_running_function(call.probe) : NULL;
