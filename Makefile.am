@@ -18,6 +18,7 @@ include ct/annotate/local.mk
 include tests/local.mk
 include packaging/tool.mk
 include packaging/install.mk
+include packaging/manual.mk
 include packaging/tidy.mk
 
 ctrace_annotate_SOURCES = $(profile_sources) $(annotate_sources)

@@ -11,16 +11,22 @@ as_callgrind_dir = $(tooldir)/as-callgrind
 tool_is_registered = { test "$(prefix)" = "$(UNCHOSEN_PREFIX)" || \
     case "$(VALGRIND_TOOL_DIR)" in "$(prefix)"/*) true ;; *) false ;; esac; }
 
-# $(call install_script,TEMPLATE,DESTINATION)
-install_script = rm -f "$(DESTDIR)$(2)" && \
-    sed -e 's|@tooldir[@]|$(subst &,\&,$(tooldir))|' -e 's|@valgrind[@]|$(VALGRIND)|' \
-        -e 's|@version[@]|$(PACKAGE_VERSION)|' -e 's|@valgrind_version[@]|$(VALGRIND_VERSION)|' \
-        $(srcdir)/ct/scripts/$(1) >"$(DESTDIR)$(2)" && chmod 755 "$(DESTDIR)$(2)"
+# Commands made from ct/scripts/NAME.in.
+filled_scripts = ctrace
 
-install-exec-local: $(tool_arches:%=tool-%)
+# $(call fill_in,SCRIPT,TOOLDIR) prints a script with its paths in place.
+fill_in = sed -e 's|@tooldir[@]|$(subst &,\&,$(2))|' -e 's|@valgrind[@]|$(VALGRIND)|' \
+    -e 's|@vgdb[@]|$(VALGRIND:%valgrind=%vgdb)|' -e 's|@version[@]|$(PACKAGE_VERSION)|' \
+    -e 's|@valgrind_version[@]|$(VALGRIND_VERSION)|' $(srcdir)/ct/scripts/$(1).in
+
+# $(call install_script,SCRIPT,DESTINATION). The rename spares a copy that is running.
+install_script = $(call fill_in,$(1),$(tooldir)) >"$(DESTDIR)$(2).new" && chmod 755 "$(DESTDIR)$(2).new" && \
+    mv "$(DESTDIR)$(2).new" "$(DESTDIR)$(2)"
+
+install-exec-local: $(all_tools)
 	$(MKDIR_P) "$(DESTDIR)$(bindir)" "$(DESTDIR)$(as_callgrind_dir)/bin"
-	$(call install_script,ctrace.in,$(bindir)/ctrace)
-	$(call install_script,valgrind-shim.in,$(as_callgrind_dir)/bin/valgrind)
+	for name in $(filled_scripts); do $(call install_script,$$name,$(bindir)/$$name) || exit; done
+	$(call install_script,valgrind-shim,$(as_callgrind_dir)/bin/valgrind)
 	for folder in "$(tooldir)" "$(as_callgrind_dir)"; do \
 	    find "$(VALGRIND_TOOL_DIR)/" -mindepth 1 -maxdepth 1 ! -name 'ctrace-*' \
 	        -exec ln -sfn -t "$(DESTDIR)$$folder" {} + || exit; \
@@ -34,8 +40,8 @@ install-exec-local: $(tool_arches:%=tool-%)
 	    for file in $(tool_files); do ln -sf "$(tooldir)/$$file" "$(DESTDIR)$(VALGRIND_TOOL_DIR)" || exit; done; \
 	fi
 
-uninstall-local:
-	rm -rf "$(DESTDIR)$(bindir)/ctrace" "$(DESTDIR)$(tooldir)"
+uninstall-local: uninstall-manual
+	rm -rf $(filled_scripts:%="$(DESTDIR)$(bindir)/%") "$(DESTDIR)$(tooldir)"
 	for link in $(tool_files:%="$(DESTDIR)$(VALGRIND_TOOL_DIR)/%"); do \
 	    test "$$(readlink "$$link")" != "$(tooldir)/$${link##*/}" || rm "$$link" || exit; \
 	done

@@ -41,7 +41,9 @@ tool-%: config.h
 one-tool: ctrace-$(tool_platform)
 	@:
 
-all-local: $(tool_arches:%=tool-%)
+# The manual page needs the primary tool too, so only this make may build it.
+all_tools = ctrace-$(VALGRIND_ARCH)-linux $(addprefix tool-,$(filter-out $(VALGRIND_ARCH),$(tool_arches)))
+all-local: $(all_tools)
 
 clean-local:
 	rm -rf objects-* ctrace-*-linux tidy

@@ -13,6 +13,7 @@
 
 /* The linker reaches these with the core's own names. */
 SysRes VG_(do_syscall)(UWord number, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord, RegWord);
+extern HChar *VG_(name_of_launcher);
 SysRes VG_(pread)(Int fd, void *buffer, Int count, OffT offset);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 const HChar *VG_(strerror)(UWord error);

@@ -18,6 +18,8 @@ tool_sources = \
     ct/tool/instrument.c \
     ct/tool/instrument.h \
     ct/tool/ir.h \
+    ct/tool/launcher_version.c \
+    ct/tool/launcher_version.h \
     ct/tool/main.c \
     ct/tool/objects.c \
     ct/tool/objects.h \

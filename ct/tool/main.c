@@ -3,6 +3,7 @@
 #include "tool/dump.h"
 #include "tool/events.h"
 #include "tool/instrument.h"
+#include "tool/launcher_version.h"
 #include "tool/options.h"
 #include "tool/patterns.h"
 #include "tool/process.h"
@@ -20,6 +21,7 @@ Recorder recorder;
 
 static void start(void)
 {
+    launcher_version_check();
     options_finish();
     events_init();
     dump_init();
