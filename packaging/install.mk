@@ -12,7 +12,7 @@ tool_is_registered = { test "$(prefix)" = "$(UNCHOSEN_PREFIX)" || \
     case "$(VALGRIND_TOOL_DIR)" in "$(prefix)"/*) true ;; *) false ;; esac; }
 
 # Commands made from ct/scripts/NAME.in.
-filled_scripts = ctrace
+filled_scripts = ctrace ctrace_control
 
 # $(call fill_in,SCRIPT,TOOLDIR) prints a script with its paths in place.
 fill_in = sed -e 's|@tooldir[@]|$(subst &,\&,$(2))|' -e 's|@valgrind[@]|$(VALGRIND)|' \

@@ -27,3 +27,9 @@ void jumps_zero(Jumps *jumps)
     for (size_t i = 0; i < jumps->all.count; i++)
         jumps->all.items[i]->executed = jumps->all.items[i]->taken = 0;
 }
+
+void jumps_zero_node(Jumps *jumps, const Node *node)
+{
+    for (Jump *jump = (Jump *)jumps_of(jumps, node); jump; jump = jump->next)
+        jump->executed = jump->taken = 0;
+}

@@ -25,5 +25,6 @@ Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address tar
 /* The list of the node's jumps. */
 const Jump *jumps_of(const Jumps *jumps, const Node *node);
 void jumps_zero(Jumps *jumps);
+void jumps_zero_node(Jumps *jumps, const Node *node);
 
 #endif

@@ -19,6 +19,8 @@ model_sources = \
     ct/model/line_use.h \
     ct/model/memory.c \
     ct/model/memory.h \
+    ct/model/nearest.c \
+    ct/model/nearest.h \
     ct/model/parked.c \
     ct/model/parked.h \
     ct/model/predictor.h \

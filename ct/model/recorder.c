@@ -141,7 +141,7 @@ Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
     Frame *top = recorder_push(recorder, frame);
     if (LIKELY_FALSE(edge->callee->watched)) {
         top->flags |= FRAME_WATCHED;
-        NOTIFY(recorder, enter, top, edge->callee);
+        NOTIFY(recorder, enter, top, edge->callee, is_call);
     }
     entered->calls += is_call && recorder->thread->collecting;
     return top;
@@ -217,10 +217,8 @@ Stack *recorder_start_stack(Recorder *recorder, StackKind kind, Function *root, 
     recorder->all_stacks = stack;
 
     Context *context = &tree->contexts[stack->trunk->context];
-    if (root) {
+    if (root)
         context = tree_child(tree, context, code_edge(&recorder->code, NULL, (ObjectOffset){0}, root, 0));
-        context->calls += recorder->thread->collecting;
-    }
     stack->top = stack->frames;
     *stack->top = (Frame){.outer_sp = UINTPTR_MAX, .context = context, .entered = recorder->clock};
 
@@ -231,9 +229,9 @@ Stack *recorder_start_stack(Recorder *recorder, StackKind kind, Function *root, 
         stack->interrupted = recorder->stack;
         recorder->stack->handler = stack;
     }
-    stack->was_collecting = recorder->thread->collecting;
     switch_stack(recorder, stack);
     NOTIFY(recorder, switched);
+    context->calls += root && recorder->thread->collecting;
     return stack;
 }
 

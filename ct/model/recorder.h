@@ -21,15 +21,17 @@ typedef struct Thread {
     Stack *stack; /* the one that it runs on; NULL if unknown */
     Stack *own;   /* the one that it started on */
     bool collecting;
-    uint64_t instructions; /* collected since costs were last zeroed */
+    bool toggled, started_inside; /* what the host derives `collecting` from, besides the frames */
+    uint64_t instructions;        /* collected since costs were last zeroed */
 } Thread;
 
 /* What a feature hears of the general path. Any member may be NULL. */
 typedef struct {
     /* Buffered events must be charged now, since contexts and planes may be about to move. */
     void (*drain)(void);
-    /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted. */
-    void (*enter)(Frame *frame, Function *function);
+    /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted.
+     * Without `is_call`, the frame was found already open. */
+    void (*enter)(Frame *frame, Function *function, bool is_call);
     /* A frame that is FRAME_WATCHED, or lasted Recorder.notable instructions, is about to end. It is on top
      * of `stack`, which need not be the running one. */
     void (*leave)(Stack *stack, Frame *frame);

@@ -60,7 +60,7 @@ typedef struct Stack {
     struct Thread *home;       /* the thread that started on it */
     struct Stack *interrupted; /* for a handler, the stack to go back to */
     struct Stack *handler;     /* the inverse */
-    bool was_collecting;       /* for a handler, the switch of the state that it interrupted */
+    struct Regions *regions;   /* the host's record of the watched functions on it */
 
     bool parked;
     struct Stack *branch[2];       /* see parked.h */

@@ -246,3 +246,20 @@ void tree_zero(Tree *tree)
         if (i == 0 || tree->trunks.items[i]->group != tree->trunks.items[i - 1]->group)
             zero_group(tree->trunks.items[i]->group);
 }
+
+void tree_zero_trunk(Tree *tree, const Trunk *trunk)
+{
+    bool *under = host_allocate(tree->count * sizeof *under);
+    for (uint32_t id = trunk->context; id < tree->count; id++) {
+        under[id] = id == trunk->context || under[tree->links[id].parent];
+        if (!under[id])
+            continue;
+        tree->contexts[id].calls = 0;
+        for (uint32_t event = 0; event < tree->event_count; event++)
+            *tree_self(tree, id, event) = 0;
+        if (tree->folds)
+            __builtin_memset(tree_folded(tree, id), 0, (tree->event_count + 1) * sizeof(uint64_t));
+    }
+    host_release(under);
+    zero_group(trunk->group);
+}

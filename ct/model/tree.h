@@ -148,5 +148,7 @@ void tree_reset_cursor(Tree *tree);
 
 /* Sets all costs and calls to zero, and keeps the contexts. */
 void tree_zero(Tree *tree);
+/* The same under one trunk, which must have a group of nodes to itself. */
+void tree_zero_trunk(Tree *tree, const Trunk *trunk);
 
 #endif

@@ -100,7 +100,7 @@ static Function *function_at(const Mapping *mapping, Address entry, const char *
     function->offset.value = offset;
     function->line = objects_source_line(entry);
     table_put(&map.functions, object->id, offset, function);
-    patterns_apply(function);
+    patterns_apply(function, entry);
     return function;
 }
 

@@ -83,11 +83,16 @@ char *core_format(const char *format, ...)
     return text;
 }
 
+char *core_format_escaped(const char *format, va_list arguments)
+{
+    return format_through(append_escaped, format, arguments);
+}
+
 void core_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_through(append_escaped, format, arguments);
+    char *text = core_format_escaped(format, arguments);
     va_end(arguments);
     VG_(umsg)("ctrace: %s\n", text);
     host_release(text);

@@ -35,6 +35,8 @@ static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord
 
 /* A formatted text, to be given back with host_release. */
 char *core_format(const char *format, ...) PRINTF_CHECK(1, 2);
+/* The same with control characters escaped. */
+char *core_format_escaped(const char *format, va_list arguments) PRINTF_CHECK(1, 0);
 
 /* Whether the program's memory can be read there. */
 bool core_is_readable(Addr start, SizeT size);

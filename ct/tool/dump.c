@@ -2,6 +2,7 @@
 
 #include "tool/events.h"
 #include "tool/options.h"
+#include "tool/periodic.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
 #include "tool/state.h"
@@ -31,6 +32,7 @@ static struct {
 
 typedef struct {
     const char *trigger;
+    Thread *only;  /* NULL for all */
     bool numbered; /* not the last */
     bool provisional, untraced_exec;
     uint64_t totals[MAX_EVENTS]; /* the result */
@@ -83,7 +85,7 @@ static void write_header(const Part *part, const Dump *dump, bool starts_file)
     }
     output_format(out,
                   "\ndesc: Timerange: Basic block %llu - %llu\ndesc: Trigger: ", (ULong)dumps.blocks_begin,
-                  (ULong)threads_blocks_run());
+                  (ULong)periodic_blocks_run());
     output_name(out, dump->trigger);
     output_format(out, "\n\npositions:%s%s\n", options.dump_instr ? " instr" : "",
                   options.dump_line ? " line" : "");
@@ -150,11 +152,12 @@ static char *file_name(const Dump *dump, const Thread *thread)
 static bool write_files(Dump *dump, Part whole, const size_t *ends)
 {
     const Tree *tree = &recorder.tree;
-    size_t part_count = options.separate_threads ? tree->trunks.count : 1;
+    size_t first_part = dump->only ? dump->only->number - 1 : 0;
+    size_t part_count = options.separate_threads && !dump->only ? tree->trunks.count : first_part + 1;
     bool whole_ok = true, appending = options.combine_dumps && dumps.begun;
     ARRAY(char *) written = {0};
     Output *out = NULL;
-    for (size_t i = 0; i < part_count && whole_ok; i++) {
+    for (size_t i = first_part; i < part_count && whole_ok; i++) {
         size_t first = options.separate_threads ? i : 0,
                last = options.separate_threads ? i : tree->trunks.count - 1;
         size_t begin = first ? ends[first - 1] : 0;
@@ -163,7 +166,7 @@ static bool write_files(Dump *dump, Part whole, const size_t *ends)
         part.context_count = ends[last] - begin;
         part.nodes = tree->trunks.items[i]->group;
         part.thread = options.separate_threads ? threads_by_index(tree->trunks.items[i]->thread - 1) : NULL;
-        part.is_first = i == 0;
+        part.is_first = i == first_part;
         for (size_t trunk = first; trunk <= last; trunk++)
             for (size_t event = 0; event < tree->event_count; event++)
                 part.totals[event] +=
@@ -171,7 +174,7 @@ static bool write_files(Dump *dump, Part whole, const size_t *ends)
         for (size_t event = 0; event < tree->event_count; event++)
             dump->totals[event] += part.totals[event];
 
-        if (part.context_count || i == 0) {
+        if (part.context_count || part.is_first) {
             bool starts_file = !out && !appending;
             if (!out) {
                 array_push(&written, file_name(dump, part.thread));
@@ -223,6 +226,22 @@ static bool write_dump(Dump *dump)
     return written;
 }
 
+static void zero_notes(void)
+{
+    dumps.lost += *reconcile_lost_count();
+    dumps.mismatches += unwind_verify_counts()->mismatches;
+    *reconcile_lost_count() = unwind_verify_counts()->mismatches = 0;
+}
+
+static void zero_thread(Thread *thread)
+{
+    recorder_count_thread(&recorder);
+    thread->instructions = 0;
+    tree_zero_trunk(&recorder.tree, thread->trunk);
+    simulation_zero_nodes(thread->trunk->group);
+    zero_notes();
+}
+
 void dump_zero(void)
 {
     recorder_count_thread(&recorder);
@@ -231,11 +250,9 @@ void dump_zero(void)
     tree_zero(&recorder.tree);
     simulation_zero();
     tracing_zero();
-    dumps.lost += *reconcile_lost_count();
-    dumps.mismatches += unwind_verify_counts()->mismatches;
-    *reconcile_lost_count() = unwind_verify_counts()->mismatches = 0;
+    zero_notes();
     dumps.clock_begin = recorder.clock;
-    dumps.blocks_begin = threads_blocks_run();
+    dumps.blocks_begin = periodic_blocks_run();
 }
 
 static bool write_and_zero(Dump *dump)
@@ -246,13 +263,34 @@ static bool write_and_zero(Dump *dump)
         dumps.dumped[event] += dump->totals[event];
     dumps.part++;
     dumps.begun = true;
-    dump_zero();
+    if (dump->only)
+        zero_thread(dump->only);
+    else
+        dump_zero();
     return true;
 }
 
 bool dump_part(const char *trigger)
 {
     return write_and_zero(&(Dump){trigger, .numbered = true});
+}
+
+static bool concerns_one_thread(void)
+{
+    return options.separate_threads && !options.timeline && threads_count() > 1;
+}
+
+bool dump_own_part(const char *trigger)
+{
+    return write_and_zero(&(Dump){trigger, concerns_one_thread() ? recorder.thread : NULL, .numbered = true});
+}
+
+void dump_own_zero(void)
+{
+    if (concerns_one_thread())
+        zero_thread(recorder.thread);
+    else
+        dump_zero();
 }
 
 void dump_final(void)

@@ -1,9 +1,8 @@
 /* Writing profiles: what the files are called, and which costs each holds.
  *
  * With OUT from --ctrace-out-file, the dump at the end is OUT and earlier ones are OUT.1, OUT.2 and so on.
- * With
- * --separate-threads each gets a suffix -01, -02. With --combine-dumps all are parts of OUT. A forked child
- * whose OUT would be its parent's adds .PID. */
+ * With --separate-threads each gets a suffix -01, -02. With --combine-dumps all are parts of OUT. A forked
+ * child whose OUT would be its parent's adds .PID. */
 #ifndef TOOL_DUMP_H
 #define TOOL_DUMP_H
 
@@ -17,6 +16,10 @@ void dump_init(void);
 bool dump_part(const char *trigger);
 /* Forgets the costs so far. */
 void dump_zero(void);
+/* The same two at the wish of the recorder's thread. With --separate-threads they concern that thread alone,
+ * unless there is a timeline, which is cut at one moment for all. */
+bool dump_own_part(const char *trigger);
+void dump_own_zero(void);
 /* Writes the last part, and prints the closing summary. */
 void dump_final(void);
 

@@ -66,6 +66,11 @@ uint32_t events_count(void)
     return events.count;
 }
 
+const char *events_name(uint32_t column)
+{
+    return table[events.by_column[column]].name;
+}
+
 const Columns *events_columns(void)
 {
     return &events.columns;

@@ -11,6 +11,7 @@
 /* Chooses the events that the options ask for. */
 void events_init(void);
 uint32_t events_count(void);
+const char *events_name(uint32_t column);
 const Columns *events_columns(void);
 
 /* The header's `event:` and `events:` lines. */

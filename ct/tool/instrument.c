@@ -3,6 +3,7 @@
 #include "tool/objects.h"
 #include "tool/options.h"
 #include "tool/probes.h"
+#include "tool/periodic.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
 #include "tool/stack_moves.h"
@@ -297,6 +298,11 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             translation.instruction = instruction_address(&translation, statement);
             translation.next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
             addStmtToIRSB(out, statement);
+            /* A loop that was unrolled passes the block's start several times. */
+            if (options.dump_every_blocks && starts_segment && statement->Ist.IMark.addr == closure->readdr) {
+                periodic_instrument(out);
+                translation.base = NULL;
+            }
             if (starts_segment)
                 count_segment(&translation, i);
             starts_segment = false;

@@ -5,6 +5,8 @@ tool_sources = \
     ct/tool/arch.h \
     ct/tool/code_map.c \
     ct/tool/code_map.h \
+    ct/tool/collection.c \
+    ct/tool/collection.h \
     ct/tool/core.c \
     ct/tool/core.h \
     ct/tool/dump.c \
@@ -21,6 +23,8 @@ tool_sources = \
     ct/tool/launcher_version.c \
     ct/tool/launcher_version.h \
     ct/tool/main.c \
+    ct/tool/monitor.c \
+    ct/tool/monitor.h \
     ct/tool/objects.c \
     ct/tool/objects.h \
     ct/tool/options.c \
@@ -30,6 +34,8 @@ tool_sources = \
     ct/tool/part.h \
     ct/tool/patterns.c \
     ct/tool/patterns.h \
+    ct/tool/periodic.c \
+    ct/tool/periodic.h \
     ct/tool/probes.c \
     ct/tool/probes.h \
     ct/tool/process.c \
@@ -45,6 +51,8 @@ tool_sources = \
     ct/tool/stack_moves.c \
     ct/tool/stack_moves.h \
     ct/tool/state.h \
+    ct/tool/status.c \
+    ct/tool/status.h \
     ct/tool/system_time.c \
     ct/tool/system_time.h \
     ct/tool/threads.c \

@@ -1,5 +1,6 @@
 /* ctrace: a Valgrind tool that records the exact calling-context tree. This file registers it with the core
  * and starts its modules; docs/internals.md is the guide to them. */
+#include "tool/collection.h"
 #include "tool/dump.h"
 #include "tool/events.h"
 #include "tool/instrument.h"
@@ -32,6 +33,7 @@ static void start(void)
     simulation_init();
     sites_init();
     threads_init();
+    collection_init();
     tracing_init();
     process_init();
     instrument_init();
@@ -42,6 +44,7 @@ static void finish(Int exit_status)
     (void)exit_status;
     recorder_charge(&recorder);
     simulation_finish();
+    patterns_warn_unmatched();
     dump_final();
 }
 

@@ -148,10 +148,17 @@ static const Option table[] = {
          "name the profile; %p is the pid, %q{VAR} a variable [ctrace.out.%p]"),
     TEXT("--callgrind-out-file", "<file>", out_file, "the same"),
     FLAG("--combine-dumps", combine_dumps, "no", "write all parts to one file"),
+    NUMBER("--dump-every-bb", dump_every_blocks, 0, UNLIMITED, "0", "dump every n basic blocks; 0 is never"),
+    PATTERN("--dump-before", PATTERN_DUMP_BEFORE, 0, 0, "dump on entering these functions"),
+    PATTERN("--zero-before", PATTERN_ZERO_BEFORE, 0, 0, "forget the costs so far on entering them"),
+    PATTERN("--dump-after", PATTERN_DUMP_AFTER, 0, 0, "dump on leaving them"),
 
     HEADING("collection"),
     FLAG("--instr-atstart", instrument_at_start, "yes", "instrument from the start"),
     FLAG("--collect-atstart", collect_at_start, "yes", "collect from the start of each thread"),
+    PATTERN("--collect-in", PATTERN_COLLECT, 0, 0, "collect only in these functions and all that they start"),
+    PATTERN("--toggle-collect", PATTERN_TOGGLE, 0, 0,
+            "flip collection on entering and leaving these functions"),
 
     HEADING("other events"),
     FLAG("--cache-sim", cache_sim, "no", "simulate the caches"),
@@ -202,6 +209,8 @@ static const Option table[] = {
 
     NUMBER("--ctrace-first-pid", first_pid, 0, UNLIMITED, "0", NULL),
     NUMBER("--ctrace-first-part", first_part, 1, UNLIMITED, "1", NULL),
+    NUMBER("--ctrace-inside", starts_inside, 0, 1, "0", NULL),
+    TEXT("--ctrace-matched", "<digits>", matched, NULL),
 };
 
 #define TABLE_END (table + sizeof table / sizeof *table)

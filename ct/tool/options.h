@@ -14,6 +14,7 @@ typedef struct {
 
     const char *out_file;
     bool dump_line, dump_instr, compress_strings, compress_positions, combine_dumps;
+    uint64_t dump_every_blocks;
 
     bool instrument_at_start, collect_at_start;
 
@@ -30,7 +31,8 @@ typedef struct {
     uint64_t timeline_threshold, timeline_limit;
 
     /* What a traced program inherits across exec, through options that --help does not list. */
-    uint64_t first_pid, first_part;
+    uint64_t first_pid, first_part, starts_inside;
+    const char *matched; /* see patterns_matched */
 } Options;
 
 /* Constant once the command line has been read. */

@@ -2,48 +2,132 @@
 
 #include "tool/objects.h"
 #include "tool/options.h"
+#include "tool/state.h"
+#include "pub_tool_libcproc.h"
 #include "pub_tool_seqmatch.h"
+
+#include "model/nearest.h"
+
+/* The demangler recurses on the tool's small stack. */
+enum { LONGEST_LOOKED_UP = 16 * 1024 };
 
 typedef struct {
     PatternAction action;
     const char *argument, *glob;
     uint32_t number;
+    bool matched;
 } Pattern;
 
 static ARRAY(Pattern) patterns;
+static bool is_forked, others_ran;
 
 void patterns_add(PatternAction action, const char *argument, const char *glob, uint32_t number)
 {
-    array_push(&patterns, (Pattern){action, argument, glob, number});
+    array_push(&patterns, (Pattern){action, argument, glob, number, false});
+    /* As in Callgrind, a later --collect-atstart overrides this. */
+    if (action == PATTERN_TOGGLE || action == PATTERN_COLLECT)
+        options.collect_at_start = false;
 }
 
 bool patterns_shape_profile(void)
 {
-    return patterns.count || options.separate_threads || options.separate_callers ||
-           options.separate_recursions > 1;
+    for (size_t i = 0; i < patterns.count; i++)
+        if (patterns.items[i].action >= PATTERN_CALLERS)
+            return true;
+    return options.separate_threads || options.separate_callers || options.separate_recursions > 1;
 }
 
-void patterns_apply(Function *function)
+/* Valid until the next call. */
+static const char *callgrind_name(const Function *function, Address entry)
+{
+    static char address[sizeof "0x0123456789abcdef"];
+    const HChar *name;
+    if (VG_(strlen)(function->name) > LONGEST_LOOKED_UP)
+        return function->name;
+    if (VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
+        return name;
+    VG_(sprintf)(address, VG_WORDSIZE == 8 ? "0x%016lx" : "0x%08lx", (UWord)function->offset.value);
+    return address;
+}
+
+static void act(const Pattern *pattern, Function *function)
+{
+    if (pattern->action == PATTERN_CALLERS)
+        function->callers = pattern->number;
+    else if (pattern->action == PATTERN_RECURSIONS)
+        function->recursions = pattern->number;
+    else if (pattern->action == PATTERN_SKIP_FUNCTION || pattern->action == PATTERN_SKIP_OBJECT)
+        function->skipped = true;
+    else
+        function->watched |= 1U << pattern->action;
+}
+
+static const char *subject(const Pattern *pattern, const Function *function)
+{
+    return pattern->action == PATTERN_SKIP_OBJECT ? function->object->path : function->name;
+}
+
+void patterns_apply(Function *function, Address entry)
 {
     function->callers = options.separate_callers;
     function->recursions = options.separate_recursions;
-    for (const Pattern *pattern = patterns.items; pattern < patterns.items + patterns.count; pattern++) {
-        const char *text = pattern->action == PATTERN_SKIP_OBJECT ? function->object->path : function->name;
-        if (!VG_(string_match)(pattern->glob, text))
-            continue;
-        switch (pattern->action) {
-        case PATTERN_CALLERS:
-            function->callers = pattern->number;
-            break;
-        case PATTERN_RECURSIONS:
-            function->recursions = pattern->number;
-            break;
-        case PATTERN_SKIP_FUNCTION:
-        case PATTERN_SKIP_OBJECT:
-            function->skipped = true;
-            break;
+    const char *other_name = patterns.count ? callgrind_name(function, entry) : NULL;
+    for (Pattern *pattern = patterns.items; pattern < patterns.items + patterns.count; pattern++) {
+        if (VG_(string_match)(pattern->glob, subject(pattern, function)) ||
+            (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name))) {
+            pattern->matched = true;
+            act(pattern, function);
         }
     }
     if (!function->recursions)
         function->recursions = 1;
+}
+
+static bool has_matched(size_t index)
+{
+    const char *inherited = options.matched ? options.matched : "";
+    return patterns.items[index].matched || (index < VG_(strlen)(inherited) && inherited[index] == '1');
+}
+
+static void warn_unmatched(const Pattern *pattern)
+{
+    Nearest nearest = {.glob = pattern->glob};
+    bool any_ran = false;
+    for (size_t i = 0; i < recorder.code.functions.count; i++) {
+        const Function *function = recorder.code.functions.items[i];
+        if (function && (function->kind == FUNCTION_CODE || function->kind == FUNCTION_GENERATED)) {
+            nearest_consider(&nearest, subject(pattern, function));
+            any_ran = true;
+        }
+    }
+    bool is_object = pattern->action == PATTERN_SKIP_OBJECT;
+    bool has_relatives = others_ran || (uint64_t)VG_(getpid)() != options.first_pid;
+    const char *reason = !any_ran        ? ": instrumentation was never on"
+                         : nearest.count ? ". A pattern must match the whole name; the nearest are:"
+                         : is_object     ? ""
+                                         : ". One that is inlined, or has no symbol, cannot match";
+    core_warn("%s matched no %s that ran%s%s", pattern->argument, is_object ? "object" : "function",
+              has_relatives ? " in this process" : "", reason);
+    for (size_t i = 0; i < nearest.count; i++)
+        core_warn("    %s", nearest.best[i].name);
+}
+
+void patterns_warn_unmatched(void)
+{
+    for (size_t i = 0; i < patterns.count && !is_forked; i++)
+        if (!has_matched(i))
+            warn_unmatched(&patterns.items[i]);
+}
+
+void patterns_note_fork(bool in_child)
+{
+    *(in_child ? &is_forked : &others_ran) = true;
+}
+
+char *patterns_matched(void)
+{
+    char *digits = host_allocate(patterns.count + 2);
+    for (size_t i = 0; i <= patterns.count; i++) /* one more, since an option's value may not be empty */
+        digits[i] = i < patterns.count && has_matched(i) ? '1' : '0';
+    return digits;
 }

@@ -1,9 +1,12 @@
 #include "tool/process.h"
 
+#include "tool/collection.h"
 #include "tool/dump.h"
 #include "tool/instrument.h"
 #include "tool/options.h"
+#include "tool/patterns.h"
 #include "tool/sites.h"
+#include "tool/state.h"
 #include "tool/threads.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
@@ -27,9 +30,16 @@ static void replace_code(Addr start, SizeT size, Bool readable, Bool writable, B
     forget_code(start, size);
 }
 
+static void continue_parent(ThreadId tid)
+{
+    (void)tid;
+    patterns_note_fork(false);
+}
+
 static void start_child(ThreadId tid)
 {
-    threads_keep_only(tid);
+    collection_start_child(tid);
+    patterns_note_fork(true);
     dump_start_child();
 }
 
@@ -37,17 +47,19 @@ void process_init(void)
 {
     VG_(track_die_mem_munmap)(forget_code);
     VG_(track_new_mem_mmap)(replace_code);
-    VG_(atfork)(NULL, NULL, start_child);
+    VG_(atfork)(NULL, continue_parent, start_child);
 }
 
-/* The core hands its own arguments on to a traced program. A later one overrides an earlier. */
-static void bequeath(const char *option, uint64_t value)
+/* The core hands its own arguments on to a traced program. A later one overrides an earlier.
+ * `value` is released. */
+static void bequeath(const char *option, char *value)
 {
     XArray *arguments = VG_(args_for_valgrind);
     for (Word i = VG_(sizeXA)(arguments); i-- > VG_(args_for_valgrind_noexecpass);)
         if (VG_STREQN(VG_(strlen)(option), *(const char **)VG_(indexXA)(arguments, i), option))
             VG_(removeIndexXA)(arguments, i);
-    char *argument = core_format("%s%llu", option, (ULong)value);
+    char *argument = core_format("%s%s", option, value);
+    host_release(value);
     VG_(addToXA)(arguments, &argument);
 }
 
@@ -72,8 +84,10 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
     bool has_arguments = is_argument_list(arguments) && *(const Addr *)arguments;
     bool traced = VG_(should_we_trace_this_child)(path, has_arguments ? (const HChar **)arguments : NULL);
     dump_before_exec(traced);
-    bequeath("--ctrace-first-pid=", options.first_pid);
-    bequeath("--ctrace-first-part=", dump_next_part());
+    bequeath("--ctrace-first-pid=", core_format("%llu", (ULong)options.first_pid));
+    bequeath("--ctrace-first-part=", core_format("%llu", (ULong)dump_next_part()));
+    bequeath("--ctrace-inside=", core_format("%d", collection_is_inside(recorder.thread)));
+    bequeath("--ctrace-matched=", patterns_matched());
 
     bool is_first_process = (uint64_t)VG_(getpid)() == options.first_pid;
     if (!traced && (is_first_process || VG_(clo_verbosity) > 0) &&

@@ -132,19 +132,24 @@ void simulation_init(void)
     VG_(atfork)(NULL, NULL, start_child);
 }
 
+void simulation_interrupt(ThreadId tid)
+{
+    if (!simulation_tape || !recorder.stack)
+        return;
+    Guest guest;
+    VG_(get_shadow_regs_area)(tid, (UChar *)&guest.live, 1, 0, sizeof guest - offsetof(Guest, live));
+    tape_close_span(simulation_tape, guest.position, guest.live.base);
+}
+
 void simulation_pause(ThreadId tid)
 {
     if (!simulation_tape)
         return;
-    Guest guest;
-    UChar *shadow = (UChar *)&guest.live;
-    SizeT size = sizeof guest - offsetof(Guest, live);
-    VG_(get_shadow_regs_area)(tid, shadow, 1, 0, size);
-    if (recorder.stack)
-        tape_close_span(simulation_tape, guest.position, guest.live.base);
+    simulation_interrupt(tid);
     tape_restart(simulation_tape);
-    guest.position = (TapePosition){0};
-    VG_(set_shadow_regs_area)(tid, 1, 0, size, shadow);
+    TapePosition start = {0};
+    PtrdiffT offset = offsetof(Guest, position) - offsetof(Guest, live);
+    VG_(set_shadow_regs_area)(tid, 1, offset, sizeof start, (const UChar *)&start);
 }
 
 void simulation_flush_caches(void)
@@ -163,6 +168,12 @@ void simulation_zero(void)
 {
     if (simulation_tape)
         jumps_zero(&simulation_tape->jumps);
+}
+
+void simulation_zero_nodes(const NodeGroup *group)
+{
+    for (size_t i = 0; simulation_tape && i < group->nodes.count; i++)
+        jumps_zero_node(&simulation_tape->jumps, group->nodes.items[i]);
 }
 
 const Jump *simulation_jumps(const Node *node)

@@ -1,5 +1,6 @@
 #include "tool/threads.h"
 
+#include "tool/collection.h"
 #include "tool/faults.h"
 #include "tool/instrument.h"
 #include "tool/options.h"
@@ -82,7 +83,7 @@ static void create_thread(ThreadId parent, ThreadId child)
     thread->number = threads.all.count;
     thread->name = threads_by_id(parent) ? threads_by_id(parent)->name : "";
     thread->trunk = choose_trunk(thread->number);
-    thread->collecting = options.collect_at_start;
+    collection_start_thread(thread, threads_by_id(parent));
     threads.slots[child] = (Slot){thread, .fresh = true};
 }
 
@@ -123,18 +124,28 @@ void threads_select(ThreadId tid)
     recorder_refresh(&recorder);
 }
 
+static void set_live(ThreadId tid)
+{
+    Live live = {recorder.clock, state_base(recorder.plane)};
+    VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
+}
+
 static void start_running(ThreadId tid, ULong blocks_run)
 {
     threads.blocks_run = blocks_run;
     threads_select(tid);
-    Live live = {recorder.clock, state_base(recorder.plane)};
-    VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
+    set_live(tid);
     threads.in_generated_code = threads.ran_last = true;
+}
+
+static void read_clock(ThreadId tid)
+{
+    VG_(get_shadow_regs_area)(tid, (UChar *)&recorder.clock, 1, offsetof(Live, clock), sizeof recorder.clock);
 }
 
 static void fetch_clock(ThreadId tid)
 {
-    VG_(get_shadow_regs_area)(tid, (UChar *)&recorder.clock, 1, offsetof(Live, clock), sizeof recorder.clock);
+    read_clock(tid);
     threads.in_generated_code = false;
     simulation_pause(tid);
     /* The fast paths leave the plane to the shadow registers. */
@@ -149,6 +160,34 @@ static void stop_running(ThreadId tid, ULong blocks_run)
     fetch_clock(tid);
     if (recorder.stack && VG_(is_exiting)(tid))
         faults_take_back(VG_(get_IP)(tid), false);
+    if (!instrument_is_on() && recorder.all_stacks) /* it was switched off at a breakpoint */
+        threads_forget_stacks();
+}
+
+bool threads_in_generated_code(void)
+{
+    return threads.in_generated_code;
+}
+
+Thread *threads_interrupt(void)
+{
+    if (threads.in_generated_code) {
+        read_clock(VG_(get_running_tid)());
+        simulation_interrupt(VG_(get_running_tid)());
+        recorder_refresh(&recorder);
+    }
+    if (recorder.thread)
+        recorder_charge(&recorder);
+    return recorder.thread;
+}
+
+void threads_continue(Thread *interrupted)
+{
+    if (interrupted)
+        switch_to(interrupted);
+    recorder_refresh(&recorder);
+    if (threads.in_generated_code)
+        set_live(VG_(get_running_tid)());
 }
 
 static Function *signal_root(Int signal)
@@ -196,8 +235,6 @@ static void leave_handler(ThreadId tid, Int signal)
     if (!handler)
         return;
     Stack *interrupted = handler->interrupted;
-    if (handler->kind == STACK_HANDLER)
-        slot->thread->collecting = handler->was_collecting;
     recorder_end_stack(&recorder, handler);
     if (interrupted) {
         recorder_resume_stack(&recorder, interrupted);

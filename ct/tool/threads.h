@@ -19,6 +19,13 @@ Thread *threads_by_id(ThreadId tid);
  * (none while instrumentation is off). Only for use while generated code is not running. */
 void threads_select(ThreadId tid);
 
+/* These go around work that can come at any time: while all threads are blocked, or from within generated
+ * code, as at a debugger's breakpoint. The first charges what is pending. Other threads may be selected
+ * between. */
+Thread *threads_interrupt(void);
+void threads_continue(Thread *interrupted);
+bool threads_in_generated_code(void);
+
 void threads_set_name(ThreadId tid, const char *name);
 /* The thread is in the kernel, so a signal now is no fault of its last instruction. */
 void threads_note_syscall(void);

@@ -1,0 +1,195 @@
+#include "tool/collection.h"
+
+#include "tool/dump.h"
+#include "tool/options.h"
+#include "tool/patterns.h"
+#include "tool/state.h"
+#include "tool/threads.h"
+#include "pub_tool_threadstate.h"
+
+enum { NESTING_WARNINGS = 5 };
+
+/* A watched function with frames on a stack. */
+typedef struct {
+    Function *function;
+    size_t frames;
+} Region;
+
+/* What is open on one stack. */
+typedef struct Regions {
+    ARRAY(Region) open;       /* outermost first */
+    size_t toggles, collects; /* how many of those are WATCH_TOGGLE, and WATCH_COLLECT */
+    bool toggled;             /* by requests, if the stack is a handler's */
+} Regions;
+
+static struct {
+    bool quiet; /* frames are ending that belong to another process */
+    const Function *warned[NESTING_WARNINGS];
+} collection;
+
+static Regions *regions_of(Stack *stack)
+{
+    if (!stack->regions)
+        stack->regions = host_allocate(sizeof *stack->regions);
+    return stack->regions;
+}
+
+static const Regions *regions_or_none(const Stack *stack)
+{
+    static const Regions none;
+    return stack && stack->regions ? stack->regions : &none;
+}
+
+static const Regions *surrounding_regions(const Thread *thread)
+{
+    return regions_or_none(thread->stack && thread->stack->kind == STACK_COROUTINE ? thread->own : NULL);
+}
+
+static bool in_handler(const Thread *thread)
+{
+    return thread->stack && thread->stack->kind == STACK_HANDLER;
+}
+
+bool collection_is_inside(const Thread *thread)
+{
+    return thread->started_inside || regions_or_none(thread->stack)->collects ||
+           surrounding_regions(thread)->collects;
+}
+
+static void update(Thread *thread)
+{
+    const Regions *regions = regions_or_none(thread->stack);
+    size_t flips = regions->toggles ? regions->toggles : surrounding_regions(thread)->toggles;
+    flips += in_handler(thread) ? regions->toggled : thread->toggled;
+    thread->collecting = (options.collect_at_start || collection_is_inside(thread)) != flips % 2;
+}
+
+static Region *find_region(const Regions *regions, const Function *function)
+{
+    for (size_t i = regions->open.count; i-- > 0;)
+        if (regions->open.items[i].function == function)
+            return &regions->open.items[i];
+    return NULL;
+}
+
+static void dump_at(const char *option, const Function *function)
+{
+    char *trigger = core_format("%s=%s", option, function->name);
+    dump_own_part(trigger);
+    host_release(trigger);
+}
+
+/* The innermost region has just switched collection off. */
+static void warn_of_nesting(const Regions *regions)
+{
+    const Region *inner = &regions->open.items[regions->open.count - 1], *outer = inner - 1;
+    for (size_t i = 0; i < NESTING_WARNINGS && collection.warned[i] != inner->function; i++) {
+        if (collection.warned[i])
+            continue;
+        collection.warned[i] = inner->function;
+        while (!(outer->function->watched & WATCH_TOGGLE))
+            outer--;
+        core_warn("--toggle-collect matches both %s and, inside it, %s, which switches collection off; "
+                  "--collect-in would count both",
+                  outer->function->name, inner->function->name);
+        return;
+    }
+}
+
+static void enter(Frame *frame, Function *function, bool is_call)
+{
+    (void)frame;
+    uint32_t watched = function->watched;
+    if (!(watched & WATCH_PATTERNS))
+        return;
+    Regions *regions = regions_of(recorder.stack);
+    Region *region = find_region(regions, function);
+    if (region) {
+        region->frames++;
+        return;
+    }
+    if (is_call && watched & WATCH_DUMP_BEFORE)
+        dump_at("--dump-before", function);
+    if (is_call && watched & WATCH_ZERO_BEFORE)
+        dump_own_zero();
+    array_push(&regions->open, (Region){function, 1});
+    regions->toggles += !!(watched & WATCH_TOGGLE);
+    regions->collects += !!(watched & WATCH_COLLECT);
+    update(recorder.thread);
+    if (watched & WATCH_TOGGLE && regions->toggles > 1 && !recorder.thread->collecting)
+        warn_of_nesting(regions);
+}
+
+static void leave(Stack *stack, Frame *frame)
+{
+    if ((frame->flags & (FRAME_WATCHED | FRAME_LABEL)) != FRAME_WATCHED || !stack->regions)
+        return;
+    Function *function = recorder_function(&recorder, frame);
+    Regions *regions = stack->regions;
+    Region *region = find_region(regions, function);
+    if (!region || --region->frames)
+        return;
+    REQUIRE(region == &regions->open.items[regions->open.count - 1]);
+    regions->open.count--;
+    regions->toggles -= !!(function->watched & WATCH_TOGGLE);
+    regions->collects -= !!(function->watched & WATCH_COLLECT);
+    update(recorder.thread);
+    /* The frames of a coroutine that was abandoned end at no moment that the program would know. */
+    if (function->watched & WATCH_DUMP_AFTER && !collection.quiet &&
+        (stack == recorder.stack || stack->kind != STACK_COROUTINE))
+        dump_at("--dump-after", function);
+}
+
+static void switched(void)
+{
+    update(recorder.thread);
+}
+
+static void end_stack(Stack *stack)
+{
+    if (stack->regions)
+        array_release(&stack->regions->open);
+    host_release(stack->regions);
+    stack->regions = NULL;
+}
+
+void collection_init(void)
+{
+    static const Observer observer = {
+        .enter = enter, .leave = leave, .switched = switched, .end_stack = end_stack};
+    recorder_observe(&recorder, &observer);
+}
+
+void collection_toggle(void)
+{
+    Thread *thread = recorder.thread;
+    bool *toggled = in_handler(thread) ? &regions_of(thread->stack)->toggled : &thread->toggled;
+    *toggled = !*toggled;
+    update(thread);
+}
+
+void collection_forget_toggles(void)
+{
+    for (ThreadId tid = 1; tid < VG_N_THREADS; tid++) {
+        Thread *thread = threads_by_id(tid);
+        if (thread) {
+            thread->toggled = false;
+            update(thread);
+        }
+    }
+}
+
+void collection_start_thread(Thread *thread, const Thread *parent)
+{
+    thread->started_inside = parent ? collection_is_inside(parent) : options.starts_inside;
+    update(thread);
+}
+
+void collection_start_child(ThreadId tid)
+{
+    Thread *thread = threads_by_id(tid);
+    thread->started_inside = collection_is_inside(thread);
+    collection.quiet = true;
+    threads_keep_only(tid);
+    collection.quiet = false;
+}

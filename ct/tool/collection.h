@@ -1,0 +1,32 @@
+/* Decides when events are collected, and acts on the functions that options watch.
+ *
+ * The switch is never flipped in place. It is worked out from the frames that are open, so it stays right
+ * however they end (return, longjmp, an exception) and however they were found (a call, unwinding):
+ *
+ *     collecting = (--collect-atstart or inside --collect-in), flipped by each open function of
+ *                  --toggle-collect and by each TOGGLE_COLLECT request of this execution state
+ *
+ * A recursive function counts once, at its outermost frame. A signal handler sees only its own frames and
+ * requests. A coroutine also sees the frames of the thread that runs it. */
+#ifndef TOOL_COLLECTION_H
+#define TOOL_COLLECTION_H
+
+#include "tool/core.h"
+
+#include "model/recorder.h"
+
+void collection_init(void);
+
+/* The TOGGLE_COLLECT request of the recorder's thread. The clock must have been charged. */
+void collection_toggle(void);
+/* Undoes the requests of all threads. */
+void collection_forget_toggles(void);
+
+/* Whether a thread or process that this thread starts now is inside --collect-in. */
+bool collection_is_inside(const Thread *thread);
+/* `parent` is NULL for the first thread. */
+void collection_start_thread(Thread *thread, const Thread *parent);
+/* In a forked child, in place of threads_keep_only. */
+void collection_start_child(ThreadId tid);
+
+#endif
