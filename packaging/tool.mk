@@ -20,7 +20,7 @@ tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2
 tool_cppflags = -I. $(AM_CPPFLAGS) -include config.h $(VALGRIND_CPPFLAGS) \
     -DVGA_$(tool_arch)=1 -DVGO_linux=1 -DVGP_$(tool_arch)_linux=1 -DVGPV_$(tool_arch)_linux_vanilla=1
 tool_cflags = -std=gnu11 $(WARNING_CFLAGS) $(tool_arch_flags_$(tool_arch)) \
-    -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -U_FORTIFY_SOURCE $(TOOL_CFLAGS)
+    -fno-tree-vectorize -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -U_FORTIFY_SOURCE $(TOOL_CFLAGS)
 tool_link_flags = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
     -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS)
 tool_libraries = -lcoregrind-$(tool_platform) -lvex-$(tool_platform) -lgcc -lgcc-sup-$(tool_platform)

@@ -32,6 +32,7 @@ typedef struct {
     Address return_address;
     Context *context;
     uintptr_t flags;
+    const void *resume; /* host code that goes on at return_address, or NULL; clear it if that changes */
     union {
         uint64_t entered; /* the clock at entry */
         Address stub_sp;  /* in a stub, the stack pointer at entry */

@@ -26,6 +26,16 @@ typedef enum { NO_CALL, INDIRECT_CALL, DIRECT_CALL } CallKind;
  * direct call, its target. */
 CallKind arch_call_before(Address address, Address *start, Address *target);
 
+/* A PLT stub that does nothing but jump through a slot of the global offset table. */
+typedef struct {
+    UInt instructions; /* 0 if the code is anything else */
+    Address slot;
+} Stub;
+
+Stub arch_read_stub(Address address);
+/* Adds what the stub does to the block, and gives where it jumps. */
+IRExpr *arch_run_stub(IRSB *block, const Stub *stub);
+
 /* Whether a frame's return address can still be on the stack: false once the memory was freed or reused. */
 bool arch_frame_is_intact(Address outer_sp, Address return_address);
 

@@ -1,5 +1,7 @@
 #include "tool/arch.h"
 
+#include "tool/ir.h"
+
 IRJumpKind arch_jump_kind(IRJumpKind kind, Address last_instruction)
 {
     (void)last_instruction;
@@ -41,6 +43,28 @@ CallKind arch_call_before(Address address, Address *start, Address *target)
         }
     }
     return NO_CALL;
+}
+
+Stub arch_read_stub(Address address)
+{
+    enum { SHORTEST = 6, LONGEST = 11, BOUNDS_PREFIX = 0xf2 };
+    static const uint8_t end_branch[] = {0xf3, 0x0f, 0x1e, 0xfa};
+    if (!core_is_readable(address, LONGEST))
+        return (Stub){0};
+    const uint8_t *code = (const uint8_t *)address;
+    bool marked = VG_(memcmp)(code, end_branch, sizeof end_branch) == 0;
+    code += marked ? sizeof end_branch : 0;
+    code += *code == BOUNDS_PREFIX;
+    if (code[0] != 0xff || code[1] != 0x25) /* jmp *distance(%rip) */
+        return (Stub){0};
+    int32_t distance;
+    __builtin_memcpy(&distance, code + 2, sizeof distance);
+    return (Stub){1 + marked, (Address)code + SHORTEST + distance};
+}
+
+IRExpr *arch_run_stub(IRSB *block, const Stub *stub)
+{
+    return ir_assign(block, IR_WORD, IRExpr_Load(Iend_LE, IR_WORD, ir_word(stub->slot)));
 }
 
 bool arch_frame_is_intact(Address outer_sp, Address return_address)

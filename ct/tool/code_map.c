@@ -166,6 +166,12 @@ static bool find_stubs(const Mapping *mapping, Address address, Extent *extent)
     return false;
 }
 
+bool code_map_is_stub(Address address)
+{
+    Extent extent;
+    return find_stubs(objects_mapping(address), address, &extent);
+}
+
 static CodePage *code_page(Address address)
 {
     CodePage *page = table_get(&map.pages, address >> PAGE_SHIFT, 0);

@@ -18,6 +18,9 @@ typedef struct {
 /* `from` is the code that continues at `address`, or NULL if it is called or nothing is known. */
 Extent code_map_find(Address address, const Extent *from);
 
+/* Whether the address is in a PLT. Unlike code_map_find, this never discovers code. */
+bool code_map_is_stub(Address address);
+
 /* Forgets the code in a range, and says whether there was any. */
 bool code_map_forget(Address start, Address end);
 

@@ -6,6 +6,7 @@
 #include "tool/periodic.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
+#include "tool/shortcuts.h"
 #include "tool/stack_moves.h"
 #include "tool/transfer.h"
 #include "pub_tool_machine.h"
@@ -28,6 +29,7 @@ typedef struct {
     IRExpr *base;
     IRExpr *old_sp; /* before the block moved it */
     StackMoves moves;
+    Stub stub; /* the PLT stub that the block ends by going to, if it is made part of the block */
     Probes probes;
 } Translation;
 
@@ -41,6 +43,7 @@ void instrument_init(void)
     if (setting.lean_registers)
         VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
     setting.on = options.instrument_at_start;
+    shortcuts_init();
 }
 
 static void discard_all(void)
@@ -79,9 +82,16 @@ static Address instruction_address(const Translation *translation, const IRStmt 
     return translation->redirected ? translation->redirected : mark->Ist.IMark.addr;
 }
 
+static bool in_stub(const Translation *translation)
+{
+    return translation->extent.function->kind == FUNCTION_STUB;
+}
+
 static void add_to_clock(Translation *translation, size_t instructions)
 {
     IRSB *out = translation->out;
+    if (shortcuts_add_to_clock(out, instructions))
+        return;
     IRExpr *clock = ir_assign(out, Ity_I64, IRExpr_Get(offsetof(Guest, live.clock), Ity_I64));
     clock = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, clock, ir_u64(instructions)));
     addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, live.clock), clock));
@@ -90,10 +100,13 @@ static void add_to_clock(Translation *translation, size_t instructions)
 static void increment(Translation *translation, const Counter *counter)
 {
     IRSB *out = translation->out;
+    Word distance = (char *)counter->slot - recorder.counters.origin;
+    if (shortcuts_increment(out, distance))
+        return;
     if (!translation->base)
         translation->base = ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, live.base), IR_WORD));
-    IRExpr *distance = ir_word((char *)counter->slot - recorder.counters.origin);
-    IRExpr *slot = ir_assign(out, IR_WORD, IRExpr_Binop(IR_WORD_OP(Add), translation->base, distance));
+    IRExpr *slot =
+        ir_assign(out, IR_WORD, IRExpr_Binop(IR_WORD_OP(Add), translation->base, ir_word(distance)));
     IRExpr *count = ir_assign(out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, slot));
     count = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, count, ir_u64(1)));
     addStmtToIRSB(out, IRStmt_Store(Iend_LE, slot, count));
@@ -107,6 +120,20 @@ static bool has_run_on(const Translation *translation, const IRStmt *mark)
            !extent_contains(&translation->extent, mark->Ist.IMark.addr);
 }
 
+/* A PLT stub that the block calls or jumps to becomes part of it, and so an indirect transfer straight to the
+ * callee. The stub's instructions count at the call site, as they do on the general path. */
+static Stub stub_to_absorb(const Translation *translation)
+{
+    const IRSB *in = translation->in;
+    bool leaves = in->next->tag == Iex_Const && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Boring);
+    if (!leaves || !options.skip_plt || recorder.tree.event_count > 1 || in_stub(translation))
+        return (Stub){0};
+    Address target = ir_address(in->next->Iex.Const.con);
+    if (extent_contains(&translation->extent, target) || !code_map_is_stub(target))
+        return (Stub){0};
+    return arch_read_stub(target);
+}
+
 /* Counts the segment whose first instruction is statement `first`. */
 static void count_segment(Translation *translation, Int first)
 {
@@ -115,7 +142,8 @@ static void count_segment(Translation *translation, Int first)
     size_t instructions = 0, last_instruction = 0;
     const IRSB *in = translation->in;
     Address start = instruction_address(translation, in->stmts[first]);
-    for (Int i = first; i < in->stmts_used; i++) {
+    Int i = first;
+    for (; i < in->stmts_used; i++) {
         const IRStmt *statement = in->stmts[i];
         if (statement->tag == Ist_IMark && i > first && has_run_on(translation, statement))
             break;
@@ -138,6 +166,12 @@ static void count_segment(Translation *translation, Int first)
     }
     if (!terms.count)
         return;
+    if (i == in->stmts_used)
+        translation->stub = stub_to_absorb(translation);
+    for (UInt extra = 0; extra < translation->stub.instructions; extra++, instructions++) {
+        Term site = terms.items[last_instruction];
+        array_push(&terms, site);
+    }
     probes_count_segment(&translation->probes, terms.items, terms.count);
     add_to_clock(translation, instructions);
     const Extent *extent = &translation->extent;
@@ -172,11 +206,6 @@ static void report_move(Translation *translation, bool in_place)
     UWord how = (translation->moves.loaded ? MOVE_LOADED : 0) | (in_place ? MOVE_IN_PLACE : 0);
     call_helper(translation, NULL, HELPER(transfer_move_stack), translation->old_sp, ir_word(how));
     translation->old_sp = NULL;
-}
-
-static bool in_stub(const Translation *translation)
-{
-    return translation->extent.function->kind == FUNCTION_STUB;
 }
 
 static bool stays_in_function(const Translation *translation, Address target)
@@ -217,20 +246,19 @@ static void add_indirect_jump(Translation *translation, IRExpr *target, bool aft
 static void add_call(Translation *translation, IRExpr *target)
 {
     Site *site = sites_site(&translation->extent, translation->instruction, translation->next_instruction);
-    if (target->tag != Iex_Const) {
+    if (target->tag == Iex_Const) {
+        Link *link = sites_link(site, ir_address(target->Iex.Const.con));
+        call_helper(translation, NULL, HELPER(transfer_call), ir_word((UWord)link), NULL);
+    } else {
         call_helper(translation, NULL, HELPER(transfer_call_indirect), ir_word((UWord)site), target);
-        return;
     }
-    Address address = ir_address(target->Iex.Const.con);
-    IRExpr *link = ir_word((UWord)sites_link(site, address));
-    if (code_map_find(address, NULL).function->kind == FUNCTION_STUB)
-        call_helper(translation, NULL, HELPER(transfer_call_stub), link, NULL);
-    else
-        call_helper(translation, NULL, HELPER(transfer_call), link, NULL);
+    shortcuts_mark_call(translation->out, translation->next_instruction);
 }
 
 static void end_block(Translation *translation)
 {
+    if (translation->stub.instructions)
+        translation->out->next = arch_run_stub(translation->out, &translation->stub);
     IRExpr *target = translation->out->next;
     IRJumpKind kind = arch_jump_kind(translation->out->jumpkind, translation->instruction);
     bool direct = target->tag == Iex_Const, moved = translation->moves.moved;
@@ -242,6 +270,7 @@ static void end_block(Translation *translation)
         call_helper(translation, NULL, HELPER(transfer_return_timed), target, NULL);
     } else if (kind == Ijk_Ret) {
         call_helper(translation, NULL, HELPER(transfer_return), target, NULL);
+        shortcuts_mark_return(translation->out);
     } else if (kind != Ijk_Boring) {
         /* The core takes over, and threads.c sees where it goes on. Discovered code has to be claimed now. */
         if (direct && extent_is_discovered(&translation->extent))
@@ -273,8 +302,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    if (!setting.on)
+    if (!setting.on) {
+        shortcuts_begin_block(in);
         return in;
+    }
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
                                .extent = code_map_find(closure->nraddr, NULL),
@@ -283,6 +314,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     IRSB *out = translation.out;
     translation.probes =
         (Probes){in, out, .extent = &translation.extent, .counted_at = &translation.instruction};
+    shortcuts_begin_block(out);
     bool starts_segment = true;
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];

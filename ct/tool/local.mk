@@ -44,6 +44,8 @@ tool_sources = \
     ct/tool/reconcile.h \
     ct/tool/requests.c \
     ct/tool/requests.h \
+    ct/tool/shortcuts.c \
+    ct/tool/shortcuts.h \
     ct/tool/simulation.c \
     ct/tool/simulation.h \
     ct/tool/sites.c \
@@ -68,4 +70,5 @@ tool_sources = \
     ct/tool/write_records.c \
     ct/tool/write_records.h
 
-tool_ldflags =
+# See shortcuts.h.
+tool_ldflags = -Wl,--wrap=emit_AMD64Instr,--wrap=sanityCheckIRSB,--wrap=cprop_BB,--wrap=do_deadcode_BB

@@ -168,7 +168,7 @@ void reconcile_call(Link *link, Address sp)
 static void pass_on(Address target, Address sp)
 {
     Frame *top = recorder.top;
-    Link *link = top->site->last = sites_link(top->site, target);
+    Link *link = sites_link(top->site, target);
     if (!link->edge)
         sites_resolve(link, false);
     link->edge->through_stub = true;
@@ -185,6 +185,7 @@ static void pass_on(Address target, Address sp)
         frame.flags |= FRAME_RESOLVER;
         frame.site = top->site;
     }
+    frame.resume = top->resume;
     recorder_leave_to(&recorder, top - 1);
     enter_link(link, frame, sp);
 }
@@ -219,7 +220,7 @@ void reconcile_jump(Link *link, Address sp)
         land(&(Landing){callee, link->target, sp, link->at_entry, false}, link);
 }
 
-void reconcile_return(Address target, Address sp)
+const void *reconcile_return(Address target, Address sp)
 {
     recorder_charge(&recorder);
     const Frame *head = recorder.top;
@@ -229,9 +230,10 @@ void reconcile_return(Address target, Address sp)
                     !(head->flags & FRAME_CAREFUL))) {
         recorder.stack->moved = false;
         recorder_leave_to(&recorder, head - 1);
-    } else {
-        land_at(target, sp, true);
+        return head->resume;
     }
+    land_at(target, sp, true);
+    return NULL;
 }
 
 void reconcile_move(Address old_sp, Address sp, Address fp, UWord how)

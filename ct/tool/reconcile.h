@@ -9,7 +9,8 @@
 /* `sp` is the stack pointer after the transfer. */
 void reconcile_call(Link *link, Address sp);
 void reconcile_jump(Link *link, Address sp);
-void reconcile_return(Address target, Address sp);
+/* Gives the `resume` of the frame that returned, if that is all that happened. */
+const void *reconcile_return(Address target, Address sp);
 void reconcile_leave_stub(Address target, Address sp);
 
 enum {

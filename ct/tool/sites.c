@@ -8,8 +8,8 @@ static struct {
     ARRAY(Link *) resolved;
 } all;
 
-/* Stands for no link, with a target that no transfer has. */
-static Link no_link = {.target = UINTPTR_MAX};
+/* A target that no transfer has. */
+#define NO_TARGET UINTPTR_MAX
 
 static void forget_contexts(const uint32_t *new_ids)
 {
@@ -31,7 +31,11 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
     Site *site = table_get(&all.sites, address, key);
     if (!site || site->extent.bias != extent->bias) {
         site = memory_keep(sizeof *site);
-        *site = (Site){&no_link, address, return_address, .extent = *extent,
+        *site = (Site){.first = {.return_address = return_address, .target = NO_TARGET, .site = site},
+                       .last = &site->first,
+                       .address = address,
+                       .return_address = return_address,
+                       .extent = *extent,
                        .line = objects_source_line(address)};
         table_put(&all.sites, address, key, site);
     }
@@ -43,6 +47,12 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
 
 Link *sites_link(Site *site, Address target)
 {
+    /* A stub is seen once, on the way to the lazy resolver, so it would be a poor choice for the first link.
+     */
+    if (site->first.target == NO_TARGET && !code_map_is_stub(target))
+        site->first.target = target;
+    if (site->first.target == target)
+        return &site->first;
     Link *link = table_get(&all.links, (uintptr_t)site, target);
     if (!link) {
         link = memory_keep(sizeof *link);

@@ -22,7 +22,8 @@ typedef struct Link {
 } Link;
 
 typedef struct Site {
-    Link *last; /* the link last taken; never NULL */
+    Link first; /* most sites have just this one */
+    Link *last; /* the other link last taken; never NULL */
     Address address;
     Address return_address; /* 0 for a jump */
     bool careful;           /* the return address may not be in the same function */

@@ -6,6 +6,7 @@
 #include "tool/options.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
+#include "tool/shortcuts.h"
 #include "tool/state.h"
 #include "tool/unwind.h"
 #include "pub_tool_libcsignal.h"
@@ -126,7 +127,7 @@ void threads_select(ThreadId tid)
 
 static void set_live(ThreadId tid)
 {
-    Live live = {recorder.clock, state_base(recorder.plane)};
+    Live live = {recorder.clock, state_base(recorder.plane), NULL};
     VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
 }
 
@@ -135,6 +136,7 @@ static void start_running(ThreadId tid, ULong blocks_run)
     threads.blocks_run = blocks_run;
     threads_select(tid);
     set_live(tid);
+    shortcuts_note_run();
     threads.in_generated_code = threads.ran_last = true;
 }
 

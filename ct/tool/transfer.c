@@ -2,6 +2,7 @@
 #include "tool/transfer.h"
 
 #include "tool/reconcile.h"
+#include "tool/shortcuts.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
@@ -15,6 +16,11 @@ INLINE void end_general(Guest *guest)
 {
     recorder_refresh(&recorder);
     guest->live.base = state_base(recorder.plane);
+}
+
+INLINE void resume_at(Guest *guest, const void *code)
+{
+    guest->live.resume = code ? code : (const void *)VG_(disp_cp_xindir);
 }
 
 OUTLINE void call_generally(Guest *guest, Link *link)
@@ -34,14 +40,7 @@ OUTLINE void jump_generally(Guest *guest, Link *link)
 OUTLINE void return_generally(Guest *guest, Address target)
 {
     begin_general(guest);
-    reconcile_return(target, guest->registers.ARCH_SP);
-    end_general(guest);
-}
-
-OUTLINE void leave_stub_generally(Guest *guest, Address target)
-{
-    begin_general(guest);
-    reconcile_leave_stub(target, guest->registers.ARCH_SP);
+    resume_at(guest, reconcile_return(target, guest->registers.ARCH_SP));
     end_general(guest);
 }
 
@@ -78,6 +77,7 @@ INLINE void enter(Guest *guest, Frame *frame, Context *context, Address outer_sp
     frame->return_address = return_address;
     frame->context = context;
     frame->flags = flags;
+    frame->resume = NULL;
     frame->entered = recorder.charged;
     recorder.top = frame;
     guest->live.base = state_base(context->plane);
@@ -109,11 +109,21 @@ INLINE void jump(Guest *guest, Link *link)
         jump_generally(guest, link);
 }
 
-INLINE Link *link_to(Site *site, Address target)
+INLINE Link *other_link(Site *site, Address target)
 {
-    if (LIKELY_FALSE(site->last->target != target))
+    if (site->last->target != target)
         site->last = sites_link(site, target);
     return site->last;
+}
+
+OUTLINE void call_other(Guest *guest, Site *site, Address target)
+{
+    call(guest, other_link(site, target));
+}
+
+OUTLINE void jump_other(Guest *guest, Site *site, Address target)
+{
+    jump(guest, other_link(site, target));
 }
 
 void transfer_call(Guest *guest, Link *link)
@@ -123,7 +133,10 @@ void transfer_call(Guest *guest, Link *link)
 
 void transfer_call_indirect(Guest *guest, Site *site, Address target)
 {
-    call(guest, link_to(site, target));
+    if (LIKELY_TRUE(site->first.target == target))
+        call(guest, &site->first);
+    else
+        call_other(guest, site, target);
 }
 
 void transfer_jump(Guest *guest, Link *link)
@@ -133,7 +146,10 @@ void transfer_jump(Guest *guest, Link *link)
 
 void transfer_jump_indirect(Guest *guest, Site *site, Address target)
 {
-    jump(guest, link_to(site, target));
+    if (LIKELY_TRUE(site->first.target == target))
+        jump(guest, &site->first);
+    else
+        jump_other(guest, site, target);
 }
 
 INLINE void leave(Guest *guest, Address target, bool timed)
@@ -146,6 +162,7 @@ INLINE void leave(Guest *guest, Address target, bool timed)
                     (!timed || guest->live.clock - head->entered < recorder.notable) &&
                     charge(guest, top->context))) {
         recorder.top = head - 1;
+        resume_at(guest, head->resume);
         guest->live.base = state_base(head[-1].context->plane);
     } else {
         return_generally(guest, target);
@@ -162,35 +179,11 @@ void transfer_return_timed(Guest *guest, Address target)
     leave(guest, target, true);
 }
 
-void transfer_call_stub(Guest *guest, Link *link)
-{
-    Frame *top = recorder.top;
-    Address sp = guest->registers.ARCH_SP;
-    if (LIKELY_TRUE(link->edge && !link->site->careful && can_push(top, sp + ARCH_RETURN_SLOT) &&
-                    charge(guest, top->context))) {
-        top[1] = (Frame){sp + ARCH_RETURN_SLOT, link->return_address, top->context, FRAME_STUB,
-                         .stub_sp = sp,         link->edge,           link->site};
-        recorder.top = top + 1;
-    } else {
-        call_generally(guest, link);
-    }
-}
-
 void transfer_leave_stub(Guest *guest, Address target)
 {
-    Frame *top = recorder.top;
-    uint64_t cost = guest->live.clock - recorder.charged;
-    if (LIKELY_TRUE((top->flags & ~FRAME_CHAINED) == FRAME_STUB &&
-                    guest->registers.ARCH_SP == top->stub_sp)) {
-        Link *link = top->site->last;
-        if (LIKELY_TRUE(link->target == target && find_child(link, top->context) &&
-                        link->edge->stub_counters && charge(guest, top->context))) {
-            *counter_slot(link->edge->stub_counters[0], top->context->plane) += cost;
-            enter(guest, top, link->child, top->outer_sp, top->return_address, top->flags & FRAME_CHAINED);
-            return;
-        }
-    }
-    leave_stub_generally(guest, target);
+    begin_general(guest);
+    reconcile_leave_stub(target, guest->registers.ARCH_SP);
+    end_general(guest);
 }
 
 void transfer_move_stack(Guest *guest, Address old_sp, UWord how)

@@ -14,8 +14,7 @@ void transfer_return_timed(Guest *guest, Address target);
 void transfer_jump(Guest *guest, Link *link);
 void transfer_jump_indirect(Guest *guest, Site *site, Address target);
 
-/* A direct call of a PLT stub, and any transfer out of one. */
-void transfer_call_stub(Guest *guest, Link *link);
+/* Any transfer out of a PLT stub that was not made part of the calling block. */
 void transfer_leave_stub(Guest *guest, Address target);
 
 /* The block gave the stack pointer a value that was not computed from `old_sp`. `how` has MOVE_ bits. */
