@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* By the row's type, a field is a bool (flag, yes/no), a uint32_t (number), a char * (text, NULL if not
  * given) or a char ** (repeatable text, NULL if not given). */
@@ -18,11 +19,12 @@ struct options {
     uint32_t depth, thread, part;
     bool inlines;
     bool check;
-    bool version;
+    bool version, help;
 };
 
-/* Prints the help and exits on --help. */
+/* May reorder `arguments`, whose first is the name of the program. */
 bool options_parse(struct options *options, char **arguments, GError **error);
 void options_clear(struct options *options);
+void options_print_help(FILE *out);
 
 #endif

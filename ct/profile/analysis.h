@@ -52,6 +52,9 @@ struct analysis {
 struct analysis *analysis_new(struct profile *profile, const struct filter *filter, GError **error);
 void analysis_free(struct analysis *analysis);
 
+/* Whether the filter leaves anything out, inlined frames aside. */
+bool analysis_is_filtered(const struct analysis *analysis);
+
 /* Whether a function matches one of the patterns, by the filter's rules. */
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function);
 

@@ -17,7 +17,7 @@ struct load_options {
  * the line and the cause. */
 struct profile *profile_load(char *const *paths, const struct load_options *options, GError **error);
 
-/* The newest ctrace.out* in the current folder, or else the newest callgrind.out* or cachegrind.out*. */
+/* The newest ctrace.out*, callgrind.out* or cachegrind.out* in the current folder. */
 char *profile_find_newest(GError **error);
 
 #endif

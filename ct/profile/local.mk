@@ -1,1 +1,34 @@
-profile_sources =
+profile_sources = \
+    ct/profile/addresses.c \
+    ct/profile/analysis.c \
+    ct/profile/analysis.h \
+    ct/profile/analysis_state.h \
+    ct/profile/body.c \
+    ct/profile/body.h \
+    ct/profile/check.c \
+    ct/profile/check.h \
+    ct/profile/costs.h \
+    ct/profile/expand.c \
+    ct/profile/filter.c \
+    ct/profile/flat.c \
+    ct/profile/load.c \
+    ct/profile/load.h \
+    ct/profile/merge.c \
+    ct/profile/merge.h \
+    ct/profile/metric.c \
+    ct/profile/metric.h \
+    ct/profile/profile.c \
+    ct/profile/profile.h \
+    ct/profile/reader.c \
+    ct/profile/reader.h \
+    ct/profile/records.c \
+    ct/profile/records.h \
+    ct/profile/rows.c \
+    ct/profile/rows.h \
+    ct/profile/scanner.c \
+    ct/profile/scanner.h \
+    ct/profile/sums.c \
+    ct/profile/sums.h \
+    ct/profile/tally.c \
+    ct/profile/tree.c \
+    ct/profile/tree.h

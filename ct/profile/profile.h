@@ -13,6 +13,8 @@
 #include "profile/rows.h"
 
 #define PROFILE_MAX_EVENTS 64
+#define PROFILE_MAX_REMARKS 256
+#define PROFILE_MAX_POSITIONS (1u << 27)
 #define PROFILE_ERROR g_quark_from_static_string("ctrace-profile")
 
 struct object {
@@ -207,6 +209,10 @@ uint32_t profile_intern_position(struct profile *profile, uint32_t file, uint32_
 /* The name must come from profile_text. The first file and line given for a function stay. */
 uint32_t profile_intern_function(struct profile *profile, const struct function *function);
 
+/* Adds a copy of the text to one of the profile's lists, unless it is there or the list has
+ * PROFILE_MAX_REMARKS. */
+void profile_add_once(struct profile *profile, GPtrArray *list, const char *text);
+
 void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The count of a `note` record, or 0. */
@@ -245,6 +251,13 @@ PROFILE_ACCESSOR(mark, mark, marks)
 static inline const char *profile_file(const struct profile *profile, uint32_t id)
 {
     return *(const char **)rows_at(&profile->files, id);
+}
+
+/* The function whose code runs at the end of an edge: its callee, or the caller if that is a label. */
+static inline uint32_t profile_edge_owner(const struct profile *profile, uint32_t id)
+{
+    const struct edge *edge = profile_edge(profile, id);
+    return profile_function(profile, edge->callee)->kind == FUNCTION_LABEL ? edge->caller : edge->callee;
 }
 
 static inline uint32_t profile_context_function(const struct profile *profile, uint32_t context)

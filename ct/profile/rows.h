@@ -3,8 +3,10 @@
 #ifndef PROFILE_ROWS_H
 #define PROFILE_ROWS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 struct rows {
     char *data;
@@ -32,7 +34,7 @@ static inline void *rows_add(struct rows *rows)
 {
     if (rows->end == rows->capacity)
         rows_reserve(rows, 2 * (size_t)rows->capacity);
-    return rows_at(rows, rows->end++);
+    return memset(rows_at(rows, rows->end++), 0, rows->row_size);
 }
 
 /* The id of a row with this key, or 0. */
@@ -41,7 +43,20 @@ uint32_t rows_find(struct rows *rows, const void *key);
 /* Like rows_find, but adds the row, zero past its key, if there is none. */
 uint32_t rows_intern(struct rows *rows, const void *key);
 
+/* Like rows_intern, but returns the row. */
+static inline void *rows_get(struct rows *rows, const void *key)
+{
+    return rows_at(rows, rows_intern(rows, key));
+}
+
 /* Forgets the index, after keys were changed. */
 void rows_rekey(struct rows *rows);
+
+/* Sorts the rows, stably and in linear time, by the uint32_t at offset `field`, which is below `group_end`.
+ * Group G is then the ids from result[G] up to result[G + 1]. The result is freed with g_free. */
+uint32_t *rows_group(struct rows *rows, size_t field, uint32_t group_end);
+
+/* A plain array of zeros that may be large. Never NULL; freed with g_free. */
+void *rows_allocate(size_t count, size_t size);
 
 #endif

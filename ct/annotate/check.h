@@ -1,0 +1,9 @@
+/* --check: verifies each file on its own, and says which are sound. */
+#ifndef ANNOTATE_CHECK_H
+#define ANNOTATE_CHECK_H
+
+#include "annotate/report.h"
+
+enum status check_files(const struct options *options, FILE *out, GError **error);
+
+#endif

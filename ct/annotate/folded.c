@@ -1,0 +1,63 @@
+/* Folded stacks, as flame graph tools read them: `a;b;c N` for every path with a self cost, or with calls. */
+#include "annotate/folded.h"
+
+#include <inttypes.h>
+
+#include "annotate/escape.h"
+
+/* With no metric, the calls. */
+static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric)
+{
+    const struct profile *profile = analysis->profile;
+    const struct tree *tree = analysis_tree(analysis);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(names, profile->functions.end);
+    g_autofree size_t *path_lengths = rows_allocate(tree->nodes.end, sizeof *path_lengths);
+    g_autoptr(GString) path = g_string_new("");
+    for (uint32_t id = 1; id < tree->nodes.end && !ferror(out); id++) {
+        const struct node *node = tree_node(tree, id);
+        if (!names->pdata[node->function])
+            names->pdata[node->function] = escape_folded(profile_function(profile, node->function)->name);
+        g_string_truncate(path, path_lengths[node->parent]);
+        if (node->parent)
+            g_string_append_c(path, ';');
+        g_string_append(path, names->pdata[node->function]);
+        path_lengths[id] = path->len;
+        uint64_t value = metric ? metric_value(metric, node->costs) : node->calls;
+        if (value) {
+            fwrite(path->str, 1, path->len, out);
+            fprintf(out, " %" PRIu64 "\n", value);
+        }
+    }
+}
+
+static enum status write_calls(struct report *report, GError **error)
+{
+    struct filter filter = report->analysis->filter;
+    filter.real_frames = true;
+    struct analysis *analysis = analysis_new(report->profile, &filter, error);
+    if (!analysis)
+        return STATUS_ERROR;
+    write_paths(report->out, analysis, NULL);
+    analysis_free(analysis);
+    return STATUS_OK;
+}
+
+enum status folded_write(struct report *report, GError **error)
+{
+    const char *show = report->options->show;
+    if (!analysis_require_paths(report->analysis, "--format=folded", error))
+        return STATUS_ERROR;
+    if (g_strcmp0(show, "calls") == 0)
+        return write_calls(report, error);
+    g_autoptr(GPtrArray) metrics = report_metrics(report, show, error);
+    if (!metrics)
+        return STATUS_ERROR;
+    const struct metric *metric = metrics->pdata[0];
+    if (show && metrics->len > 1)
+        return report_fail(error, "--format=folded shows one event at a time");
+    if (metric->is_rate)
+        return report_fail(error, "%s is a rate, which does not add up along a path", metric->name);
+    write_paths(report->out, report->analysis, metric);
+    return STATUS_OK;
+}

@@ -1,0 +1,28 @@
+/* One row per output format. */
+#include "annotate/formats.h"
+
+#include "annotate/folded.h"
+#include "annotate/json.h"
+
+static const struct format formats[] = {
+    {"folded", folded_write, NULL, false},
+    {"json", json_write, NULL, false},
+};
+
+const struct format *formats_find(const char *name, GError **error)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
+        if (!name || strcmp(formats[index].name, name) == 0)
+            return &formats[index];
+    g_autofree char *names = formats_names();
+    report_fail(error, "there is no format '%s'; choose one of %s", name, names);
+    return NULL;
+}
+
+char *formats_names(void)
+{
+    GString *names = g_string_new("");
+    for (size_t index = 0; index < G_N_ELEMENTS(formats); index++)
+        g_string_append_printf(names, "%s%s", index ? ", " : "", formats[index].name);
+    return g_string_free(names, false);
+}

@@ -1,0 +1,9 @@
+/* --format=json. */
+#ifndef ANNOTATE_JSON_H
+#define ANNOTATE_JSON_H
+
+#include "annotate/report.h"
+
+report_writer json_write;
+
+#endif

@@ -1,0 +1,160 @@
+/* The table of options, and the parser and help text that it drives. */
+#include "annotate/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+
+#include "annotate/formats.h"
+
+enum option_type { OPTION_FLAG, OPTION_YES_NO, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
+
+struct option_row {
+    const char *name;
+    char letter;
+    enum option_type type;
+    size_t field;
+    const char *argument;
+    const char *formats; /* those that use it, separated by spaces, where "check" is --check; NULL for all */
+    const char *help;
+};
+
+#define FIELD(name) offsetof(struct options, name)
+
+/* The formats that show an analysis, rather than the profile as it was recorded. */
+#define FILTERED "text markdown folded json html pprof"
+
+/* clang-format off */
+static const struct option_row table[] = {
+    {"format", 0, OPTION_TEXT, FIELD(format), "NAME", NULL, "what to write; see Formats below"},
+    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", NULL, "write to FILE, not to standard output"},
+    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded html",
+     "the events to show; folded takes one, or 'calls'"},
+    {"focus", 0, OPTION_LIST, FIELD(focus), "GLOB", FILTERED, "keep the stacks through a matching function"},
+    {"hide", 0, OPTION_LIST, FIELD(hide), "GLOB", FILTERED, "charge matching functions to their callers"},
+    {"depth", 0, OPTION_NUMBER, FIELD(depth), "N", FILTERED, "keep N levels, from the focus if there is one"},
+    {"thread", 0, OPTION_NUMBER, FIELD(thread), "N", FILTERED, "keep only this thread"},
+    {"part", 0, OPTION_NUMBER, FIELD(part), "N", NULL, "keep only this part (dump)"},
+    {"inlines", 0, OPTION_YES_NO, FIELD(inlines), "yes|no", FILTERED " ctrace",
+     "show inlined functions as frames [yes]"},
+    {"check", 0, OPTION_FLAG, FIELD(check), NULL, NULL, "verify each file's invariants"},
+    {"version", 0, OPTION_FLAG, FIELD(version), NULL, NULL, "print the version"},
+    {"help", 'h', OPTION_FLAG, FIELD(help), NULL, NULL, "print this help"},
+};
+/* clang-format on */
+
+enum { ROW_COUNT = G_N_ELEMENTS(table), FIRST_LONG_CODE = 256 };
+
+void options_print_help(FILE *out)
+{
+    fputs("Usage: ctrace_annotate [options] [file...]\n\n"
+          "Reports on ctrace profiles and other Callgrind-format files, plain or gzipped.\n"
+          "Several files are added up. With none, it reads the newest profile in this folder.\n\nOptions:\n",
+          out);
+    for (const struct option_row *row = table; row < table + ROW_COUNT; row++) {
+        g_autofree char *usage =
+            g_strconcat("--", row->name, row->argument ? "=" : NULL, row->argument, NULL);
+        fprintf(out, "  %c%c%c %-22s %s\n", row->letter ? '-' : ' ', row->letter ? row->letter : ' ',
+                row->letter ? ',' : ' ', usage, row->help);
+    }
+    g_autofree char *formats = formats_names();
+    fprintf(out, "\nFormats: %s\n\nThe exit status is 0, 1 for a failed gate, or 2 for an error.\n", formats);
+}
+
+static bool set_option(struct options *options, const struct option_row *row, const char *value,
+                       GError **error)
+{
+    void *field = (char *)options + row->field;
+    guint64 number;
+    switch (row->type) {
+    case OPTION_FLAG:
+        *(bool *)field = true;
+        break;
+    case OPTION_YES_NO:
+        *(bool *)field = strcmp(value, "yes") == 0;
+        if (!*(bool *)field && strcmp(value, "no") != 0)
+            return !report_fail(error, "--%s takes yes or no, not '%s'", row->name, value);
+        break;
+    case OPTION_NUMBER:
+        if (!g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &number, NULL))
+            return !report_fail(error, "--%s takes a whole number, not '%s'", row->name, value);
+        *(uint32_t *)field = number;
+        break;
+    case OPTION_TEXT:
+        g_free(*(char **)field);
+        *(char **)field = g_strdup(value);
+        break;
+    case OPTION_LIST: {
+        char ***list = field;
+        guint length = *list ? g_strv_length(*list) : 0;
+        *list = g_renew(char *, *list, length + 2);
+        (*list)[length] = g_strdup(value);
+        (*list)[length + 1] = NULL;
+        break;
+    }
+    }
+    return true;
+}
+
+static bool refuse_ignored(const struct options *options, const bool *given, GError **error)
+{
+    if (options->check && options->format)
+        return !report_fail(error, "--check writes no report, so it takes no --format");
+    const struct format *format = formats_find(options->format, error);
+    for (int index = 0; format && index < ROW_COUNT; index++) {
+        if (!given[index] || !table[index].formats)
+            continue;
+        g_auto(GStrv) formats = g_strsplit(table[index].formats, " ", -1);
+        if (!g_strv_contains((const char *const *)formats, options->check ? "check" : format->name))
+            return !report_fail(error, "--%s has no effect with --%s%s", table[index].name,
+                                options->check ? "check" : "format=", options->check ? "" : format->name);
+    }
+    return format;
+}
+
+bool options_parse(struct options *options, char **arguments, GError **error)
+{
+    *options = (struct options){.inlines = true};
+    struct option long_options[ROW_COUNT + 1] = {0};
+    g_autoptr(GString) letters = g_string_new(":");
+    for (int index = 0; index < ROW_COUNT; index++) {
+        bool has_value = table[index].type != OPTION_FLAG;
+        long_options[index] = (struct option){table[index].name, has_value, NULL, FIRST_LONG_CODE + index};
+        if (table[index].letter)
+            g_string_append_printf(letters, "%c%s", table[index].letter, has_value ? ":" : "");
+    }
+
+    bool given[ROW_COUNT] = {0};
+    int count = g_strv_length(arguments);
+    for (int code; (code = getopt_long(count, arguments, letters->str, long_options, NULL)) != -1;) {
+        if (code == ':')
+            return !report_fail(error, "%s needs a value", arguments[optind - 1]);
+        if (code == '?' && optopt >= FIRST_LONG_CODE)
+            return !report_fail(error, "--%s takes no value", table[optopt - FIRST_LONG_CODE].name);
+        if (code == '?' && optopt)
+            return !report_fail(error, "unknown option -%c; see --help", optopt);
+        if (code == '?')
+            return !report_fail(error, "unknown option %s; see --help", arguments[optind - 1]);
+        int index = 0;
+        while (code != FIRST_LONG_CODE + index && code != table[index].letter)
+            index++;
+        given[index] = true;
+        /* callgrind_annotate also takes a letter's value after an equals sign. */
+        const char *value = code < FIRST_LONG_CODE && optarg && *optarg == '=' ? optarg + 1 : optarg;
+        if (!set_option(options, &table[index], value, error))
+            return false;
+    }
+    options->files = g_strdupv(arguments + optind);
+    return options->help || options->version || refuse_ignored(options, given, error);
+}
+
+void options_clear(struct options *options)
+{
+    for (const struct option_row *row = table; row < table + ROW_COUNT; row++) {
+        void *field = (char *)options + row->field;
+        if (row->type == OPTION_TEXT)
+            g_clear_pointer((char **)field, g_free);
+        else if (row->type == OPTION_LIST)
+            g_clear_pointer((char ***)field, g_strfreev);
+    }
+    g_strfreev(options->files);
+}

@@ -1,0 +1,103 @@
+/* Loads what the options ask for, and tells the user about it on standard error. */
+#include "annotate/report.h"
+
+#include <unistd.h>
+
+#include "annotate/names.h"
+#include "annotate/text.h"
+#include "profile/load.h"
+
+enum { PROGRESS_DELAY = G_USEC_PER_SEC / 2, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10, PROGRESS_WIDTH = 50 };
+
+/* One line on a terminal, which appears only once reading has taken a while, and is wiped at the end. */
+static void show_progress(const char *path, double share)
+{
+    static gint64 next_time;
+    static bool is_shown;
+    gint64 now = g_get_monotonic_time();
+    if (!next_time)
+        next_time = now + PROGRESS_DELAY;
+    if (is_shown && (share >= 1 || now >= next_time))
+        fputs("\r\033[K", stderr);
+    is_shown &= share < 1;
+    if (share >= 1 || now < next_time)
+        return;
+    g_autofree char *clean = text_clean(path), *name = text_fit(clean, PROGRESS_WIDTH, TEXT_CUT_START);
+    fprintf(stderr, "Reading %s: %.0f%%", name, 100 * share);
+    is_shown = true;
+    next_time = now + PROGRESS_INTERVAL;
+}
+
+void report_tell(const char *kind, const char *message)
+{
+    g_autofree char *clean = text_clean(message);
+    fprintf(stderr, "ctrace_annotate: %s%s\n", kind, clean);
+}
+
+struct report *report_load(const struct options *options, char *const *paths, GError **error)
+{
+    struct load_options load = {
+        .part = options->part,
+        .thread = options->thread,
+        .inlines = options->inlines && !options->check,
+        .check = options->check,
+        .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
+    };
+    struct profile *profile = profile_load(paths, &load, error);
+    if (!profile)
+        return NULL;
+    for (guint index = 0; index < profile->warnings->len; index++)
+        report_tell("warning: ", profile->warnings->pdata[index]);
+
+    struct filter filter = {
+        .focus = options->focus,
+        .hide = options->hide,
+        .depth = options->depth,
+        .thread = options->thread,
+        .real_frames = !options->inlines,
+        .shorten = names_shorten,
+    };
+    struct report *report = g_new0(struct report, 1);
+    report->options = options;
+    report->profile = profile;
+    report->metrics = metrics_list(profile);
+    report->analysis = analysis_new(profile, &filter, error);
+    if (!report->analysis)
+        g_clear_pointer(&report, report_free);
+    return report;
+}
+
+void report_free(struct report *report)
+{
+    if (!report)
+        return;
+    report_free(report->old);
+    analysis_free(report->analysis);
+    g_array_unref(report->metrics);
+    profile_free(report->profile);
+    g_free(report);
+}
+
+GPtrArray *report_metrics(const struct report *report, const char *list, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (uint32_t event = 0; !list && event < report->profile->event_count; event++)
+        g_ptr_array_add(chosen, &g_array_index(report->metrics, struct metric, event));
+    g_auto(GStrv) names = list ? g_strsplit(*list ? list : ",", ",", -1) : NULL;
+    for (char **name = names; name && *name; name++) {
+        const struct metric *metric = metrics_find(report->metrics, *name, error);
+        if (!metric)
+            return NULL;
+        g_ptr_array_add(chosen, (void *)metric);
+    }
+    return g_steal_pointer(&chosen);
+}
+
+enum status report_fail(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(PROFILE_ERROR, 0, format, arguments));
+    va_end(arguments);
+    return STATUS_ERROR;
+}

@@ -1,0 +1,84 @@
+/* What the files behind analysis.h share. expand.c makes the site tree, filter.c cuts it down, and tally.c
+ * sums it into tables; flat.c does the same for a profile without a tree. */
+#ifndef PROFILE_ANALYSIS_STATE_H
+#define PROFILE_ANALYSIS_STATE_H
+
+#include "profile/analysis.h"
+
+enum table_kind {
+    TABLE_FUNCTIONS,
+    TABLE_OBJECTS,
+    TABLE_FILES,
+    TABLE_PAIRS,
+    TABLE_SITES,
+    TABLE_LINES,
+    TABLE_THREADS,
+    TABLE_KINDS
+};
+
+/* What the filter did with a node. */
+enum fate {
+    FATE_KEPT,
+    FATE_ON_THE_WAY, /* above the focus: it is shown, without its self cost */
+    FATE_ABSORBED,   /* hidden or too deep: its self cost went to a node above */
+    FATE_DROPPED
+};
+
+/* Shared cost at one place of a real function. No single node holds it. */
+struct shared_cost {
+    uint32_t function, scope, position;
+    uint64_t costs[];
+};
+
+/* A node whose self cost holds some of a function's shared cost. */
+struct host {
+    uint32_t function, node;
+    uint64_t costs[];
+};
+
+struct function_state {
+    uint32_t sole_context; /* the one context that has all of the shared set, if there is one */
+    bool has_detail;       /* its shared set has lines or inlined code */
+    bool has_folded_self;
+    bool has_label_host;  /* some of its shared set is the self cost of a label */
+    bool shared_is_split; /* the filter kept only some of the shared set, so nothing can be said of it */
+    bool is_hidden;
+};
+
+struct root_thread {
+    uint32_t node, thread;
+};
+
+struct analysis_state {
+    bool is_filtered;
+    uint32_t folded_function, hidden_function;
+    struct function_state *functions;
+
+    bool has_sites;
+    struct tree sites;
+    uint32_t *context_nodes;
+    uint8_t *context_fates; /* NULL unless filtered */
+    struct rows root_threads, spots, shared_costs, hosts;
+    uint32_t *spot_starts, *host_starts; /* by node, and by function; made on demand */
+    struct sums *thread_sums;
+
+    struct tree merged;
+    uint32_t *merged_nodes;
+
+    struct cost_table *tables[TABLE_KINDS];
+    uint32_t *function_rows; /* the index plus 1 */
+};
+
+/* Makes the unfiltered site tree, with its spots, shared costs and hosts. */
+void expand_contexts(struct analysis *analysis);
+
+/* Applies the filter to all that expand_contexts made. */
+bool filter_sites(struct analysis *analysis, GError **error);
+
+/* Puts the spots in the order of their nodes. */
+void analysis_sort_spots(struct analysis_state *state);
+
+struct cost_table *tally_table(struct analysis *analysis, enum table_kind kind);
+struct cost_table *flat_table(struct analysis *analysis, enum table_kind kind);
+
+#endif

@@ -1,0 +1,383 @@
+/* Turns the recorded contexts into the site tree. The contexts are linked into lists of children; frames for
+ * inlined calls and folded cost are spliced in; and one walk writes them all out in preorder.
+ *
+ * A context's own sets say exactly what its inlined frames and lines cost. So does a function's shared set if
+ * only one context has a part in it. Any other shared set stays in the self cost of its hosts. */
+#include "profile/analysis_state.h"
+
+#include "profile/costs.h"
+
+/* Frames below `contexts.end` are the contexts. */
+struct link {
+    uint32_t first_child, next_sibling;
+};
+
+/* A frame that is no context. Scope 0 stands for folded cost. */
+struct extra {
+    uint32_t scope;
+    uint64_t calls;
+    uint64_t self[];
+};
+
+/* What a context with sets has left after them. */
+struct rest {
+    uint32_t context, first_entry, entry_end;
+    uint64_t costs[]; /* what is in no set of its own, then what is in no inlined frame */
+};
+
+struct scope_frame {
+    uint32_t context, frame;
+};
+
+struct expansion {
+    struct profile *profile;
+    struct analysis_state *state;
+    uint32_t events;
+    bool inlines;
+    struct rows links, extras, rests;
+    struct rows entries;  /* of struct set_entry: those that matter, by context */
+    uint32_t *rest_ids;   /* by context */
+    uint32_t *edge_owner; /* by edge */
+    struct scope_frame *scope_frames;
+    uint32_t *chain;
+};
+
+static struct link *link_at(const struct expansion *expansion, uint32_t frame)
+{
+    return rows_at(&expansion->links, frame);
+}
+
+static struct extra *extra_at(const struct expansion *expansion, uint32_t frame)
+{
+    return rows_at(&expansion->extras, frame - expansion->profile->contexts.end + 1);
+}
+
+static void adopt(struct expansion *expansion, uint32_t parent, uint32_t child)
+{
+    link_at(expansion, child)->next_sibling = link_at(expansion, parent)->first_child;
+    link_at(expansion, parent)->first_child = child;
+}
+
+static uint32_t add_extra(struct expansion *expansion, uint32_t parent, uint32_t scope)
+{
+    uint32_t frame = expansion->links.end;
+    rows_add(&expansion->links);
+    ((struct extra *)rows_add(&expansion->extras))->scope = scope;
+    adopt(expansion, parent, frame);
+    return frame;
+}
+
+/* The frame of a scope under a context. All the requests for one context must come together. */
+static uint32_t scope_frame(struct expansion *expansion, uint32_t context, uint32_t scope)
+{
+    if (!expansion->inlines)
+        return context;
+    uint32_t missing = 0;
+    for (; scope && expansion->scope_frames[scope].context != context;
+         scope = profile_scope(expansion->profile, scope)->parent)
+        expansion->chain[missing++] = scope;
+    uint32_t frame = scope ? expansion->scope_frames[scope].frame : context;
+    while (missing > 0) {
+        scope = expansion->chain[--missing];
+        frame = add_extra(expansion, frame, scope);
+        expansion->scope_frames[scope] = (struct scope_frame){context, frame};
+    }
+    return frame;
+}
+
+static const uint64_t *shared_part(const struct expansion *expansion, uint32_t context)
+{
+    uint32_t rest = expansion->rest_ids[context];
+    return rest ? ((struct rest *)rows_at(&expansion->rests, rest))->costs
+                : profile_context(expansion->profile, context)->self;
+}
+
+static struct rest *rest_of(struct expansion *expansion, uint32_t context)
+{
+    if (!expansion->rest_ids[context]) {
+        expansion->rest_ids[context] = expansion->rests.end;
+        struct rest *rest = rows_add(&expansion->rests);
+        const uint64_t *self = profile_context(expansion->profile, context)->self;
+        rest->context = context;
+        costs_add(rest->costs, self, expansion->events);
+        costs_add(rest->costs + expansion->events, self, expansion->events);
+    }
+    return rows_at(&expansion->rests, expansion->rest_ids[context]);
+}
+
+/* Marks the functions that have lines or inlined code. The sets of the others say nothing that a tree shows.
+ */
+static void find_detail(struct expansion *expansion)
+{
+    const struct profile *profile = expansion->profile;
+    for (uint32_t id = 1; id < profile->counters.end; id++) {
+        const struct counter *counter = profile_counter(profile, id);
+        struct function_state *function = &expansion->state->functions[counter->function];
+        const struct counter_item *items = profile_item(profile, counter->first_item);
+        for (uint32_t index = 0; index < counter->item_count && !function->has_detail; index++)
+            function->has_detail = items[index].position || items[index].scope;
+    }
+}
+
+static void subtract_own_sets(struct expansion *expansion)
+{
+    const struct profile *profile = expansion->profile;
+    for (uint32_t id = 1; id < profile->sets.end; id++) {
+        const struct set_entry *entry = rows_at(&profile->sets, id);
+        const struct counter *counter = profile_counter(profile, entry->counter);
+        if (!entry->context || !expansion->state->functions[counter->function].has_detail)
+            continue;
+        struct rest *rest = rest_of(expansion, entry->context);
+        for (uint32_t index = 0; index < counter->item_count; index++)
+            costs_subtract(&rest->costs[profile_item(profile, counter->first_item + index)->event],
+                           &entry->count, 1);
+    }
+}
+
+static void find_sole_contexts(struct expansion *expansion)
+{
+    const struct profile *profile = expansion->profile;
+    struct function_state *functions = expansion->state->functions;
+    g_autofree uint32_t *host_counts = rows_allocate(profile->functions.end, sizeof *host_counts);
+    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+        if (costs_are_zero(folded->costs, expansion->events))
+            continue;
+        uint32_t owner = expansion->edge_owner[folded->edge];
+        functions[owner].has_folded_self = true;
+        functions[owner].has_label_host |= owner != profile_edge(profile, folded->edge)->callee;
+    }
+    for (uint32_t id = 1; id < profile->contexts.end; id++) {
+        uint32_t edge = profile_context(profile, id)->edge, owner = expansion->edge_owner[edge];
+        if (!functions[owner].has_detail || costs_are_zero(shared_part(expansion, id), expansion->events))
+            continue;
+        functions[owner].sole_context = host_counts[owner]++ || functions[owner].has_folded_self ? 0 : id;
+        functions[owner].has_label_host |= owner != profile_edge(profile, edge)->callee;
+    }
+}
+
+static void add_shared_costs(struct expansion *expansion, const struct counter *counter, uint64_t count)
+{
+    struct shared_cost *shared = NULL;
+    for (uint32_t index = 0; index < counter->item_count; index++) {
+        const struct counter_item *item = profile_item(expansion->profile, counter->first_item + index);
+        struct shared_cost key = {counter->function, expansion->inlines ? item->scope : 0, item->position};
+        if (!shared || shared->scope != key.scope || shared->position != key.position)
+            shared = rows_get(&expansion->state->shared_costs, &key);
+        shared->costs[item->event] += count;
+    }
+}
+
+static void sort_out_sets(struct expansion *expansion)
+{
+    const struct profile *profile = expansion->profile;
+    for (uint32_t id = 1; id < profile->sets.end; id++) {
+        struct set_entry entry = *(struct set_entry *)rows_at(&profile->sets, id);
+        const struct counter *counter = profile_counter(profile, entry.counter);
+        const struct function_state *function = &expansion->state->functions[counter->function];
+        if (!function->has_detail)
+            continue;
+        if (!entry.context && !function->sole_context) {
+            add_shared_costs(expansion, counter, entry.count);
+            continue;
+        }
+        uint32_t context = entry.context ? entry.context : function->sole_context;
+        rest_of(expansion, context);
+        entry.context = expansion->rest_ids[context];
+        *(struct set_entry *)rows_add(&expansion->entries) = entry;
+    }
+    g_autofree uint32_t *starts = rows_group(&expansion->entries, 0, expansion->rests.end);
+    for (uint32_t id = 1; id < expansion->rests.end; id++) {
+        struct rest *rest = rows_at(&expansion->rests, id);
+        rest->first_entry = starts[id];
+        rest->entry_end = starts[id + 1];
+    }
+}
+
+/* The spots name frames here, and get their nodes afterwards. */
+static void place_sets(struct expansion *expansion, struct rest *rest)
+{
+    const struct profile *profile = expansion->profile;
+    struct rows *spots = &expansion->state->spots;
+    uint64_t unplaced[PROFILE_MAX_EVENTS];
+    memcpy(unplaced, profile_context(profile, rest->context)->self, expansion->events * sizeof *unplaced);
+    for (uint32_t id = rest->first_entry; id < rest->entry_end; id++) {
+        const struct set_entry *entry = rows_at(&expansion->entries, id);
+        const struct counter *counter = profile_counter(profile, entry->counter);
+        for (uint32_t index = 0; index < counter->item_count; index++) {
+            const struct counter_item *item = profile_item(profile, counter->first_item + index);
+            uint64_t cost = MIN(entry->count, unplaced[item->event]);
+            if (!cost)
+                continue;
+            unplaced[item->event] -= cost;
+            uint32_t frame = scope_frame(expansion, rest->context, item->scope);
+            if (frame != rest->context) {
+                extra_at(expansion, frame)->self[item->event] += cost;
+                rest->costs[expansion->events + item->event] -= cost;
+            }
+            struct spot *last = rows_at(spots, spots->end - 1);
+            if (last->node == frame && last->position == item->position && last->event == item->event)
+                last->cost += cost;
+            else if (item->position)
+                *(struct spot *)rows_add(spots) = (struct spot){frame, item->position, item->event, cost};
+        }
+    }
+}
+
+/* Moves each child that was called from inlined code under the frame of that code. */
+static void place_children(struct expansion *expansion, uint32_t context)
+{
+    const struct profile *profile = expansion->profile;
+    uint32_t child = link_at(expansion, context)->first_child;
+    link_at(expansion, context)->first_child = 0;
+    while (child) {
+        uint32_t next = link_at(expansion, child)->next_sibling;
+        uint32_t scope = profile_edge(profile, profile_context(profile, child)->edge)->scope;
+        adopt(expansion, scope_frame(expansion, context, scope), child);
+        child = next;
+    }
+}
+
+static void link_frames(struct expansion *expansion)
+{
+    const struct profile *profile = expansion->profile;
+    g_autofree bool *calls_from_scope = rows_allocate(profile->contexts.end, sizeof(bool));
+    rows_reserve(&expansion->links, (size_t)profile->contexts.end + profile->folded.end + 1024);
+    expansion->links.end = profile->contexts.end;
+    memset(expansion->links.data, 0, profile->contexts.end * sizeof(struct link));
+    for (uint32_t id = profile->contexts.end - 1; id > 0; id--) {
+        const struct context *context = profile_context(profile, id);
+        adopt(expansion, context->parent, id);
+        if (expansion->inlines && profile_edge(profile, context->edge)->scope)
+            calls_from_scope[context->parent] = true;
+    }
+    for (uint32_t id = 1; id < profile->contexts.end; id++) {
+        if (calls_from_scope[id])
+            place_children(expansion, id);
+        if (expansion->rest_ids[id])
+            place_sets(expansion, rest_of(expansion, id));
+    }
+    for (uint32_t id = 1; id < profile->folded.end; id++) {
+        const struct context_folded *folded = rows_at(&profile->folded, id);
+        struct extra *extra = extra_at(expansion, add_extra(expansion, folded->context, 0));
+        extra->calls = folded->calls;
+        costs_add(extra->self, folded->costs, expansion->events);
+    }
+}
+
+static void fill_from_context(struct expansion *expansion, uint32_t id, struct node *node)
+{
+    const struct context *context = profile_context(expansion->profile, id);
+    const struct edge *edge = profile_edge(expansion->profile, context->edge);
+    node->function = edge->callee;
+    node->position = edge->position;
+    node->flags = (edge->flags & EDGE_TAIL ? NODE_TAIL : 0) | (edge->flags & EDGE_SCANNED ? NODE_SCANNED : 0);
+    node->calls = context->calls;
+    const uint64_t *shared = shared_part(expansion, id);
+    costs_add(node->costs, expansion->rest_ids[id] ? shared + expansion->events : shared, expansion->events);
+
+    uint32_t owner = expansion->edge_owner[context->edge];
+    const struct function_state *function = &expansion->state->functions[owner];
+    if (function->has_detail && !function->sole_context && !costs_are_zero(shared, expansion->events)) {
+        struct host *host = rows_add(&expansion->state->hosts);
+        host->function = owner;
+        host->node = expansion->state->sites.nodes.end - 1;
+        costs_add(host->costs, shared, expansion->events);
+    }
+}
+
+static void fill_from_extra(struct expansion *expansion, const struct extra *extra, struct node *node)
+{
+    const struct scope *scope = profile_scope(expansion->profile, extra->scope);
+    node->function = extra->scope ? scope->function : expansion->state->folded_function;
+    node->position = scope->position;
+    node->flags = extra->scope ? NODE_INLINED : NODE_FOLDED;
+    node->calls = extra->calls;
+    costs_add(node->costs, extra->self, expansion->events);
+}
+
+/* Returns the node of each frame. */
+static uint32_t *write_preorder(struct expansion *expansion)
+{
+    struct tree *tree = &expansion->state->sites;
+    uint32_t *nodes = rows_allocate(expansion->links.end, sizeof *nodes);
+    g_autofree uint32_t *open_frames = rows_allocate(expansion->links.end, sizeof *open_frames);
+    rows_reserve(&tree->nodes, (size_t)expansion->links.end + 1);
+    uint32_t depth = 0, frame = link_at(expansion, 0)->first_child;
+    while (frame || depth > 0) {
+        if (!frame) {
+            frame = link_at(expansion, open_frames[depth--])->next_sibling;
+            continue;
+        }
+        nodes[frame] = tree->nodes.end;
+        struct node *node = rows_add(&tree->nodes);
+        node->parent = nodes[open_frames[depth]];
+        if (frame < expansion->profile->contexts.end)
+            fill_from_context(expansion, frame, node);
+        else
+            fill_from_extra(expansion, extra_at(expansion, frame), node);
+        open_frames[++depth] = frame;
+        frame = link_at(expansion, frame)->first_child;
+    }
+    tree_finish(tree);
+    return nodes;
+}
+
+static void attach_to_nodes(struct expansion *expansion, const uint32_t *nodes)
+{
+    const struct profile *profile = expansion->profile;
+    struct analysis_state *state = expansion->state;
+    for (uint32_t id = 1; id < state->spots.end; id++) {
+        struct spot *spot = rows_at(&state->spots, id);
+        spot->node = nodes[spot->node];
+    }
+    for (uint32_t id = 1; id < profile->loops.end; id++) {
+        const struct context_loop *loop = rows_at(&profile->loops, id);
+        tree_node(&state->sites, nodes[loop->context])->flags |= NODE_LOOP;
+    }
+    for (uint32_t id = 1; id < profile->roots.end; id++) {
+        const struct context_root *root = rows_at(&profile->roots, id);
+        *(struct root_thread *)rows_add(&state->root_threads) =
+            (struct root_thread){nodes[root->context], root->thread};
+    }
+}
+
+void expand_contexts(struct analysis *analysis)
+{
+    struct profile *profile = analysis->profile;
+    struct analysis_state *state = analysis->state;
+    size_t costs_size = profile->event_count * sizeof(uint64_t);
+    struct expansion expansion = {
+        .profile = profile,
+        .state = state,
+        .events = profile->event_count,
+        .inlines = !analysis->filter.real_frames && profile->scopes.end > 1,
+        .rest_ids = rows_allocate(profile->contexts.end, sizeof(uint32_t)),
+        .edge_owner = rows_allocate(profile->edges.end, sizeof(uint32_t)),
+        .scope_frames = rows_allocate(profile->scopes.end, sizeof(struct scope_frame)),
+        .chain = rows_allocate(profile->scopes.end, sizeof(uint32_t)),
+    };
+    rows_init(&expansion.links, sizeof(struct link), 0);
+    rows_init(&expansion.extras, sizeof(struct extra) + costs_size, 0);
+    rows_init(&expansion.rests, sizeof(struct rest) + 2 * costs_size, 0);
+    rows_init(&expansion.entries, sizeof(struct set_entry), 0);
+    for (uint32_t id = 1; id < profile->edges.end; id++)
+        expansion.edge_owner[id] = profile_edge_owner(profile, id);
+
+    find_detail(&expansion);
+    subtract_own_sets(&expansion);
+    find_sole_contexts(&expansion);
+    sort_out_sets(&expansion);
+    link_frames(&expansion);
+    state->context_nodes = write_preorder(&expansion);
+    attach_to_nodes(&expansion, state->context_nodes);
+
+    rows_clear(&expansion.links);
+    rows_clear(&expansion.extras);
+    rows_clear(&expansion.rests);
+    rows_clear(&expansion.entries);
+    g_free(expansion.rest_ids);
+    g_free(expansion.edge_owner);
+    g_free(expansion.scope_frames);
+    g_free(expansion.chain);
+}

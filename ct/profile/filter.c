@@ -1,0 +1,209 @@
+/* Copies the site tree through the filter, and moves all that refers to its nodes along. */
+#include "profile/analysis_state.h"
+
+#include <fnmatch.h>
+
+#include "profile/costs.h"
+#include "profile/sums.h"
+
+static bool name_matches(char *const *patterns, const char *name)
+{
+    /* C++ names hold brackets and stars, so a name is also tried as it is. */
+    for (; *patterns; patterns++)
+        if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0)
+            return true;
+    return false;
+}
+
+bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
+{
+    const char *name = profile_function(analysis->profile, function)->name;
+    if (!patterns || !function)
+        return false;
+    if (name_matches(patterns, name))
+        return true;
+    g_autofree char *short_name = analysis->filter.shorten ? analysis->filter.shorten(name) : NULL;
+    return short_name && name_matches(patterns, short_name);
+}
+
+/* What became of an old node. */
+struct placement {
+    uint32_t node;     /* the new node that shows it or took its cost */
+    uint32_t position; /* if absorbed: the line of that node through which it was reached */
+    uint32_t level;    /* the shown levels from the focus down to it; 0 above the focus */
+    uint8_t fate;
+    bool in_focus, leads_to_focus;
+};
+
+struct filtering {
+    struct analysis *analysis;
+    const struct tree *old;
+    struct tree tree;
+    struct placement *placements;
+    bool *is_focus; /* by function */
+};
+
+/* Cost with no shown frame above it gets a root of its own. Consecutive pieces share one. */
+static uint32_t hidden_root(struct filtering *filtering)
+{
+    struct tree *tree = &filtering->tree;
+    uint32_t function = filtering->analysis->state->hidden_function;
+    if (tree_node(tree, tree->nodes.end - 1)->function != function)
+        ((struct node *)rows_add(&tree->nodes))->function = function;
+    return tree->nodes.end - 1;
+}
+
+static void place_node(struct filtering *filtering, uint32_t id)
+{
+    const struct filter *filter = &filtering->analysis->filter;
+    const struct node *old = tree_node(filtering->old, id);
+    const struct placement *parent = &filtering->placements[old->parent];
+    struct placement *placement = &filtering->placements[id];
+    placement->in_focus = parent->in_focus || filtering->is_focus[old->function];
+    placement->node = parent->node;
+    placement->level = parent->level;
+    placement->position = parent->fate == FATE_ABSORBED ? parent->position : old->position;
+    if (filtering->analysis->state->functions[old->function].is_hidden ||
+        (filter->depth && parent->level >= filter->depth)) {
+        placement->fate = FATE_ABSORBED;
+        return;
+    }
+    placement->fate = placement->in_focus ? FATE_KEPT : FATE_ON_THE_WAY;
+    placement->level += placement->in_focus;
+    placement->node = filtering->tree.nodes.end;
+    struct node *node = rows_add(&filtering->tree.nodes);
+    node->parent = parent->node;
+    node->function = old->function;
+    node->position = parent->node ? placement->position : 0;
+    node->flags = old->flags;
+    node->calls = old->calls;
+}
+
+static void keep_self_cost(struct filtering *filtering, uint32_t id, struct rows *spots,
+                           uint64_t *thread_costs)
+{
+    const struct placement *placement = &filtering->placements[id];
+    const uint64_t *self = tree_self(filtering->old, id);
+    uint32_t events = filtering->tree.event_count;
+    if (!placement->in_focus || costs_are_zero(self, events))
+        return;
+    uint32_t node = placement->node ? placement->node : hidden_root(filtering);
+    costs_add(tree_self(&filtering->tree, node), self, events);
+    costs_add(thread_costs, self, events);
+    for (uint32_t event = 0; event < events; event++)
+        if (placement->fate == FATE_ABSORBED && placement->node && placement->position && self[event])
+            *(struct spot *)rows_add(spots) = (struct spot){node, placement->position, event, self[event]};
+}
+
+static void copy_tree(struct filtering *filtering, struct rows *spots)
+{
+    const struct filter *filter = &filtering->analysis->filter;
+    struct analysis_state *state = filtering->analysis->state;
+    struct placement *placements = filtering->placements;
+    for (uint32_t id = filtering->old->nodes.end - 1; id > 0; id--) {
+        const struct node *node = tree_node(filtering->old, id);
+        placements[id].fate = FATE_DROPPED;
+        placements[id].leads_to_focus |= filtering->is_focus[node->function];
+        placements[node->parent].leads_to_focus |= placements[id].leads_to_focus;
+    }
+    placements[0].in_focus = !filter->focus;
+
+    for (uint32_t index = 1; index < state->root_threads.end; index++) {
+        const struct root_thread *root = rows_at(&state->root_threads, index);
+        if (filter->thread && root->thread != filter->thread)
+            continue;
+        uint64_t *thread_costs =
+            sums_self(state->thread_sums, sums_row(state->thread_sums, 0, root->thread, 0));
+        for (uint32_t id = root->node; id < tree_node(filtering->old, root->node)->end;) {
+            const struct node *node = tree_node(filtering->old, id);
+            if (!placements[node->parent].in_focus && !placements[id].leads_to_focus) {
+                id = node->end;
+                continue;
+            }
+            place_node(filtering, id);
+            keep_self_cost(filtering, id++, spots, thread_costs);
+        }
+    }
+    tree_finish(&filtering->tree);
+}
+
+static void move_references(struct filtering *filtering, struct rows *spots)
+{
+    const struct profile *profile = filtering->analysis->profile;
+    struct analysis_state *state = filtering->analysis->state;
+    for (uint32_t id = 1; id < state->spots.end; id++) {
+        struct spot spot = *(struct spot *)rows_at(&state->spots, id);
+        const struct placement *placement = &filtering->placements[spot.node];
+        spot.node = placement->node;
+        if (placement->fate == FATE_KEPT)
+            *(struct spot *)rows_add(spots) = spot;
+    }
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        state->functions[id].shared_is_split = state->functions[id].has_folded_self;
+    for (uint32_t id = 1; id < state->hosts.end; id++) {
+        struct host *host = rows_at(&state->hosts, id);
+        const struct placement *placement = &filtering->placements[host->node];
+        state->functions[host->function].shared_is_split |= placement->fate != FATE_KEPT;
+        host->node = placement->node;
+    }
+    state->context_fates = rows_allocate(profile->contexts.end, 1);
+    for (uint32_t id = 1; id < profile->contexts.end; id++) {
+        const struct placement *placement = &filtering->placements[state->context_nodes[id]];
+        state->context_fates[id] = placement->fate;
+        state->context_nodes[id] = placement->node;
+    }
+}
+
+static bool has_thread(const struct analysis *analysis, GError **error)
+{
+    uint32_t thread = analysis->filter.thread;
+    for (uint32_t id = 1; id < analysis->state->root_threads.end; id++)
+        if (((struct root_thread *)rows_at(&analysis->state->root_threads, id))->thread == thread)
+            return true;
+    if (rows_find(&analysis->profile->threads, &thread))
+        g_set_error(error, PROFILE_ERROR, 0,
+                    "thread %u has no tree of its own; record with --separate-threads=yes", thread);
+    else
+        g_set_error(error, PROFILE_ERROR, 0, "the profile has no thread %u", thread);
+    return false;
+}
+
+bool filter_sites(struct analysis *analysis, GError **error)
+{
+    const struct profile *profile = analysis->profile;
+    const struct filter *filter = &analysis->filter;
+    struct analysis_state *state = analysis->state;
+    if (filter->thread && !has_thread(analysis, error))
+        return false;
+
+    g_autofree bool *is_focus = rows_allocate(profile->functions.end, sizeof *is_focus);
+    bool has_focus = false;
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        has_focus |= is_focus[id] = analysis_matches(analysis, filter->focus, id);
+        state->functions[id].is_hidden = analysis_matches(analysis, filter->hide, id);
+    }
+    if (filter->focus && !has_focus) {
+        g_autofree char *patterns = g_strjoinv("' or '", filter->focus);
+        g_set_error(error, PROFILE_ERROR, 0,
+                    "no function matches '%s'; a pattern must match the whole name, as '*part*' does",
+                    patterns);
+        return false;
+    }
+
+    g_autofree struct placement *placements = rows_allocate(state->sites.nodes.end, sizeof *placements);
+    struct filtering filtering = {
+        .analysis = analysis, .old = &state->sites, .placements = placements, .is_focus = is_focus};
+    struct rows spots;
+    rows_init(&spots, sizeof(struct spot), 0);
+    tree_init(&filtering.tree, profile->event_count);
+    state->thread_sums = sums_new(profile, TABLE_THREADS);
+    copy_tree(&filtering, &spots);
+    move_references(&filtering, &spots);
+
+    rows_clear(&state->spots);
+    rows_clear(&state->sites.nodes);
+    state->spots = spots;
+    state->sites = filtering.tree;
+    memcpy(analysis->totals, tree_inclusive(&state->sites, 0), profile->event_count * sizeof(uint64_t));
+    return true;
+}

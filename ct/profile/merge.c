@@ -1,0 +1,357 @@
+/* Each table is translated in turn: the ids in a row are replaced by those of the target, and the row is
+ * looked up there by its key. */
+#include "profile/merge.h"
+
+#include "profile/analysis.h"
+#include "profile/costs.h"
+
+/* For each id of `from`, the id in `into`. */
+struct merge {
+    struct profile *into;
+    const struct profile *from;
+    uint32_t *objects, *files, *functions, *positions, *scopes, *edges, *contexts, *counters;
+};
+
+/* The index finds what has no key of a fixed size, or none within its own row. */
+enum index_kind { INDEX_BUILD_ID, INDEX_ROOT, INDEX_COUNTER };
+
+/* Returns the id known for this key. If there is none, it becomes `id`. */
+static uint32_t index_intern(struct profile *profile, enum index_kind kind, uint32_t number,
+                             const void *bytes, size_t size, uint32_t id)
+{
+    uint32_t *data = g_malloc(8 + size);
+    data[0] = kind;
+    data[1] = number;
+    memcpy(data + 2, bytes, size);
+    GBytes *key = g_bytes_new_take(data, 8 + size);
+    uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(profile->merge_index, key));
+    if (known) {
+        g_bytes_unref(key);
+        return known;
+    }
+    g_hash_table_insert(profile->merge_index, key, GUINT_TO_POINTER(id));
+    return id;
+}
+
+static uint32_t index_build_id(struct profile *profile, const char *build_id, uint32_t id)
+{
+    return *build_id ? index_intern(profile, INDEX_BUILD_ID, 0, build_id, strlen(build_id), id) : id;
+}
+
+static uint32_t index_root(struct profile *profile, uint32_t thread, uint32_t edge, uint32_t id)
+{
+    return index_intern(profile, INDEX_ROOT, thread, &edge, sizeof edge, id);
+}
+
+static uint32_t index_counter(struct profile *profile, const struct counter *counter, uint32_t id)
+{
+    return index_intern(profile, INDEX_COUNTER, counter->function, profile_item(profile, counter->first_item),
+                        counter->item_count * sizeof(struct counter_item), id);
+}
+
+static void make_index(struct profile *profile)
+{
+    profile->merge_index =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (uint32_t id = 1; id < profile->objects.end; id++)
+        index_build_id(profile, profile_object(profile, id)->build_id, id);
+    for (uint32_t id = 1; id < profile->roots.end; id++) {
+        const struct context_root *root = rows_at(&profile->roots, id);
+        index_root(profile, root->thread, profile_context(profile, root->context)->edge, root->context);
+    }
+    for (uint32_t id = 1; id < profile->counters.end; id++)
+        index_counter(profile, profile_counter(profile, id), id);
+}
+
+static uint32_t *new_map(const struct rows *rows)
+{
+    return rows_allocate(rows->end, sizeof(uint32_t));
+}
+
+/* The same build in another folder, as on another machine, is the same object. */
+static uint32_t merge_object(struct profile *into, struct object object)
+{
+    object.path = profile_text(into, object.path);
+    object.build_id = profile_text(into, object.build_id);
+    uint32_t id = rows_find(&into->objects, &object);
+    if (!id)
+        id = index_build_id(into, object.build_id, into->objects.end);
+    if (id == into->objects.end)
+        *(struct object *)rows_add(&into->objects) = object;
+    profile_object(into, id)->resolved &= object.resolved;
+    return id;
+}
+
+static void merge_code(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    for (uint32_t id = 1; id < from->objects.end; id++)
+        merge->objects[id] = merge_object(into, *profile_object(from, id));
+    for (uint32_t id = 1; id < from->files.end; id++)
+        merge->files[id] = profile_intern_file(into, profile_file(from, id));
+    for (uint32_t id = 1; id < from->functions.end; id++) {
+        struct function function = *profile_function(from, id);
+        function.name = profile_text(into, function.name);
+        function.object = merge->objects[function.object];
+        function.file = merge->files[function.file];
+        if (!from->has_paths)
+            function.offset = function.file;
+        merge->functions[id] = profile_intern_function(into, &function);
+    }
+    for (uint32_t id = 1; id < from->positions.end; id++) {
+        const struct position *position = profile_position(from, id);
+        merge->positions[id] = profile_intern_position(into, merge->files[position->file], position->line);
+    }
+    for (uint32_t id = 1; id < from->scopes.end; id++) {
+        const struct scope *scope = profile_scope(from, id);
+        struct scope key = {merge->scopes[scope->parent], merge->functions[scope->function],
+                            merge->positions[scope->position]};
+        merge->scopes[id] = rows_intern(&into->scopes, &key);
+    }
+    for (uint32_t id = 1; id < from->edges.end; id++) {
+        struct edge edge = *profile_edge(from, id);
+        edge.caller = merge->functions[edge.caller];
+        edge.callee = merge->functions[edge.callee];
+        edge.position = merge->positions[edge.position];
+        edge.scope = merge->scopes[edge.scope];
+        merge->edges[id] = rows_intern(&into->edges, &edge);
+    }
+}
+
+static uint32_t merge_root(struct profile *into, uint32_t thread, uint32_t edge)
+{
+    uint32_t id = index_root(into, thread, edge, into->contexts.end);
+    if (id == into->contexts.end) {
+        ((struct context *)rows_add(&into->contexts))->edge = edge;
+        *(struct context_root *)rows_add(&into->roots) = (struct context_root){id, thread};
+    }
+    return id;
+}
+
+static void merge_tree(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    const struct context_root *root = rows_at(&from->roots, 0);
+    for (uint32_t id = 1; id < from->contexts.end; id++) {
+        const struct context *context = profile_context(from, id);
+        struct context key = {.parent = merge->contexts[context->parent],
+                              .edge = merge->edges[context->edge]};
+        merge->contexts[id] =
+            key.parent ? rows_intern(&into->contexts, &key) : merge_root(into, (++root)->thread, key.edge);
+        struct context *sum = profile_context(into, merge->contexts[id]);
+        sum->calls += context->calls;
+        costs_add(sum->self, context->self, into->event_count);
+    }
+    for (uint32_t id = 1; id < from->loops.end; id++) {
+        const struct context_loop *loop = rows_at(&from->loops, id);
+        rows_intern(&into->loops,
+                    &(struct context_loop){merge->contexts[loop->context], merge->contexts[loop->target]});
+    }
+    for (uint32_t id = 1; id < from->folded.end; id++) {
+        const struct context_folded *folded = rows_at(&from->folded, id);
+        struct context_folded *sum = rows_get(&into->folded, &merge->contexts[folded->context]);
+        sum->calls += folded->calls;
+        costs_add(sum->costs, folded->costs, into->event_count);
+    }
+    for (uint32_t id = 1; id < from->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&from->folded_edges, id);
+        struct folded_edge *sum = rows_get(&into->folded_edges, &merge->edges[folded->edge]);
+        sum->calls += folded->calls;
+        costs_add(sum->costs, folded->costs, 3 * into->event_count);
+    }
+}
+
+static void merge_counters(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    for (uint32_t id = 1; id < from->counters.end; id++) {
+        const struct counter *old = profile_counter(from, id);
+        struct counter counter = {merge->functions[old->function], into->items.end, old->item_count};
+        for (uint32_t index = 0; index < old->item_count; index++) {
+            const struct counter_item *old_item = profile_item(from, old->first_item + index);
+            struct counter_item *item = rows_add(&into->items);
+            item->offset = old_item->offset;
+            item->event = old_item->event;
+            item->position = merge->positions[old_item->position];
+            item->scope = merge->scopes[old_item->scope];
+        }
+        merge->counters[id] = index_counter(into, &counter, into->counters.end);
+        if (merge->counters[id] == into->counters.end)
+            *(struct counter *)rows_add(&into->counters) = counter;
+        else
+            into->items.end = counter.first_item;
+    }
+    for (uint32_t id = 1; id < from->sets.end; id++) {
+        const struct set_entry *entry = rows_at(&from->sets, id);
+        struct set_entry key = {.context = merge->contexts[entry->context],
+                                .counter = merge->counters[entry->counter]};
+        ((struct set_entry *)rows_get(&into->sets, &key))->count += entry->count;
+    }
+}
+
+static void merge_flat(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    for (uint32_t id = 1; id < from->flat_costs.end; id++) {
+        const struct flat_cost *cost = rows_at(&from->flat_costs, id);
+        struct flat_cost key = {cost->offset, merge->functions[cost->function],
+                                merge->positions[cost->position], cost->nested};
+        costs_add(((struct flat_cost *)rows_get(&into->flat_costs, &key))->costs, cost->costs,
+                  into->event_count);
+    }
+    for (uint32_t id = 1; id < from->flat_calls.end; id++) {
+        const struct flat_call *call = rows_at(&from->flat_calls, id);
+        struct flat_call key = {.edge = merge->edges[call->edge], .nested = call->nested};
+        struct flat_call *sum = rows_get(&into->flat_calls, &key);
+        sum->calls += call->calls;
+        costs_add(sum->costs, call->costs, into->event_count);
+    }
+}
+
+static void merge_spreads(struct merge *merge)
+{
+    uint32_t count = merge->into->event_count;
+    for (uint32_t id = 1; id < merge->from->spreads.end; id++) {
+        const struct spread *spread = rows_at(&merge->from->spreads, id);
+        struct spread *sum = rows_get(&merge->into->spreads, &merge->functions[spread->function]);
+        for (uint32_t list = 0; list < SPREAD_LISTS; list++) {
+            uint64_t *costs = sum->costs + list * count;
+            const uint64_t *more = spread->costs + list * count;
+            if (!sum->inputs || list == SPREAD_SELF_SUM || list == SPREAD_INCLUSIVE_SUM)
+                costs_add(costs, more, count);
+            else if (list == SPREAD_SELF_MINIMUM || list == SPREAD_INCLUSIVE_MINIMUM)
+                costs_lower_to(costs, more, count);
+            else
+                costs_raise_to(costs, more, count);
+        }
+        sum->inputs += spread->inputs;
+    }
+}
+
+static void *copy_row(struct rows *into, const struct rows *from, uint32_t id)
+{
+    return memcpy(rows_add(into), rows_at(from, id), into->row_size);
+}
+
+static void merge_inputs(struct merge *merge, bool same_input)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    uint32_t inputs_before = into->inputs.end - 1 - same_input;
+    if (same_input)
+        costs_add(profile_input(into, into->inputs.end - 1)->totals, from->totals, into->event_count);
+    for (uint32_t id = 1; id < from->inputs.end && !same_input; id++) {
+        struct input *input = copy_row(&into->inputs, &from->inputs, id);
+        input->path = profile_text(into, input->path);
+        input->command = profile_text(into, input->command);
+    }
+    for (uint32_t id = 1; id < from->parts.end; id++) {
+        struct part *part = copy_row(&into->parts, &from->parts, id);
+        part->input += inputs_before;
+        part->trigger = profile_text(into, part->trigger);
+    }
+}
+
+static void merge_notes(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    for (uint32_t id = 1; id < from->threads.end; id++) {
+        const struct thread *thread = profile_thread(from, id);
+        struct thread *sum = rows_get(&into->threads, &thread->number);
+        sum->instructions += thread->instructions;
+        if (!sum->name || *thread->name)
+            sum->name = profile_text(into, thread->name);
+    }
+    for (uint32_t id = 1; id < from->marks.end; id++) {
+        struct mark *mark = copy_row(&into->marks, &from->marks, id);
+        mark->context = merge->contexts[mark->context];
+        mark->name = profile_text(into, mark->name);
+        mark->payload = profile_text(into, mark->payload);
+    }
+    for (uint32_t id = 1; id < from->notes.end; id++) {
+        const struct note *note = rows_at(&from->notes, id);
+        const char *name = profile_text(into, note->name);
+        ((struct note *)rows_get(&into->notes, &name))->count += note->count;
+    }
+    for (guint index = 0; index < from->definitions->len; index++)
+        profile_add_once(into, into->definitions, from->definitions->pdata[index]);
+    for (guint index = 0; index < from->warnings->len; index++)
+        profile_add_once(into, into->warnings, from->warnings->pdata[index]);
+}
+
+static char *join_events(const struct profile *profile)
+{
+    const char *names[PROFILE_MAX_EVENTS + 1] = {0};
+    memcpy(names, profile->events, profile->event_count * sizeof *names);
+    return g_strjoinv(" ", (char **)names);
+}
+
+static bool can_merge(const struct profile *into, const struct profile *from, GError **error)
+{
+    const char *first = profile_input(into, 1)->path;
+    g_autofree char *old_events = join_events(into), *new_events = join_events(from);
+    if (strcmp(old_events, new_events) != 0) {
+        g_set_error(error, PROFILE_ERROR, 0, "its events (%s) cannot be added to those of %s (%s)",
+                    new_events, first, old_events);
+        return false;
+    }
+    if (into->has_paths != from->has_paths) {
+        g_set_error(error, PROFILE_ERROR, 0, "it has %s call tree, so it cannot be added to %s, which has %s",
+                    from->has_paths ? "a" : "no", first, into->has_paths ? "one" : "none");
+        return false;
+    }
+    for (uint32_t event = 0; event < into->event_count; event++)
+        if (into->totals[event] > UINT64_MAX - from->totals[event]) {
+            g_set_error(error, PROFILE_ERROR, 0, "the total of %s does not fit 64 bits", into->events[event]);
+            return false;
+        }
+    return true;
+}
+
+bool merge_profile(struct profile *into, const struct profile *from, bool same_input, GError **error)
+{
+    if (!can_merge(into, from, error))
+        return false;
+    if (!into->merge_index)
+        make_index(into);
+    g_autofree uint32_t *objects = new_map(&from->objects), *files = new_map(&from->files);
+    g_autofree uint32_t *functions = new_map(&from->functions), *positions = new_map(&from->positions);
+    g_autofree uint32_t *scopes = new_map(&from->scopes), *edges = new_map(&from->edges);
+    g_autofree uint32_t *contexts = new_map(&from->contexts), *counters = new_map(&from->counters);
+    struct merge merge = {into,      from,   objects, files,    functions,
+                          positions, scopes, edges,   contexts, counters};
+    merge_code(&merge);
+    merge_tree(&merge);
+    merge_counters(&merge);
+    merge_flat(&merge);
+    merge_spreads(&merge);
+    merge_inputs(&merge, same_input);
+    merge_notes(&merge);
+    costs_add(into->totals, from->totals, into->event_count);
+    into->has_addresses &= from->has_addresses;
+    into->separates_recursion |= from->separates_recursion;
+    return true;
+}
+
+void merge_measure_spread(struct profile *profile)
+{
+    if (profile->inputs.end > 2 || profile->spreads.end > 1)
+        return;
+    struct analysis *analysis = analysis_new(profile, &(struct filter){.real_frames = true}, NULL);
+    const struct cost_table *functions = analysis_functions(analysis);
+    uint32_t count = profile->event_count;
+    for (uint32_t index = 0; index < functions->count; index++) {
+        const struct cost_row *row = &functions->rows[index];
+        struct spread *spread = rows_get(&profile->spreads, &row->id);
+        spread->inputs = 1;
+        for (uint32_t list = 0; list < SPREAD_LISTS; list++)
+            memcpy(spread->costs + list * count, list < SPREAD_INCLUSIVE_MINIMUM ? row->self : row->inclusive,
+                   count * sizeof(uint64_t));
+    }
+    analysis_free(analysis);
+}

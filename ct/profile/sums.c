@@ -1,0 +1,70 @@
+/* Rows are found through an array where their key is a small id, and by hashing otherwise. */
+#include "profile/sums.h"
+
+#include "profile/costs.h"
+
+struct sums *sums_new(const struct profile *profile, enum table_kind kind)
+{
+    const uint32_t direct_ends[TABLE_KINDS] = {[TABLE_FUNCTIONS] = profile->functions.end,
+                                               [TABLE_OBJECTS] = profile->objects.end,
+                                               [TABLE_FILES] = profile->files.end,
+                                               [TABLE_LINES] = profile->positions.end};
+    struct sums *sums = g_new(struct sums, 1);
+    sums->profile = profile;
+    sums->kind = kind;
+    sums->direct = rows_allocate(direct_ends[kind], sizeof *sums->direct);
+    rows_init(&sums->rows, sizeof(struct sum) + 2 * sizeof(uint64_t) * profile->event_count,
+              sizeof(struct sum_key));
+    return sums;
+}
+
+void sums_free(struct sums *sums)
+{
+    rows_clear(&sums->rows);
+    g_free(sums->direct);
+    g_free(sums);
+}
+
+uint32_t sums_add_row(struct sums *sums, struct sum_key key)
+{
+    ((struct sum *)rows_add(&sums->rows))->key = key;
+    return sums->direct[sums->kind == TABLE_LINES ? key.position : key.id] = sums->rows.end - 1;
+}
+
+struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals)
+{
+    uint32_t events = sums->profile->event_count;
+    struct cost_table *table = g_new0(struct cost_table, 1);
+    table->rows = rows_allocate(sums->rows.end, sizeof *table->rows);
+    for (uint32_t id = 1; id < sums->rows.end; id++) {
+        struct sum *sum = sums_at(sums, id);
+        if (!sum->calls && costs_are_zero(sum->costs, 2 * events))
+            continue;
+        const struct position *position = profile_position(sums->profile, sum->key.position);
+        costs_raise_to(sums_inclusive(sums, id), sum->costs, events);
+        costs_lower_to(sums_inclusive(sums, id), totals, events);
+        table->rows[table->count++] = (struct cost_row){
+            .id = sums->kind == TABLE_LINES ? sum->line_function : sum->key.id,
+            .caller = sum->key.caller,
+            .file = position->file,
+            .line = position->line,
+            .offset = sum->offset,
+            .calls = sum->calls,
+            .self = sum->costs,
+            .inclusive = sums_inclusive(sums, id),
+            .in_cycle = sum->in_cycle,
+        };
+    }
+    table->storage = (uint64_t *)g_steal_pointer(&sums->rows.data);
+    sums_free(sums);
+    return table;
+}
+
+void cost_table_free(struct cost_table *table)
+{
+    if (!table)
+        return;
+    g_free(table->rows);
+    g_free(table->storage);
+    g_free(table);
+}

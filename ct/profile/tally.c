@@ -1,0 +1,337 @@
+/* Sums the site tree into a table. Every frame counts to one row: its function, its calling line, and so on.
+ * A frame adds its inclusive cost only if no frame of the same row is above it, and in preorder that is one
+ * comparison with the end of the row's last span.
+ *
+ * Shared cost belongs to no single node. It adds to a row's inclusive cost what is certain to lie outside the
+ * row's spans. That is exact when all of a function's hosts are inside them or all outside, and otherwise a
+ * lower bound. */
+#include "profile/sums.h"
+
+#include "profile/costs.h"
+
+/* The nodes under one outermost frame of a row. */
+struct span {
+    uint32_t row, first, end;
+};
+
+/* Shared cost of a function that is under a row. */
+struct claim {
+    uint32_t function, row;
+    uint64_t costs[];
+};
+
+struct row_state {
+    uint32_t span_end;
+    uint32_t last_seen;      /* the shared cost or edge that last counted to it */
+    uint32_t caller, callee; /* of the edges that pass through it */
+    bool has_several_pairs, is_claimed, has_folded_edge;
+};
+
+struct tally {
+    struct analysis *analysis;
+    const struct profile *profile;
+    struct analysis_state *state;
+    uint32_t events;
+    struct sums *sums;
+    struct rows row_states, claims, spans;
+    GArray *chain; /* of rows */
+    uint32_t chain_number;
+};
+
+static inline struct row_state *row_state(struct tally *tally, uint32_t row)
+{
+    while (row >= tally->row_states.end)
+        rows_add(&tally->row_states);
+    return rows_at(&tally->row_states, row);
+}
+
+static void chain_add(struct tally *tally, uint32_t row)
+{
+    if (row && row_state(tally, row)->last_seen != tally->chain_number) {
+        row_state(tally, row)->last_seen = tally->chain_number;
+        g_array_append_val(tally->chain, row);
+    }
+}
+
+/* Moves a place out of the inlined frames that the filter does not show. */
+static void skip_hidden_scopes(const struct tally *tally, uint32_t *scope, uint32_t *position)
+{
+    while (*scope) {
+        const struct scope *inner = profile_scope(tally->profile, *scope);
+        if (!tally->analysis->filter.depth && !tally->state->functions[inner->function].is_hidden)
+            return;
+        *position = inner->position;
+        *scope = inner->parent;
+    }
+}
+
+static uint32_t scope_function(const struct tally *tally, uint32_t scope, uint32_t real_function)
+{
+    return scope ? profile_scope(tally->profile, scope)->function : real_function;
+}
+
+/* Starts `chain` anew with the distinct rows of the inlined frames that lead to a scope. */
+static void chain_scopes(struct tally *tally, uint32_t function, uint32_t scope, uint64_t weight)
+{
+    g_array_set_size(tally->chain, 0);
+    tally->chain_number++;
+    while (scope) {
+        const struct scope *inner = profile_scope(tally->profile, scope);
+        uint32_t position = inner->position;
+        scope = inner->parent;
+        skip_hidden_scopes(tally, &scope, &position);
+        uint32_t caller = scope_function(tally, scope, function);
+        uint32_t row = sums_row(tally->sums, caller, inner->function, position);
+        sums_attribute(tally->sums, row, caller, weight);
+        chain_add(tally, row);
+    }
+}
+
+/* Moves the self cost of shared sets to its rows, and notes the claims on inclusive cost. Sums wrap, so it
+ * does not matter that the real function's row has yet to get what is taken from it. */
+static void add_shared_costs(struct tally *tally)
+{
+    struct sums *sums = tally->sums;
+    for (uint32_t id = 1; id < tally->state->shared_costs.end; id++) {
+        const struct shared_cost *shared = rows_at(&tally->state->shared_costs, id);
+        const struct function_state *state = &tally->state->functions[shared->function];
+        if (state->shared_is_split || (state->has_label_host && sums->kind != TABLE_LINES))
+            continue;
+        uint32_t scope = shared->scope, position = shared->position;
+        skip_hidden_scopes(tally, &scope, &position);
+        uint32_t function = scope_function(tally, scope, shared->function);
+        chain_scopes(tally, shared->function, scope, shared->costs[0]);
+        if (sums->kind == TABLE_LINES) {
+            uint32_t row = sums_row(sums, 0, 0, position);
+            costs_add(sums_self(sums, row), shared->costs, tally->events);
+            sums_attribute(sums, row, function, shared->costs[0]);
+            chain_add(tally, row);
+        } else if (sums_are_of_functions(sums) && scope) {
+            uint32_t to = sums_row(sums, 0, function, 0), from = sums_row(sums, 0, shared->function, 0);
+            costs_add(sums_self(sums, to), shared->costs, tally->events);
+            for (uint32_t event = 0; event < tally->events; event++)
+                sums_self(sums, from)[event] -= shared->costs[event];
+        }
+        for (guint index = 0; index < tally->chain->len; index++) {
+            struct claim key = {shared->function, g_array_index(tally->chain, uint32_t, index)};
+            row_state(tally, key.row)->is_claimed = true;
+            costs_add(((struct claim *)rows_get(&tally->claims, &key))->costs, shared->costs, tally->events);
+        }
+    }
+}
+
+static void add_spot(struct tally *tally, const struct spot *spot)
+{
+    uint32_t row = sums_row(tally->sums, 0, 0, spot->position);
+    sums_self(tally->sums, row)[spot->event] += spot->cost;
+    if (spot->node >= row_state(tally, row)->span_end)
+        sums_inclusive(tally->sums, row)[spot->event] += spot->cost;
+    sums_attribute(tally->sums, row, tree_node(&tally->state->sites, spot->node)->function,
+                   spot->event ? 0 : spot->cost);
+}
+
+static void add_nodes(struct tally *tally)
+{
+    const struct tree *tree = &tally->state->sites;
+    struct sums *sums = tally->sums;
+    const struct spot *spot = NULL, *spots_end = NULL;
+    if (sums->kind == TABLE_LINES) {
+        analysis_sort_spots(tally->state);
+        spot = rows_at(&tally->state->spots, 1);
+        spots_end = rows_at(&tally->state->spots, tally->state->spots.end);
+    }
+    for (uint32_t id = 1; id < tree->nodes.end; id++) {
+        const struct node *node = tree_node(tree, id);
+        if (node->flags & NODE_FOLDED && !tally->state->is_filtered)
+            continue;
+        uint32_t caller = sums_are_of_functions(sums) ? 0 : tree_node(tree, node->parent)->function;
+        uint32_t row = sums_row(sums, caller, node->function, node->position);
+        if (row) {
+            struct row_state *state = row_state(tally, row);
+            sums_at(sums, row)->calls += node->calls;
+            if (sums_are_of_functions(sums))
+                costs_add(sums_self(sums, row), node->costs, tally->events);
+            if (id >= state->span_end) {
+                state->span_end = node->end;
+                costs_add(sums_inclusive(sums, row), tree_inclusive(tree, id), tally->events);
+                sums_attribute(sums, row, caller, tree_inclusive(tree, id)[0]);
+                if (state->is_claimed)
+                    *(struct span *)rows_add(&tally->spans) = (struct span){row, id, node->end};
+            }
+        }
+        for (; spot < spots_end && spot->node == id; spot++)
+            add_spot(tally, spot);
+    }
+}
+
+/* Fills `chain` with the rows that an edge passes through, and returns that of the callee's frame. */
+static uint32_t chain_edge(struct tally *tally, const struct edge *edge)
+{
+    uint32_t scope = tally->analysis->filter.real_frames ? 0 : edge->scope;
+    uint32_t caller = scope_function(tally, scope, edge->caller);
+    chain_scopes(tally, edge->caller, scope, 0);
+    uint32_t row = sums_row(tally->sums, caller, edge->callee, edge->position);
+    sums_attribute(tally->sums, row, caller, 0);
+    if (!sums_are_of_functions(tally->sums))
+        chain_add(tally, row);
+    return row;
+}
+
+/* A folded edge knows whether its callee, or its pair of caller and callee, was already on the path. For a
+ * line or an inlined function, that settles the matter only if all the calls through it are of that one pair.
+ */
+static void add_folded_edges(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    struct sums *sums = tally->sums;
+    for (uint32_t id = 1; id < profile->edges.end; id++) {
+        const struct edge *edge = profile_edge(profile, id);
+        if (!edge->scope && (sums_are_of_functions(sums) || (sums->kind == TABLE_LINES && !edge->position)))
+            continue;
+        chain_edge(tally, edge);
+        for (guint index = 0; index < tally->chain->len; index++) {
+            struct row_state *state = row_state(tally, g_array_index(tally->chain, uint32_t, index));
+            state->has_several_pairs |=
+                state->callee && (state->caller != edge->caller || state->callee != edge->callee);
+            state->caller = edge->caller;
+            state->callee = edge->callee;
+        }
+    }
+    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+        uint32_t row = chain_edge(tally, profile_edge(profile, folded->edge));
+        sums_at(sums, row)->calls += folded->calls;
+        row_state(tally, row)->has_folded_edge = true;
+        if (sums_are_of_functions(sums))
+            costs_add(sums_self(sums, row), folded->costs, tally->events);
+        if (sums->kind == TABLE_FUNCTIONS)
+            costs_add(sums_inclusive(sums, row), folded->costs + tally->events, tally->events);
+        else if (sums_are_of_functions(sums))
+            continue;
+        for (guint index = 0; index < tally->chain->len; index++) {
+            row = g_array_index(tally->chain, uint32_t, index);
+            row_state(tally, row)->has_folded_edge = true;
+            if (!row_state(tally, row)->has_several_pairs)
+                costs_add(sums_inclusive(sums, row), folded->costs + 2 * tally->events, tally->events);
+        }
+    }
+}
+
+/* Groups the hosts by function, and makes each one's costs the sum of all up to it. */
+static void index_hosts(struct tally *tally)
+{
+    struct analysis_state *state = tally->state;
+    if (state->host_starts)
+        return;
+    state->host_starts =
+        rows_group(&state->hosts, offsetof(struct host, function), tally->profile->functions.end);
+    for (uint32_t id = 2; id < state->hosts.end; id++)
+        costs_add(((struct host *)rows_at(&state->hosts, id))->costs,
+                  ((struct host *)rows_at(&state->hosts, id - 1))->costs, tally->events);
+}
+
+/* The first id from `low` up to `high` whose uint32_t at offset `field` is at least `value`. */
+static uint32_t lower_bound(const struct rows *rows, size_t field, uint32_t low, uint32_t high,
+                            uint32_t value)
+{
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (*(const uint32_t *)((const char *)rows_at(rows, middle) + field) < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Takes from a claim the shared cost of its function's hosts that are inside the row's spans. Each step leaps
+ * over the spans that hold no host, so the work is bounded by the shorter of the two lists. */
+static void subtract_covered(struct tally *tally, struct claim *claim, uint32_t span, uint32_t spans_end)
+{
+    const struct rows *hosts = &tally->state->hosts;
+    uint32_t host = tally->state->host_starts[claim->function];
+    uint32_t hosts_end = tally->state->host_starts[claim->function + 1];
+    while (host < hosts_end) {
+        uint32_t node = ((struct host *)rows_at(hosts, host))->node;
+        span = lower_bound(&tally->spans, offsetof(struct span, end), span, spans_end, node + 1);
+        if (span == spans_end)
+            return;
+        const struct span *nodes = rows_at(&tally->spans, span++);
+        uint32_t first = lower_bound(hosts, offsetof(struct host, node), host, hosts_end, nodes->first);
+        host = lower_bound(hosts, offsetof(struct host, node), first, hosts_end, nodes->end);
+        const struct host *before = rows_at(hosts, first - 1), *last = rows_at(hosts, host - 1);
+        for (uint32_t event = 0; event < tally->events; event++)
+            claim->costs[event] -= MIN(claim->costs[event], last->costs[event] - before->costs[event]);
+    }
+}
+
+static void settle_claims(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    g_autofree uint64_t *folded_self =
+        rows_allocate(profile->functions.end, tally->events * sizeof(uint64_t));
+    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+        costs_add(folded_self + (size_t)profile_edge_owner(profile, folded->edge) * tally->events,
+                  folded->costs, tally->events);
+    }
+    index_hosts(tally);
+    g_autofree uint32_t *starts =
+        rows_group(&tally->spans, offsetof(struct span, row), tally->sums->rows.end);
+    for (uint32_t id = 1; id < tally->claims.end; id++) {
+        struct claim *claim = rows_at(&tally->claims, id);
+        const struct row_state *state = row_state(tally, claim->row);
+        subtract_covered(tally, claim, starts[claim->row], starts[claim->row + 1]);
+        /* Folded contexts can be under a row only if calls pass through it. */
+        bool is_a_group = tally->sums->kind == TABLE_OBJECTS || tally->sums->kind == TABLE_FILES;
+        if (is_a_group || state->callee || state->has_folded_edge)
+            costs_subtract(claim->costs, folded_self + (size_t)claim->function * tally->events,
+                           tally->events);
+        costs_add(sums_inclusive(tally->sums, claim->row), claim->costs, tally->events);
+    }
+}
+
+static struct cost_table *thread_table(struct analysis *analysis)
+{
+    struct analysis_state *state = analysis->state;
+    if (state->thread_sums)
+        return sums_finish(g_steal_pointer(&state->thread_sums), analysis->totals);
+    struct sums *sums = sums_new(analysis->profile, TABLE_THREADS);
+    for (uint32_t id = 1; id < state->root_threads.end; id++) {
+        const struct root_thread *root = rows_at(&state->root_threads, id);
+        costs_add(sums_self(sums, sums_row(sums, 0, root->thread, 0)),
+                  tree_inclusive(&state->sites, root->node), analysis->profile->event_count);
+    }
+    return sums_finish(sums, analysis->totals);
+}
+
+struct cost_table *tally_table(struct analysis *analysis, enum table_kind kind)
+{
+    if (kind == TABLE_THREADS)
+        return thread_table(analysis);
+    const struct profile *profile = analysis->profile;
+    struct tally tally = {
+        .analysis = analysis,
+        .profile = profile,
+        .state = analysis->state,
+        .events = profile->event_count,
+        .sums = sums_new(profile, kind),
+        .chain = g_array_new(false, false, sizeof(uint32_t)),
+    };
+    rows_init(&tally.row_states, sizeof(struct row_state), 0);
+    rows_init(&tally.claims, sizeof(struct claim) + tally.events * sizeof(uint64_t), sizeof(struct claim));
+    rows_init(&tally.spans, sizeof(struct span), 0);
+
+    add_shared_costs(&tally);
+    add_nodes(&tally);
+    if (!tally.state->is_filtered && profile->folded_edges.end > 1)
+        add_folded_edges(&tally);
+    if (tally.claims.end > 1)
+        settle_claims(&tally);
+
+    rows_clear(&tally.row_states);
+    rows_clear(&tally.claims);
+    rows_clear(&tally.spans);
+    g_array_unref(tally.chain);
+    return sums_finish(tally.sums, analysis->totals);
+}
