@@ -1,3 +1,5 @@
+include ct/annotate/page/local.mk
+
 annotate_sources = \
     ct/annotate/check.c \
     ct/annotate/check.h \
@@ -7,6 +9,16 @@ annotate_sources = \
     ct/annotate/folded.h \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
+    ct/annotate/html.c \
+    ct/annotate/html.h \
+    ct/annotate/html_page.c \
+    ct/annotate/html_page.h \
+    ct/annotate/html_source.c \
+    ct/annotate/html_source.h \
+    ct/annotate/html_timeline.c \
+    ct/annotate/html_timeline.h \
+    ct/annotate/html_tree.c \
+    ct/annotate/html_tree.h \
     ct/annotate/json.c \
     ct/annotate/json.h \
     ct/annotate/main.c \
@@ -16,6 +28,12 @@ annotate_sources = \
     ct/annotate/objdump.h \
     ct/annotate/options.c \
     ct/annotate/options.h \
+    ct/annotate/perfetto.c \
+    ct/annotate/perfetto.h \
+    ct/annotate/pprof.c \
+    ct/annotate/pprof.h \
+    ct/annotate/replay.c \
+    ct/annotate/replay.h \
     ct/annotate/report.c \
     ct/annotate/report.h \
     ct/annotate/sources.c \

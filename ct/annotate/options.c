@@ -21,21 +21,26 @@ struct option_row {
 #define FIELD(name) offsetof(struct options, name)
 
 /* The formats that show an analysis, rather than the profile as it was recorded. */
-#define FILTERED "text markdown folded json html pprof"
+#define ANALYSED "text markdown folded json html pprof"
+#define FILTERED ANALYSED " perfetto replay"
 
 /* clang-format off */
 static const struct option_row table[] = {
     {"format", 0, OPTION_TEXT, FIELD(format), "NAME", NULL, "what to write; see Formats below"},
     {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", NULL, "write to FILE, not to standard output"},
-    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded html",
+    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded html pprof",
      "the events to show; folded takes one, or 'calls'"},
     {"focus", 0, OPTION_LIST, FIELD(focus), "GLOB", FILTERED, "keep the stacks through a matching function"},
     {"hide", 0, OPTION_LIST, FIELD(hide), "GLOB", FILTERED, "charge matching functions to their callers"},
     {"depth", 0, OPTION_NUMBER, FIELD(depth), "N", FILTERED, "keep N levels, from the focus if there is one"},
     {"thread", 0, OPTION_NUMBER, FIELD(thread), "N", FILTERED, "keep only this thread"},
     {"part", 0, OPTION_NUMBER, FIELD(part), "N", NULL, "keep only this part (dump)"},
-    {"inlines", 0, OPTION_YES_NO, FIELD(inlines), "yes|no", FILTERED " ctrace",
+    {"inlines", 0, OPTION_YES_NO, FIELD(inlines), "yes|no", ANALYSED " ctrace",
      "show inlined functions as frames [yes]"},
+    {"full-names", 0, OPTION_FLAG, FIELD(full_names), NULL, "text markdown html perfetto replay",
+     "keep template and parameter lists"},
+    {"include", 'I', OPTION_LIST, FIELD(include), "DIR", "text html", "look for source files here too"},
+    {"replay", 0, OPTION_FLAG, FIELD(replay), NULL, "replay", "print the timeline as a call trace"},
     {"check", 0, OPTION_FLAG, FIELD(check), NULL, NULL, "verify each file's invariants"},
     {"version", 0, OPTION_FLAG, FIELD(version), NULL, NULL, "print the version"},
     {"help", 'h', OPTION_FLAG, FIELD(help), NULL, NULL, "print this help"},
@@ -143,6 +148,8 @@ bool options_parse(struct options *options, char **arguments, GError **error)
         if (!set_option(options, &table[index], value, error))
             return false;
     }
+    if (options->replay && !options->format && !options->check)
+        options->format = g_strdup("replay");
     options->files = g_strdupv(arguments + optind);
     return options->help || options->version || refuse_ignored(options, given, error);
 }

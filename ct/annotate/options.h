@@ -18,6 +18,9 @@ struct options {
     char **focus, **hide;
     uint32_t depth, thread, part;
     bool inlines;
+    bool full_names;
+    char **include;
+    bool replay; /* once parsed, it has become the format */
     bool check;
     bool version, help;
 };

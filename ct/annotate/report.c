@@ -93,6 +93,19 @@ GPtrArray *report_metrics(const struct report *report, const char *list, GError 
     return g_steal_pointer(&chosen);
 }
 
+GPtrArray *report_summable_metrics(const struct report *report, const char *list, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = report_metrics(report, list, error);
+    for (guint index = 0; chosen && index < chosen->len; index++) {
+        const struct metric *metric = chosen->pdata[index];
+        if (metric->is_rate) {
+            report_fail(error, "%s is a rate, which does not add up along a call path", metric->name);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&chosen);
+}
+
 enum status report_fail(GError **error, const char *format, ...)
 {
     va_list arguments;

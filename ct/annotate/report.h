@@ -32,6 +32,9 @@ void report_free(struct report *report);
  * NULL list, the recorded events. */
 GPtrArray *report_metrics(const struct report *report, const char *list, GError **error);
 
+/* The same, but a rate, which does not add up along a path, is an error. */
+GPtrArray *report_summable_metrics(const struct report *report, const char *list, GError **error);
+
 /* Prints a line on standard error, after the name of the program and `kind`, such as "warning: ". */
 void report_tell(const char *kind, const char *message);
 

@@ -30,5 +30,7 @@ profile_sources = \
     ct/profile/sums.c \
     ct/profile/sums.h \
     ct/profile/tally.c \
+    ct/profile/timeline.c \
+    ct/profile/timeline.h \
     ct/profile/tree.c \
     ct/profile/tree.h

@@ -256,6 +256,21 @@ static void merge_inputs(struct merge *merge, bool same_input)
     }
 }
 
+/* Comes after merge_inputs. */
+static void merge_timeline(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    into->has_timeline |= from->has_timeline;
+    into->timeline_threshold = MAX(into->timeline_threshold, from->timeline_threshold);
+    for (uint32_t id = 1; id < from->stretches.end; id++) {
+        struct stretch *stretch = copy_row(&into->stretches, &from->stretches, id);
+        stretch->input += into->inputs.end - from->inputs.end;
+        stretch->function = merge->functions[stretch->function];
+        stretch->name = stretch->name ? profile_text(into, stretch->name) : NULL;
+    }
+}
+
 static void merge_notes(struct merge *merge)
 {
     struct profile *into = merge->into;
@@ -269,6 +284,7 @@ static void merge_notes(struct merge *merge)
     }
     for (uint32_t id = 1; id < from->marks.end; id++) {
         struct mark *mark = copy_row(&into->marks, &from->marks, id);
+        mark->input += into->inputs.end - from->inputs.end;
         mark->context = merge->contexts[mark->context];
         mark->name = profile_text(into, mark->name);
         mark->payload = profile_text(into, mark->payload);
@@ -331,6 +347,7 @@ bool merge_profile(struct profile *into, const struct profile *from, bool same_i
     merge_flat(&merge);
     merge_spreads(&merge);
     merge_inputs(&merge, same_input);
+    merge_timeline(&merge);
     merge_notes(&merge);
     costs_add(into->totals, from->totals, into->event_count);
     into->has_addresses &= from->has_addresses;

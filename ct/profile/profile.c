@@ -30,6 +30,7 @@ struct profile *profile_new(void)
     INIT(sets, set_entry, counter, 0);
     INIT(threads, thread, number, 0);
     INIT(marks, mark, clock, 0);
+    rows_init(&profile->stretches, sizeof(struct stretch), 0);
     INIT(notes, note, name, 0);
     rows_init(&profile->files, sizeof(char *), sizeof(char *));
 
@@ -65,7 +66,7 @@ void profile_free(struct profile *profile)
         &profile->loops,      &profile->folded,     &profile->items,     &profile->folded_edges,
         &profile->counters,   &profile->sets,       &profile->threads,   &profile->parts,
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
-        &profile->notes,      &profile->spreads,
+        &profile->notes,      &profile->spreads,    &profile->stretches,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         rows_clear(tables[table]);

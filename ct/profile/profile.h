@@ -144,6 +144,19 @@ struct mark {
     uint64_t clock;
     uint32_t thread, context;
     const char *name, *payload;
+    uint32_t input;
+};
+
+enum stretch_kind { STRETCH_CALL, STRETCH_TURN, STRETCH_SYSCALL, STRETCH_MARK };
+enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER };
+enum { STRETCH_BEGAN_EARLIER = 1, STRETCH_STILL_OPEN = 2 };
+
+/* A record of the timeline, which reports read through timeline.h. */
+struct stretch {
+    uint64_t begin, length, stack;
+    const char *name; /* of a system call; otherwise NULL */
+    uint32_t input, thread, function;
+    uint8_t kind, stack_kind, flags;
 };
 
 struct note {
@@ -175,16 +188,18 @@ struct profile {
     const char *creator, *command; /* of the first input */
     bool has_paths;                /* whether there is a tree; otherwise there are flat costs and calls */
     bool has_addresses;
-    bool separates_recursion; /* without paths: whether first recursion levels are told from the others */
-    GPtrArray *descriptions;  /* the first part's `desc:` lines */
-    GPtrArray *definitions;   /* the distinct `event:` lines */
-    GPtrArray *warnings;      /* sentences for the user; main prints them */
+    bool has_timeline;
+    uint64_t timeline_threshold; /* the highest of any part */
+    bool separates_recursion;    /* without paths: whether first recursion levels are told from the others */
+    GPtrArray *descriptions;     /* the first part's `desc:` lines */
+    GPtrArray *definitions;      /* the distinct `event:` lines */
+    GPtrArray *warnings;         /* sentences for the user; main prints them */
 
     struct rows objects, files, functions, positions, scopes, edges;
     struct rows contexts, roots, loops, folded, folded_edges;
     struct rows counters, items, sets;
     struct rows flat_costs, flat_calls;
-    struct rows threads, parts, inputs, marks, notes;
+    struct rows threads, parts, inputs, marks, notes, stretches;
     struct rows spreads; /* empty unless there are several inputs */
 
     GStringChunk *strings;

@@ -251,6 +251,47 @@ static void read_mark(struct records *records)
     mark->context = scanner_optional_id(records->scanner, &records->profile->contexts, "context");
     mark->name = read_text(records, false);
     mark->payload = read_text(records, true);
+    mark->input = 1;
+}
+
+static void read_timeline(struct records *records)
+{
+    records->profile->has_timeline = true;
+    records->profile->timeline_threshold = scanner_number(records->scanner);
+}
+
+static struct stretch *read_stretch(struct records *records, enum stretch_kind kind)
+{
+    struct scanner *scanner = records->scanner;
+    struct stretch *stretch = rows_add(&records->profile->stretches);
+    *stretch = (struct stretch){.input = 1, .kind = kind, .thread = scanner_small_number(scanner)};
+    stretch->stack = scanner_number(scanner);
+    uint64_t stack_kind = scanner_number(scanner);
+    stretch->stack_kind =
+        stack_kind <= STACK_HANDLER ? stack_kind : scanner_bad_id(scanner, stack_kind, "kind of stack");
+    stretch->begin = scanner_number(scanner);
+    stretch->length = scanner_number(scanner);
+    if (stretch->length > UINT64_MAX - stretch->begin)
+        scanner_fail(scanner, "the clock does not fit 64 bits");
+    return stretch;
+}
+
+static void read_span(struct records *records)
+{
+    struct stretch *span = read_stretch(records, STRETCH_CALL);
+    span->function = read_function_id(records);
+    span->flags = scanner_number(records->scanner) & (STRETCH_BEGAN_EARLIER | STRETCH_STILL_OPEN);
+}
+
+static void read_turn(struct records *records)
+{
+    read_stretch(records, STRETCH_TURN);
+}
+
+static void read_syscall(struct records *records)
+{
+    struct stretch *syscall = read_stretch(records, STRETCH_SYSCALL);
+    syscall->name = read_text(records, true);
 }
 
 static void read_input(struct records *records)
@@ -290,6 +331,9 @@ static const struct record_kind {
     {"scope", read_scope, true},
     {"scopes", read_scopes, false},
     {"spread", read_spread, true},
+    {"span", read_span, true},
+    {"turn", read_turn, true},
+    {"syscall", read_syscall, false},
     {"mark", read_mark, false},
     {"file", read_file, false},
     {"object", read_object, false},
@@ -298,6 +342,7 @@ static const struct record_kind {
     {"tree", read_tree, false},
     {"input", read_input, false},
     {"note", read_note, false},
+    {"timeline", read_timeline, false},
     {"clock", read_clock, false},
     {"version", read_version, false},
 };

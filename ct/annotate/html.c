@@ -1,0 +1,329 @@
+/* Puts the page together: page/ is compiled in, and the data goes into it as compressed JSON in base 64,
+ * where nothing that a user wrote can be taken for markup. A *scope* is the whole profile or one thread of
+ * it. */
+#include "annotate/html.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+#include "annotate/html_source.h"
+#include "annotate/html_timeline.h"
+#include "annotate/html_tree.h"
+#include "annotate/names.h"
+#include "annotate/sources.h"
+#include "annotate/text.h"
+#include "profile/costs.h"
+
+enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
+
+static const unsigned char page_bytes[] = {
+#include "annotate/page.inc"
+    0};
+
+static void write_tables(struct page *page, struct analysis *const *analyses)
+{
+    struct rows functions, pairs;
+    page_table_init(page, &functions);
+    page_table_init(page, &pairs);
+    for (uint32_t side = 0; side < page->side_count; side++) {
+        const struct cost_table *table = analysis_functions(analyses[side]);
+        for (const struct cost_row *from = table->rows; from < table->rows + table->count; from++) {
+            struct page_row *row = page_row(&functions, page_function(page, side, from->id), 0, 0);
+            row->calls += side == SIDE_NEW ? from->calls : 0;
+            page_add_costs(page, side, row->costs, from->self);
+            page_add_costs(page, side, row->costs + page_columns(page), from->inclusive);
+        }
+        table = analysis_pairs(analyses[side]);
+        for (const struct cost_row *from = table->rows; from < table->rows + table->count; from++) {
+            struct page_row *row = page_row(&pairs, page_function(page, side, from->caller),
+                                            page_function(page, side, from->id), 0);
+            row->calls += side == SIDE_NEW ? from->calls : 0;
+            page_add_costs(page, side, row->costs, from->inclusive);
+        }
+    }
+    page_table_write(page, "functions", &functions,
+                     (const char *[]){"id", NULL, NULL, "calls", "self", "total"});
+    page_table_write(page, "pairs", &pairs,
+                     (const char *[]){"caller", "callee", NULL, "calls", "total", NULL});
+}
+
+static void write_scope(struct page *page, struct analysis *const *analyses, const char *name, double share)
+{
+    page_open(page, NULL, '{');
+    page_text(page, "name", name ? name : "All threads");
+    page_number(page, "thread", analyses[SIDE_NEW]->filter.thread);
+    page_open(page, "totals", '[');
+    for (uint32_t side = 0; side < page->side_count; side++)
+        for (uint32_t i = 0; i < page->metric_count; i++)
+            page_number(page, NULL, metric_value(page->metrics[side]->pdata[i], analyses[side]->totals));
+    page_close(page, ']');
+    write_tables(page, analyses);
+    html_write_tree(page, analyses, share, name);
+    page_close(page, '}');
+}
+
+static void write_thread(struct page *page, struct analysis *const *whole, uint32_t number, double share)
+{
+    struct filter filter = whole[SIDE_NEW]->filter;
+    filter.thread = number;
+    struct analysis *analyses[2] = {NULL, NULL};
+    for (uint32_t side = 0; side < page->side_count; side++)
+        analyses[side] = analysis_new(page->profiles[side], &filter, NULL);
+
+    struct profile *profile = page->profiles[SIDE_NEW];
+    const char *given = profile_thread(profile, rows_find(&profile->threads, &number))->name;
+    g_autofree char *name = given && *given ? g_strdup_printf("Thread %u (%s)", number, given)
+                                            : g_strdup_printf("Thread %u", number);
+    if (analyses[SIDE_NEW] && analyses[page->side_count - 1])
+        write_scope(page, analyses, name, share);
+    else
+        page_note(page, "%s has no view of its own, since the profiles do not both have it.", name);
+    for (uint32_t side = 0; side < page->side_count; side++)
+        if (analyses[side])
+            analysis_free(analyses[side]);
+}
+
+static int compare_by_cost(const void *left, const void *right)
+{
+    const struct cost_row *a = left, *b = right;
+    return (a->self[0] < b->self[0]) - (a->self[0] > b->self[0]);
+}
+
+static int compare_by_id(const void *left, const void *right)
+{
+    const struct cost_row *a = left, *b = right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+/* With several threads, half of the room for trees goes to the whole. Of the rest, half is shared equally
+ * among the threads, and half by their cost. */
+static void write_scopes(struct page *page, struct analysis *const *analyses)
+{
+    struct analysis *analysis = analyses[SIDE_NEW];
+    const struct cost_table *table = analysis->profile->has_paths ? analysis_threads(analysis) : NULL;
+    uint32_t count = table && table->count > 1 ? table->count : 0;
+    page_open(page, "scopes", '[');
+    write_scope(page, analyses, NULL, count ? 0.5 : 1);
+    if (count) {
+        g_autofree struct cost_row *threads = g_memdup2(table->rows, count * sizeof *threads);
+        qsort(threads, count, sizeof *threads, compare_by_cost);
+        count = MIN(count, MOST_THREADS + 1);
+        qsort(threads, count, sizeof *threads, compare_by_id);
+        if (count < table->count || !threads[0].id)
+            page_note(page, "Only %u threads have views of their own. The rest are in \"All threads\".",
+                      count - !threads[0].id);
+        for (uint32_t i = !threads[0].id; i < count; i++)
+            write_thread(page, analyses, threads[i].id,
+                         (1.0 / count + (double)threads[i].self[0] / MAX(1, analysis->totals[0])) / 4);
+    }
+    page_close(page, ']');
+}
+
+/* A program that is installed in the system is still the program; its shared libraries are not. */
+static const char *kind_of(const struct profile *profile, const struct function *function)
+{
+    if (function->kind == FUNCTION_LABEL)
+        return "label";
+    if (function->kind == FUNCTION_ROOT || function->kind == FUNCTION_PLACEHOLDER)
+        return "root";
+    const char *object = profile_object(profile, function->object)->path;
+    bool in_library = strstr(object, ".so") && sources_is_system(object);
+    return in_library || (function->file && sources_is_system(profile_file(profile, function->file)))
+               ? "library"
+               : "program";
+}
+
+static void write_functions(struct page *page)
+{
+    page_open(page, "functions", '[');
+    page_literal(page, NULL, "{\"name\":\"\",\"short\":\"\",\"kind\":\"root\",\"object\":\"\",\"file\":0}");
+    for (uint32_t id = 1; id < page->functions.end; id++) {
+        const struct page_function *entry = rows_at(&page->functions, id);
+        const struct profile *profile = page->profiles[entry->side];
+        const struct function *function = profile_function(profile, entry->id);
+        bool whole = page->options->full_names || function->kind == FUNCTION_LABEL;
+        g_autofree char *short_name = whole ? g_strdup(function->name) : names_shorten(function->name);
+        g_autofree char *object = g_path_get_basename(profile_object(profile, function->object)->path);
+        struct position start = {page_file(page, entry->side, function->file), function->line};
+        if (entry->side == SIDE_NEW && start.file && start.line)
+            rows_intern(&page->shown_lines, &start);
+
+        page_open(page, NULL, '{');
+        page_text(page, "name", function->name);
+        page_text(page, "short", short_name);
+        page_text(page, "kind", kind_of(profile, function));
+        page_literal(page, "inlined", function->kind == FUNCTION_INLINED ? "true" : "false");
+        page_text(page, "object", function->object ? object : "");
+        page_number(page, "file", start.file);
+        page_number(page, "line", start.line);
+        page_close(page, '}');
+    }
+    page_close(page, ']');
+}
+
+static void note_profile(struct page *page, struct analysis *analysis, const char *prefix)
+{
+    const struct profile *profile = analysis->profile;
+    if (!profile->has_paths)
+        page_note(
+            page,
+            "%sThe profile has no call paths, so there is no flame graph. A function in a cycle of calls "
+            "may show more than its true total.",
+            prefix);
+    uint64_t folded[PROFILE_MAX_EVENTS] = {0};
+    if (profile_folded(profile, folded) || folded[0]) {
+        g_autofree char *share = text_percent(folded[0], profile->totals[0]);
+        page_note(page,
+                  "%sThe recorder folded its coldest paths, which hold %s of %s. That cost is drawn striped. "
+                  "Record with a larger --max-contexts to keep them.",
+                  prefix, share, profile->events[0]);
+    }
+    if (profile_note(profile, "lost-stack"))
+        page_note(page,
+                  "%sThe recorder lost the stack %" G_GUINT64_FORMAT
+                  " times, and found it again by unwinding.",
+                  prefix, profile_note(profile, "lost-stack"));
+    if (profile_note(profile, "untraced-exec"))
+        page_note(page, "%sThe process went on to run a program that was not profiled.", prefix);
+    for (guint i = 0; i < profile->warnings->len; i++)
+        page_note(page, "%s%s", prefix, (const char *)profile->warnings->pdata[i]);
+}
+
+static void note_filter(struct page *page, const struct analysis *analysis)
+{
+    const struct filter *filter = &analysis->filter;
+    g_autoptr(GString) options = g_string_new(NULL);
+    for (char **pattern = filter->focus; pattern && *pattern; pattern++)
+        g_string_append_printf(options, " --focus=%s", *pattern);
+    for (char **pattern = filter->hide; pattern && *pattern; pattern++)
+        g_string_append_printf(options, " --hide=%s", *pattern);
+    if (filter->depth)
+        g_string_append_printf(options, " --depth=%u", filter->depth);
+    if (page->options->thread)
+        g_string_append_printf(options, " --thread=%u", page->options->thread);
+    if (page->options->part)
+        g_string_append_printf(options, " --part=%u", page->options->part);
+    if (options->len)
+        page_note(page, "The page shows only what%s keeps.", options->str);
+}
+
+/* The tables have every inlined function's cost, but the tree has it only where a context had counters of its
+ * own. */
+static void note_inlines(struct page *page, struct analysis *analysis)
+{
+    const struct tree *tree = analysis_tree(analysis);
+    const struct cost_table *table = analysis_functions(analysis);
+    uint64_t in_tables = 0, in_tree = 0;
+    for (uint32_t i = 0; i < table->count; i++)
+        if (profile_function(analysis->profile, table->rows[i].id)->kind == FUNCTION_INLINED)
+            in_tables += table->rows[i].self[0];
+    for (uint32_t id = 1; tree && id < tree->nodes.end; id++)
+        if (tree_node(tree, id)->flags & NODE_INLINED)
+            in_tree += tree_self(tree, id)[0];
+    if (!tree || in_tables <= in_tree)
+        return;
+    g_autofree char *share = text_percent(in_tables - in_tree, analysis->totals[0]);
+    page_note(
+        page,
+        "%s of %s is in inlined code on paths too cold to have line counts of their own. The flame graph "
+        "gives it to the real function, and the tables to the inlined one.",
+        share, analysis->profile->events[0]);
+}
+
+static void write_head(struct page *page)
+{
+    for (uint32_t side = 0; side < page->side_count; side++) {
+        const struct profile *profile = page->profiles[side];
+        const char *path = profile_input(profile, 1)->path;
+        g_autofree char *title =
+            page->side_count > 1 || !*profile->command ? g_strdup(path)
+            : profile->inputs.end > 2
+                ? g_strdup_printf("%s (%u profiles)", profile->command, profile->inputs.end - 1)
+                : g_strdup(profile->command);
+        page_text(page, side == SIDE_NEW ? "title" : "baseline", title);
+    }
+    page_open(page, "events", '[');
+    for (uint32_t i = 0; i < page->metric_count; i++) {
+        const struct metric *metric = page->metrics[SIDE_NEW]->pdata[i];
+        page_open(page, NULL, '{');
+        page_text(page, "name", metric->name);
+        page_text(page, "description", metric->description);
+        page_close(page, '}');
+    }
+    page_close(page, ']');
+}
+
+static bool write_data(struct page *page, struct analysis *const *analyses, GError **error)
+{
+    page_open(page, NULL, '{');
+    write_head(page);
+    note_filter(page, analyses[SIDE_NEW]);
+    for (uint32_t side = 0; side < page->side_count; side++)
+        note_profile(page, analyses[side], side == SIDE_OLD ? "Old profile: " : "");
+    write_scopes(page, analyses);
+    note_inlines(page, analyses[SIDE_NEW]);
+    html_write_lines(page, analyses[SIDE_NEW]);
+    if (!html_write_timeline(page, analyses[SIDE_NEW], error))
+        return false;
+    write_functions(page);
+    html_write_files(page);
+    page_open(page, "notes", '[');
+    for (guint i = 0; i < page->notes->len; i++)
+        page_text(page, NULL, page->notes->pdata[i]);
+    page_close(page, ']');
+    page_close(page, '}');
+    return true;
+}
+
+static void write_page(FILE *out, const GString *json)
+{
+    uLongf size = compressBound(json->len);
+    g_autofree Bytef *packed = g_malloc(size);
+    if (compress2(packed, &size, (const Bytef *)json->str, json->len, COMPRESSION_LEVEL) != Z_OK)
+        g_error("out of memory");
+    g_autofree char *data = g_base64_encode(packed, size);
+    g_auto(GStrv) halves = g_strsplit((const char *)page_bytes, "@DATA@", 2);
+    fprintf(out, "%s%s%s", halves[0], data, halves[1]);
+}
+
+/* Those that --show names, or else all that add up. The old side has the same ones. */
+static bool choose_metrics(struct page *page, struct report *report, GError **error)
+{
+    GPtrArray *chosen = report->options->show ? report_summable_metrics(report, report->options->show, error)
+                                              : g_ptr_array_new();
+    if (!(page->metrics[SIDE_NEW] = chosen))
+        return false;
+    for (guint i = 0; !report->options->show && i < report->metrics->len; i++)
+        if (!g_array_index(report->metrics, struct metric, i).is_rate)
+            g_ptr_array_add(chosen, &g_array_index(report->metrics, struct metric, i));
+    page->metric_count = chosen->len;
+    page->metrics[SIDE_OLD] = chosen;
+    return true;
+}
+
+enum status html_write(struct report *report, GError **error)
+{
+    struct analysis *analyses[2] = {report->analysis, report->old ? report->old->analysis : NULL};
+    g_autoptr(GString) json = g_string_new(NULL);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    struct page page = {.options = report->options,
+                        .json = json,
+                        .notes = notes,
+                        .side_count = report->old ? 2 : 1,
+                        .profiles = {report->profile, report->old ? report->old->profile : NULL}};
+    if (!choose_metrics(&page, report, error))
+        return STATUS_ERROR;
+    rows_init(&page.functions, sizeof(struct page_function), sizeof(uint32_t));
+    rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));
+    rows_init(&page.shown_lines, sizeof(struct position), sizeof(struct position));
+
+    bool written = write_data(&page, analyses, error);
+    if (written)
+        write_page(report->out, json);
+
+    rows_clear(&page.functions);
+    rows_clear(&page.files);
+    rows_clear(&page.shown_lines);
+    g_ptr_array_unref(page.metrics[SIDE_NEW]);
+    return written ? STATUS_OK : STATUS_ERROR;
+}

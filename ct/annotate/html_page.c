@@ -1,0 +1,131 @@
+#include "annotate/html_page.h"
+
+#include <stdlib.h>
+
+#include "annotate/escape.h"
+#include "annotate/text.h"
+
+uint32_t page_function(struct page *page, enum page_side side, uint32_t function)
+{
+    if (!function)
+        return 0;
+    uint32_t match = page->matches[side] ? page->matches[side][function] : function;
+    uint32_t id = rows_intern(&page->functions, &match);
+    struct page_function *entry = rows_at(&page->functions, id);
+    if (!entry->id)
+        *entry = (struct page_function){match, side, function};
+    return id;
+}
+
+uint32_t page_file(struct page *page, enum page_side side, uint32_t file)
+{
+    return file ? rows_intern(&page->files, &(struct page_file){side, file}) : 0;
+}
+
+void page_note(struct page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(page->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void page_table_init(const struct page *page, struct rows *table)
+{
+    rows_init(table, sizeof(struct page_row) + 2 * sizeof(uint64_t) * page_columns(page),
+              offsetof(struct page_row, calls));
+}
+
+struct page_row *page_row(struct rows *table, uint64_t first, uint64_t second, uint64_t third)
+{
+    uint32_t id = rows_intern(table, (uint64_t[]){first, second, third});
+    return rows_at(table, id);
+}
+
+void page_add_costs(const struct page *page, enum page_side side, uint64_t *columns, const uint64_t *costs)
+{
+    for (uint32_t i = 0; i < page->metric_count; i++)
+        columns[side * page->metric_count + i] += metric_value(page->metrics[side]->pdata[i], costs);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct page_row *a = left, *b = right;
+    for (size_t i = 0; i < G_N_ELEMENTS(a->key); i++)
+        if (a->key[i] != b->key[i])
+            return a->key[i] < b->key[i] ? -1 : 1;
+    return 0;
+}
+
+void page_table_sort(struct rows *table)
+{
+    qsort(rows_at(table, 1), table->end - 1, table->row_size, compare_keys);
+    rows_rekey(table);
+}
+
+static void begin_value(struct page *page, const char *name)
+{
+    GString *json = page->json;
+    if (json->len && json->str[json->len - 1] != '[' && json->str[json->len - 1] != '{')
+        g_string_append_c(json, ',');
+    if (name)
+        g_string_append_printf(json, "\"%s\":", name);
+}
+
+void page_open(struct page *page, const char *name, char bracket)
+{
+    begin_value(page, name);
+    g_string_append_c(page->json, bracket);
+}
+
+void page_number(struct page *page, const char *name, uint64_t number)
+{
+    char digits[20], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    begin_value(page, name);
+    while (first < digits + sizeof digits)
+        g_string_append_c(page->json, *first++);
+}
+
+void page_text(struct page *page, const char *name, const char *text)
+{
+    g_autofree char *clean = text_clean(text);
+    begin_value(page, name);
+    escape_append_json(page->json, clean);
+}
+
+void page_literal(struct page *page, const char *name, const char *literal)
+{
+    begin_value(page, name);
+    g_string_append(page->json, literal);
+}
+
+/* A row is nothing but numbers, and `field` counts them. */
+static void write_column(struct page *page, const char *name, const struct rows *table, size_t field)
+{
+    page_open(page, name, '[');
+    for (uint32_t id = 1; id < table->end; id++)
+        page_number(page, NULL, ((const uint64_t *)rows_at(table, id))[field]);
+    page_close(page, ']');
+}
+
+void page_table_write(struct page *page, const char *name, struct rows *table, const char *const names[6])
+{
+    const size_t singles = offsetof(struct page_row, costs) / sizeof(uint64_t);
+    page_open(page, name, '{');
+    for (size_t field = 0; field < singles; field++)
+        if (names[field])
+            write_column(page, names[field], table, field);
+    for (size_t list = 0; list < 2; list++) {
+        if (!names[singles + list])
+            continue;
+        page_open(page, names[singles + list], '[');
+        for (size_t column = 0; column < page_columns(page); column++)
+            write_column(page, NULL, table, singles + list * page_columns(page) + column);
+        page_close(page, ']');
+    }
+    page_close(page, '}');
+    rows_clear(table);
+}

@@ -1,0 +1,76 @@
+/* What the writers of the page's data share. The data is one JSON object, which page/types.d.ts describes.
+ *
+ * The page numbers functions and files for itself, in order of first use, so that it holds only those that it
+ * shows. A *side* is one of the profiles, and a *column* is one metric of one side. */
+#ifndef ANNOTATE_HTML_PAGE_H
+#define ANNOTATE_HTML_PAGE_H
+
+#include "annotate/report.h"
+
+enum page_side { SIDE_NEW, SIDE_OLD };
+
+struct page {
+    const struct options *options;
+    GString *json;
+    GPtrArray *notes;
+    uint32_t side_count, metric_count;
+    struct profile *profiles[2];
+    GPtrArray *metrics[2];
+    const uint32_t *matches[2]; /* in a diff, by function: a number that is the same on both sides */
+    struct rows functions;      /* of struct page_function */
+    struct rows files;          /* of struct page_file */
+    struct rows shown_lines;    /* of struct position, with the page's files: those that need their source */
+};
+
+struct page_function {
+    uint32_t match;
+    uint32_t side, id;
+};
+
+struct page_file {
+    uint32_t side, id;
+};
+
+/* A row of any table of costs. Its key is one to three numbers. */
+struct page_row {
+    uint64_t key[3];
+    uint64_t calls;
+    uint64_t costs[]; /* two lists of all columns */
+};
+
+static inline uint32_t page_columns(const struct page *page)
+{
+    return page->side_count * page->metric_count;
+}
+
+uint32_t page_function(struct page *page, enum page_side side, uint32_t function);
+uint32_t page_file(struct page *page, enum page_side side, uint32_t file);
+
+void page_note(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void page_table_init(const struct page *page, struct rows *table);
+
+/* Finds or makes a row. */
+struct page_row *page_row(struct rows *table, uint64_t first, uint64_t second, uint64_t third);
+
+/* Adds a side's recorded costs to a list of columns. */
+void page_add_costs(const struct page *page, enum page_side side, uint64_t *columns, const uint64_t *costs);
+
+void page_table_sort(struct rows *table);
+
+/* Writes a table by column, and clears it. `names` lists the three keys, the calls and the two lists of
+ * costs; a NULL leaves that one out. */
+void page_table_write(struct page *page, const char *name, struct rows *table, const char *const names[6]);
+
+/* These put a comma, and `name` as a key unless it is NULL, before what they write. */
+void page_open(struct page *page, const char *name, char bracket);
+void page_number(struct page *page, const char *name, uint64_t number);
+void page_text(struct page *page, const char *name, const char *text);
+void page_literal(struct page *page, const char *name, const char *literal);
+
+static inline void page_close(struct page *page, char bracket)
+{
+    g_string_append_c(page->json, bracket);
+}
+
+#endif

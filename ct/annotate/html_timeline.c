@@ -1,0 +1,94 @@
+#include "annotate/html_timeline.h"
+
+#include "annotate/replay.h"
+#include "profile/timeline.h"
+
+static void write_stretches(struct page *page, const struct timeline *timeline, const struct track *track,
+                            enum stretch_kind kind, const char *name)
+{
+    struct rows table;
+    rows_init(&table, sizeof(struct page_row), 0);
+    uint64_t last_begin = 0;
+    for (const struct slice *slice = timeline->slices + track->first; slice < timeline->slices + track->end;
+         slice++) {
+        const struct stretch *stretch = &slice->stretch;
+        if (stretch->kind != kind)
+            continue;
+        struct page_row *row = rows_add(&table);
+        row->key[0] = stretch->begin - last_begin;
+        row->key[1] = stretch->length;
+        row->key[2] =
+            kind == STRETCH_CALL ? page_function(page, SIDE_NEW, stretch->function) : stretch->thread;
+        row->calls = slice->depth;
+        last_begin = stretch->begin;
+    }
+    page_table_write(page, name, &table, (const char *[]){"begin", "length", "id", "depth", NULL, NULL});
+}
+
+static void write_named(struct page *page, const struct timeline *timeline, const struct track *track,
+                        enum stretch_kind kind, const char *name)
+{
+    page_open(page, name, '[');
+    for (const struct slice *slice = timeline->slices + track->first; slice < timeline->slices + track->end;
+         slice++) {
+        if (slice->stretch.kind != kind)
+            continue;
+        page_open(page, NULL, '{');
+        page_number(page, "begin", slice->stretch.begin);
+        page_text(page, "name", slice->stretch.name);
+        if (kind == STRETCH_MARK)
+            page_text(page, "payload", slice->payload);
+        else
+            page_number(page, "length", slice->stretch.length);
+        page_close(page, '}');
+    }
+    page_close(page, ']');
+}
+
+static void write_track(struct page *page, const struct timeline *timeline, const struct track *track)
+{
+    const struct profile *profile = page->profiles[SIDE_NEW];
+    g_autofree char *name =
+        profile->inputs.end > 2
+            ? g_strdup_printf("%s of %s", track->name, profile_input(profile, track->input)->path)
+            : g_strdup(track->name);
+    page_open(page, NULL, '{');
+    page_text(page, "name", name);
+    page_open(page, "threads", '[');
+    const struct slice *slices = timeline->slices;
+    for (uint32_t i = track->first; i < track->end; i++)
+        if (i == track->first || slices[i].stretch.thread != slices[i - 1].stretch.thread)
+            page_number(page, NULL, slices[i].stretch.thread);
+    page_close(page, ']');
+    write_stretches(page, timeline, track, STRETCH_CALL, "spans");
+    write_stretches(page, timeline, track, STRETCH_TURN, "turns");
+    write_named(page, timeline, track, STRETCH_SYSCALL, "syscalls");
+    write_named(page, timeline, track, STRETCH_MARK, "marks");
+    page_close(page, '}');
+}
+
+bool html_write_timeline(struct page *page, struct analysis *analysis, GError **error)
+{
+    const struct profile *profile = analysis->profile;
+    if (!profile->has_timeline) {
+        page_literal(page, "timeline", "null");
+        return true;
+    }
+    struct timeline *timeline = timeline_new(analysis, "the page", error);
+    if (!timeline)
+        return false;
+    page_open(page, "timeline", '{');
+    page_number(page, "begin", timeline->begin);
+    page_number(page, "end", timeline->end);
+    page_number(page, "threshold", profile->timeline_threshold);
+    page_open(page, "tracks", '[');
+    for (uint32_t id = 0; id < timeline->track_count; id++)
+        if (timeline->tracks[id].end)
+            write_track(page, timeline, &timeline->tracks[id]);
+    page_close(page, ']');
+    page_close(page, '}');
+    if (profile->timeline_threshold)
+        g_ptr_array_add(page->notes, replay_describe_threshold(profile->timeline_threshold));
+    timeline_free(timeline);
+    return true;
+}

@@ -1,0 +1,200 @@
+/* A path's *rank* grows with its largest share of any column's total, so no path outranks its caller, and
+ * keeping the highest ranks keeps a tree. The cost of what is cut stays in the caller's row, as its `rest`.
+ */
+#include "annotate/html_tree.h"
+
+#include "annotate/text.h"
+
+enum {
+    MOST_NUMBERS = 4000000, /* in the trees of one page: 800,000 paths if there is one event */
+    PATHS_PER_LISTING = 40, /* one path in so many has room for its line costs */
+    RANKS = 1 << 16,
+};
+
+struct cut {
+    struct page *page;
+    const struct tree *tree;
+    struct tree both;    /* in a diff, the tree: it has the page's functions, and its columns as events */
+    uint32_t *both_ids;  /* in a diff, by node of the new side's tree */
+    uint16_t *ranks;     /* 0 for a path with no cost, and for folded cost */
+    uint32_t *page_rows; /* by node; 0 if it is cut */
+};
+
+static void join_sides(struct cut *cut, struct analysis *const *analyses)
+{
+    struct page *page = cut->page;
+    struct tree joined;
+    tree_init(&joined, page_columns(page));
+    for (uint32_t side = 0; side < page->side_count; side++) {
+        const struct tree *tree = analysis_tree(analyses[side]);
+        uint32_t shift = joined.nodes.end - 1;
+        page_add_costs(page, side, tree_self(&joined, 0), tree_self(tree, 0));
+        for (uint32_t id = 1; id < tree->nodes.end; id++) {
+            const struct node *from = tree_node(tree, id);
+            struct node *to = rows_add(&joined.nodes);
+            to->parent = from->parent ? from->parent + shift : 0;
+            to->function = page_function(page, side, from->function);
+            to->flags = from->flags;
+            to->calls = side == SIDE_NEW ? from->calls : 0;
+            page_add_costs(page, side, to->costs, from->costs);
+        }
+    }
+    tree_finish(&joined);
+    cut->both_ids = g_new0(uint32_t, joined.nodes.end);
+    tree_merge_siblings(&joined, page->functions.end, &cut->both, cut->both_ids);
+    rows_clear(&joined.nodes);
+    cut->tree = &cut->both;
+}
+
+static uint64_t column_of(const struct cut *cut, const uint64_t *costs, uint32_t column)
+{
+    return cut->both_ids ? costs[column] : metric_value(cut->page->metrics[SIDE_NEW]->pdata[column], costs);
+}
+
+/* The upper bits of a positive float are in the same order as its value. */
+static void rank_paths(struct cut *cut, uint32_t *with_rank)
+{
+    const struct tree *tree = cut->tree;
+    cut->ranks = g_new0(uint16_t, tree->nodes.end);
+    for (uint32_t column = 0; column < page_columns(cut->page); column++) {
+        uint64_t total = column_of(cut, tree_inclusive(tree, 0), column);
+        for (uint32_t id = 1; total && id < tree->nodes.end; id++) {
+            union {
+                float value;
+                uint32_t bits;
+            } share = {(float)column_of(cut, tree_inclusive(tree, id), column) / (float)total};
+            if (!(tree_node(tree, id)->flags & NODE_FOLDED))
+                cut->ranks[id] = MAX(cut->ranks[id], share.bits >> 15);
+        }
+    }
+    for (uint32_t id = 1; id < tree->nodes.end; id++)
+        with_rank[cut->ranks[id]]++;
+}
+
+static uint32_t lowest_rank(const uint32_t *with_rank, uint32_t room)
+{
+    uint32_t rank = RANKS;
+    for (; rank > 1 && with_rank[rank - 1] <= room; rank--)
+        room -= with_rank[rank - 1];
+    return rank;
+}
+
+static void add_columns(const struct cut *cut, uint64_t *sum, const uint64_t *costs)
+{
+    for (uint32_t column = 0; column < page_columns(cut->page); column++)
+        sum[column] += column_of(cut, costs, column);
+}
+
+/* Returns the cost that was cut, in the first column. */
+static uint64_t write_paths(struct cut *cut, uint32_t lowest)
+{
+    struct page *page = cut->page;
+    const struct tree *tree = cut->tree;
+    struct rows table;
+    page_table_init(page, &table);
+    cut->page_rows = g_new0(uint32_t, tree->nodes.end);
+    uint64_t cut_cost = 0;
+    for (uint32_t id = 0; id < tree->nodes.end;) {
+        const struct node *node = tree_node(tree, id);
+        struct page_row *parent = rows_at(&table, cut->page_rows[node->parent]);
+        if (id && cut->ranks[id] < lowest) {
+            add_columns(cut, parent->costs + page_columns(page), tree_inclusive(tree, id));
+            cut_cost += node->flags & NODE_FOLDED ? 0 : column_of(cut, tree_inclusive(tree, id), 0);
+            id = node->end;
+            continue;
+        }
+        uint64_t depth = id ? parent->key[0] + 1 : 0;
+        cut->page_rows[id++] = table.end;
+        struct page_row *row = rows_add(&table);
+        row->key[0] = depth;
+        row->key[1] = cut->both_ids ? node->function : page_function(page, SIDE_NEW, node->function);
+        row->calls = node->calls;
+        add_columns(cut, row->costs, node->costs);
+    }
+    page_table_write(page, "tree", &table, (const char *[]){"depth", "id", NULL, "calls", "self", "rest"});
+    return cut_cost;
+}
+
+/* The row for a line of a site-tree node, or NULL if it gets none. */
+static struct page_row *line_row(struct cut *cut, struct analysis *analysis, struct rows *table,
+                                 uint32_t lowest, uint32_t site_node, uint32_t position_id)
+{
+    uint32_t node = analysis_merged_node(analysis, site_node);
+    node = cut->both_ids ? cut->both_ids[node] : node;
+    const struct position *position = profile_position(analysis->profile, position_id);
+    if (cut->ranks[node] < lowest || !position->file || !position->line)
+        return NULL;
+    struct position shown = {page_file(cut->page, SIDE_NEW, position->file), position->line};
+    rows_intern(&cut->page->shown_lines, &shown);
+    return page_row(table, cut->page_rows[node] - 1, shown.file, shown.line);
+}
+
+static void fill_lines(struct cut *cut, struct analysis *analysis, struct rows *table, uint32_t lowest)
+{
+    struct page *page = cut->page;
+    const struct tree *sites = analysis_site_tree(analysis);
+    uint64_t costs[PROFILE_MAX_EVENTS] = {0};
+    for (uint32_t id = 1; id < sites->nodes.end; id++) {
+        const struct node *node = tree_node(sites, id);
+        struct page_row *row = line_row(cut, analysis, table, lowest, node->parent, node->position);
+        if (row)
+            page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), tree_inclusive(sites, id));
+
+        uint32_t count;
+        const struct spot *spots = analysis_spots(analysis, id, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (!(row = line_row(cut, analysis, table, lowest, id, spots[i].position)))
+                continue;
+            costs[spots[i].event] = spots[i].cost;
+            page_add_costs(page, SIDE_NEW, row->costs, costs);
+            page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), costs);
+            costs[spots[i].event] = 0;
+        }
+    }
+    page_table_sort(table);
+}
+
+static void note_cut(struct cut *cut, const uint32_t *with_rank, uint32_t lowest, uint64_t cost,
+                     const char *scope)
+{
+    uint64_t paths = 0;
+    for (uint32_t rank = 1; rank < lowest; rank++)
+        paths += with_rank[rank];
+    if (!paths)
+        return;
+    const struct metric *metric = cut->page->metrics[SIDE_NEW]->pdata[0];
+    g_autofree char *left_out = text_count(paths);
+    g_autofree char *all = text_count(cut->tree->nodes.end - 1 - with_rank[0]);
+    g_autofree char *share = text_percent(cost, column_of(cut, tree_inclusive(cut->tree, 0), 0));
+    page_note(
+        cut->page,
+        "The graphs%s%s leave out the %s smallest of %s call paths, which hold %s of %s. That cost is drawn "
+        "striped, and the tables count it in full.",
+        scope ? " of " : "", scope ? scope : "", left_out, all, share, metric->name);
+}
+
+void html_write_tree(struct page *page, struct analysis *const *analyses, double share, const char *scope)
+{
+    struct rows lines;
+    page_table_init(page, &lines);
+    struct cut cut = {.page = page, .tree = analysis_tree(analyses[SIDE_NEW])};
+    if (cut.tree && (page->side_count == 1 || analysis_tree(analyses[SIDE_OLD]))) {
+        if (page->side_count > 1)
+            join_sides(&cut, analyses);
+        g_autofree uint32_t *with_rank = g_new0(uint32_t, RANKS);
+        rank_paths(&cut, with_rank);
+        uint32_t room = share * MOST_NUMBERS / (3 + 2 * page_columns(page));
+        uint32_t lowest = lowest_rank(with_rank, room);
+        note_cut(&cut, with_rank, lowest, write_paths(&cut, lowest), scope);
+        fill_lines(&cut, analyses[SIDE_NEW], &lines, lowest_rank(with_rank, room / PATHS_PER_LISTING));
+    } else {
+        page_literal(page, "tree", "null");
+    }
+    page_table_write(page, "lines", &lines, (const char *[]){"owner", "file", "line", NULL, "self", "total"});
+
+    if (cut.both_ids)
+        rows_clear(&cut.both.nodes);
+    g_free(cut.both_ids);
+    g_free(cut.ranks);
+    g_free(cut.page_rows);
+}

@@ -1,0 +1,61 @@
+// Unpacks the report, which is compressed JSON in base 64, and answers simple questions about it.
+
+import { baseName, byId, element } from "./format.js";
+
+/** @returns {Promise<Report>} */
+function unpack() {
+    const text = atob(byId("data").textContent ?? "");
+    byId("data").remove();
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+export const report = await unpack();
+export const isDiff = "baseline" in report;
+
+/** The first index at which the sorted values reach `value`. @param {number[]} values @param {number} value */
+export function lowerBound(values, value) {
+    let low = 0;
+    for (let high = values.length; low < high; ) {
+        const middle = (low + high) >> 1;
+        if (values[middle] < value) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/** @param {number} id */
+export function placeOf(id) {
+    const { file, line, object } = report.functions[id];
+    const source = file ? baseName(report.files[file].path) + (line ? `:${line}` : "") : "";
+    return [source, object].filter(Boolean).join(" · ");
+}
+
+/** A function's name, after a swatch of its kind. @param {number} id */
+export function nameCell(id) {
+    const { name, short, kind, inlined } = report.functions[id];
+    const swatch = element("i", `swatch ${kind}${inlined ? " inlined" : ""}`);
+    const cell = element("span", "name", swatch, element(inlined ? "em" : "span", "", short));
+    if (inlined || kind === "label") cell.append(element("small", "", inlined ? "inlined" : "label"));
+    cell.title = name;
+    return cell;
+}
+
+/** The head of a tooltip. @param {number} id */
+export function describeFunction(id) {
+    return [nameCell(id), element("div", "faint", placeOf(id))];
+}
+
+/** @type {{query: string, matches: boolean[] | null}} */
+let lastSearch = { query: "", matches: null };
+
+/** Which functions' names contain the text, in any case; null for no text. @param {string} query */
+export function searchMatches(query) {
+    if (query !== lastSearch.query) {
+        const wanted = query.toLowerCase();
+        const matches = query ? report.functions.map(({ short }) => short.toLowerCase().includes(wanted)) : null;
+        lastSearch = { query, matches };
+    }
+    return lastSearch.matches;
+}

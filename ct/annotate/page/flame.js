@@ -1,0 +1,157 @@
+// Draws the top-down and bottom-up flame graphs, and moves the selection through them.
+
+import { LEFT_OUT, currentRoot, currentTree, selectedBox } from "./boxes.js";
+import { describeFunction, isDiff, report } from "./data.js";
+import { brief, count, element, facts, growth, percent, signed } from "./format.js";
+import { Painter, ROW } from "./paint.js";
+import { currentTotal, eventUnit, state, update } from "./state.js";
+import { areaOf, bringIntoRange, reveal, scrollChart, viewport, zoomTo } from "./viewport.js";
+
+/** @typedef {import("./boxes.js").Box} FlameBox */
+
+/** How far past the visible rows to look, so that the scroll bar has somewhere to go. */
+const ROWS_AHEAD = 24;
+
+/** @param {FlameBox} box @returns {[number, number]} */
+function boxRange(box) {
+    const whole = currentRoot()?.width || 1;
+    return [box.left / whole, (box.left + box.width) / whole];
+}
+
+/** @param {FlameBox} box */
+function boxFacts(box) {
+    const share = (/** @type {number} */ cost) => [count(cost), percent(cost, currentTotal())];
+    const tree = currentTree();
+    if (isDiff)
+        return [
+            ["Before", count(box.before)],
+            ["Now", count(box.now)],
+            ["Change", signed(box.now - box.before), growth(box.now, box.before)],
+        ];
+    if (!tree || box.row <= 0) return [[box.depth === 1 && box.id > 0 ? "Self" : "Cost", ...share(box.now)]];
+    const rows = [
+        ["Total", ...share(box.now)],
+        ["Self", ...share(tree.self[0][box.row])],
+    ];
+    const calls = tree.table.calls[box.row];
+    return calls ? [...rows, ["Calls", count(calls), `${brief(box.now / calls)} each`]] : rows;
+}
+
+/** @param {FlameBox} box */
+function describeBox(box) {
+    const head = box.id > 0 ? describeFunction(box.id) : [element("b", "", box.id ? "Left out" : "Everything")];
+    if (box.id === LEFT_OUT) head.push(element("div", "faint", "Small paths that this page counts but cannot show."));
+    if (state.view === "callers" && box.depth > 1) {
+        const spender = report.functions[box.ancestry[0].id].short;
+        head.push(element("div", "faint", `Self cost of ${spender} when it is reached this way:`));
+    }
+    return [...head, facts(boxFacts(box))];
+}
+
+/** @param {FlameBox} box */
+function selectBox(box) {
+    if (box.id !== LEFT_OUT) update({ id: box.id, path: box.ancestry.map(({ id }) => id).join("."), lines: "" });
+}
+
+/** @param {FlameBox} box */
+function zoomToBox(box) {
+    zoomTo(...boxRange(box));
+    if (!box.depth || box.depth * ROW > viewport.top + viewport.height / 2) scrollChart((box.depth - 3) * ROW);
+}
+
+/** @param {Painter} painter @param {FlameBox} box @param {Area} area @param {boolean} selected */
+function drawBox(painter, box, area, selected) {
+    const figure = area.width < 60 ? "" : isDiff ? growth(box.now, box.before) : percent(box.now, currentTotal());
+    if (box.id > 0) {
+        const fill = isDiff ? painter.changeFill(box.now, box.before) : painter.functionFill(box.id);
+        painter.functionBox(area, box.id, fill, figure, selected);
+    } else if (box.id === LEFT_OUT) {
+        painter.hatch(area);
+        painter.label(area, "left out", figure, painter.faint);
+    } else {
+        painter.fill(area, painter.neutral);
+        painter.label(area, "all", `${count(box.now)} ${eventUnit()}${isDiff ? `, ${figure}` : ""}`);
+    }
+    viewport.targets.push({
+        ...area,
+        describe: () => describeBox(box),
+        select: () => selectBox(box),
+        zoom: () => zoomToBox(box),
+    });
+}
+
+/** @param {FlameBox} box */
+function moveToBox(box) {
+    selectBox(box);
+    bringIntoRange(...boxRange(box));
+    reveal((box.depth - 1) * ROW, (box.depth + 2) * ROW);
+}
+
+/** Selects the function's widest box, and brings it into view. @param {number} id */
+export function findInFlame(id) {
+    const path = state.view === "flame" ? currentTree()?.hottestPath(id) : [id];
+    update({ id, path: path?.join(".") ?? "" });
+    const box = selectedBox();
+    if (!box) return;
+    moveToBox(box);
+    const [left, right] = boxRange(box);
+    if (areaOf(left, right, 0, 0).width < 40) zoomTo(left - (right - left), right + (right - left));
+}
+
+/** @type {Chart} */
+export const flameChart = {
+    draw(context) {
+        const root = currentRoot();
+        const painter = new Painter(context);
+        if (!root?.width) {
+            painter.label({ x: 8, y: 8, width: viewport.width, height: ROW }, `No ${eventUnit()} were counted here.`);
+            return 0;
+        }
+        const selected = selectedBox();
+        const [left, right] = [viewport.left * root.width, viewport.right * root.width];
+        const narrowest = (0.4 * (right - left)) / viewport.width;
+        const lastRow = (viewport.top + viewport.height) / ROW;
+        let deepest = 0;
+        const pending = [root];
+        for (let box; (box = pending.pop()); ) {
+            deepest = Math.max(deepest, box.depth);
+            const area = areaOf(...boxRange(box), box.depth * ROW - viewport.top, ROW);
+            if (area.y > -ROW && box.depth < lastRow) drawBox(painter, box, area, box === selected);
+            if (box.depth > lastRow + ROWS_AHEAD) continue;
+            /** The children that are too narrow to draw one by one. They are next to each other. */
+            let [dustLeft, dustRight] = [Infinity, 0];
+            for (const child of box.children) {
+                const end = child.left + child.width;
+                if (end <= left + narrowest / 8 || child.left >= right - narrowest / 8) continue;
+                if (child.width >= narrowest) pending.push(child);
+                else [dustLeft, dustRight] = [Math.min(dustLeft, child.left), end];
+            }
+            if (dustRight - dustLeft >= narrowest)
+                painter.fill(areaOf(dustLeft / root.width, dustRight / root.width, area.y + ROW, ROW), painter.neutral);
+        }
+        return (deepest + 2) * ROW;
+    },
+
+    key(name) {
+        const box = selectedBox() ?? currentRoot();
+        if (!box) return false;
+        if (name === "Enter") {
+            zoomToBox(box);
+            return true;
+        }
+        const siblings = box.parent?.children ?? [];
+        const place = siblings.indexOf(box);
+        /** @type {Record<string, FlameBox | null | undefined>} */
+        const neighbours = {
+            ArrowUp: box.parent,
+            ArrowDown: box.children[0],
+            ArrowLeft: siblings[place - 1],
+            ArrowRight: siblings[place + 1],
+        };
+        const next = neighbours[name];
+        if (next && next.id !== LEFT_OUT) moveToBox(next);
+        return name in neighbours;
+    },
+
+    finest: () => 1 / (currentRoot()?.width || 1),
+};

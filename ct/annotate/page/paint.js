@@ -1,0 +1,116 @@
+// How a box is coloured and drawn, in the flame graphs and the timeline alike. Hue says whose code it is, and
+// varies a little with the name so that neighbours differ. In a diff it says how the cost changed.
+
+import { report, searchMatches } from "./data.js";
+import { state } from "./state.js";
+
+export const ROW = 20;
+const FONT = '12px ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace';
+
+/** Per kind: the lowest hue, the range of hues and the saturation. */
+const TINTS = { program: [14, 32, 88], library: [178, 44, 52], label: [268, 30, 62], root: [220, 0, 10] };
+
+export class Painter {
+    /** @param {CanvasRenderingContext2D} context */
+    constructor(context) {
+        this.context = context;
+        this.style = getComputedStyle(document.documentElement);
+        this.dark = document.documentElement.dataset.theme === "dark";
+        this.ink = this.colour("ink");
+        this.faint = this.colour("faint");
+        this.neutral = this.colour("neutral");
+        this.matches = searchMatches(state.search);
+        context.font = FONT;
+        context.textBaseline = "middle";
+        this.letter = context.measureText("m").width;
+    }
+
+    /** A colour of the style sheet. @param {string} name */
+    colour(name) {
+        return this.style.getPropertyValue(`--${name}`);
+    }
+
+    /** @param {number} id */
+    functionFill(id) {
+        const { short, kind, inlined } = report.functions[id];
+        let hash = 0;
+        for (let i = 0; i < short.length; i++) hash = Math.imul(hash ^ short.charCodeAt(i), 0x9e3779b1);
+        const [hue, range, saturation] = TINTS[kind];
+        const shade = (hash >>> 16) % 6;
+        const light = this.dark ? (inlined ? 19 : 30) + shade : (inlined ? 87 : 69) + shade * (inlined ? 0.6 : 1);
+        return `hsl(${hue + (range * (hash >>> 24)) / 255} ${saturation * (this.dark ? 0.75 : 1)}% ${light}%)`;
+    }
+
+    /** @param {number} now @param {number} before */
+    changeFill(now, before) {
+        if (now === before) return this.neutral;
+        const strength = Math.sqrt(Math.abs(now - before) / Math.max(now, before));
+        const light = this.dark ? 24 + 18 * strength : 90 - 22 * strength;
+        return `hsl(${now > before ? 4 : 212} ${(this.dark ? 10 : 25) + 60 * strength}% ${light}%)`;
+    }
+
+    /** @param {Area} area @param {string} fill */
+    fill({ x, y, width, height }, fill) {
+        this.context.fillStyle = fill;
+        this.context.fillRect(x, y, width > 3 ? width - 1 : width, height - 1);
+    }
+
+    /** @param {Area} area @param {string} colour @param {number} weight */
+    outline({ x, y, width, height }, colour, weight) {
+        this.context.strokeStyle = colour;
+        this.context.lineWidth = weight;
+        this.context.strokeRect(x + weight / 2, y + weight / 2, Math.max(0, width - 1 - weight), height - 1 - weight);
+    }
+
+    /** Stripes, for cost whose details are not known. @param {Area} area */
+    hatch({ x, y, width, height }) {
+        const { context } = this;
+        context.save();
+        context.beginPath();
+        context.rect(x, y, width, height - 1);
+        context.clip();
+        context.beginPath();
+        for (let at = x - height; at < x + width; at += 5) {
+            context.moveTo(at, y + height);
+            context.lineTo(at + height, y);
+        }
+        context.strokeStyle = this.colour("line");
+        context.lineWidth = 1.5;
+        context.stroke();
+        context.restore();
+    }
+
+    /** Writes as much of the text as fits, then the figure if there is still room.
+     * @param {Area} area @param {string} text @param {string} figure */
+    label({ x, y, width, height }, text, figure = "", colour = this.ink) {
+        const room = Math.floor((width - 8) / this.letter);
+        if (room < 3) return;
+        const { context } = this;
+        // The end of a qualified name says the most.
+        const last = text.slice(Math.max(0, text.lastIndexOf("::")));
+        const cut = last !== text && last.length < room ? "…" + text.slice(1 - room) : text.slice(0, room - 1) + "…";
+        context.fillStyle = colour;
+        context.fillText(text.length > room ? cut : text, x + 4, y + height / 2, width - 8);
+        if (text.length + figure.length + 2 > room) return;
+        context.globalAlpha *= 0.62;
+        context.fillText(figure, x + 4 + (text.length + 1) * this.letter, y + height / 2);
+        context.globalAlpha /= 0.62;
+    }
+
+    /** A function's box, faded if a search misses it, and outlined if it or its function is selected.
+     * @param {Area} area @param {number} id @param {string} fill @param {string} figure @param {boolean} selected */
+    functionBox(area, id, fill, figure, selected) {
+        const { context } = this;
+        const { short, inlined } = report.functions[id];
+        context.globalAlpha = this.matches && !this.matches[id] ? 0.25 : 1;
+        this.fill(area, fill);
+        if (area.width > 20) {
+            if (inlined) context.font = `italic ${FONT}`;
+            this.label(area, short, figure);
+            if (inlined) context.font = FONT;
+        }
+        context.globalAlpha = 1;
+        if (selected) this.outline(area, this.ink, 2);
+        else if (id === state.id && area.width > 2) this.outline(area, this.ink, 1);
+    }
+}

@@ -1,0 +1,129 @@
+/* Prints one line for each call, system call and mark, in the order in which they began, and a line wherever
+ * the trace passes to another thread, coroutine or handler. */
+#include "annotate/replay.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "annotate/names.h"
+#include "annotate/terminal.h"
+#include "annotate/text.h"
+#include "profile/timeline.h"
+
+/* Indentation starts again after this many levels, and the depth is then given in figures. */
+enum { DEEPEST_INDENT = 64 };
+
+struct replay {
+    struct terminal terminal;
+    const struct profile *profile;
+    bool full_names;
+    int width; /* of a column of numbers */
+    char **names;
+};
+
+char *replay_describe_threshold(uint64_t threshold)
+{
+    if (!threshold)
+        return g_strdup("The timeline has every call.");
+    g_autofree char *count = text_count(threshold);
+    return g_strdup_printf(
+        "The timeline leaves out calls and turns of fewer than %s instructions, and system calls "
+        "that ended sooner than that after the one before. --timeline-threshold and "
+        "--timeline-limit decide this when recording.",
+        count);
+}
+
+/* Slices are already in order within a track. Between tracks, a system call comes before the work that goes
+ * on while it waits. */
+static int compare_beginnings(const void *left, const void *right)
+{
+    const struct slice *a = *(const struct slice *const *)left, *b = *(const struct slice *const *)right;
+    bool a_is_call = a->stretch.kind == STRETCH_CALL, b_is_call = b->stretch.kind == STRETCH_CALL;
+    if (a->stretch.input != b->stretch.input)
+        return a->stretch.input < b->stretch.input ? -1 : 1;
+    if (a->stretch.begin != b->stretch.begin)
+        return a->stretch.begin < b->stretch.begin ? -1 : 1;
+    if (a_is_call != b_is_call)
+        return a_is_call - b_is_call;
+    return (a > b) - (a < b);
+}
+
+static const char *replay_name(struct replay *replay, uint32_t id)
+{
+    const struct function *function = profile_function(replay->profile, id);
+    if (replay->full_names || function->kind == FUNCTION_LABEL)
+        return function->name;
+    if (!replay->names[id])
+        replay->names[id] = names_shorten(function->name);
+    return replay->names[id];
+}
+
+static void print_slice(struct replay *replay, const struct slice *slice)
+{
+    const struct stretch *stretch = &slice->stretch;
+    struct terminal *terminal = &replay->terminal;
+    g_autofree char *begin = text_count(stretch->begin);
+    g_autofree char *length = stretch->kind == STRETCH_MARK ? g_strdup("") : text_count(stretch->length);
+    fprintf(terminal->out, "%*s  %*s  %*s", replay->width, begin, replay->width, length,
+            2 * (int)(slice->depth % DEEPEST_INDENT), "");
+    if (slice->depth >= DEEPEST_INDENT)
+        fprintf(terminal->out, "[depth %u] ", slice->depth);
+
+    if (stretch->kind == STRETCH_CALL) {
+        terminal_print(terminal, STYLE_PLAIN, replay_name(replay, stretch->function));
+        if (stretch->flags & STRETCH_BEGAN_EARLIER)
+            terminal_print(terminal, STYLE_DIM, " (began earlier)");
+        if (stretch->flags & STRETCH_STILL_OPEN)
+            terminal_print(terminal, STYLE_DIM, " (still open)");
+    } else {
+        bool is_mark = stretch->kind == STRETCH_MARK;
+        g_autofree char *text =
+            g_strdup_printf("[%s %s%s%s]", is_mark ? "mark" : "system call", stretch->name,
+                            is_mark && *slice->payload ? ": " : "", is_mark ? slice->payload : "");
+        terminal_print(terminal, is_mark ? STYLE_GOOD : STYLE_PLACE, text);
+    }
+    fputc('\n', terminal->out);
+}
+
+static void print_switch(struct replay *replay, const struct track *track)
+{
+    const struct input *input = profile_input(replay->profile, track->input);
+    g_autofree char *text = replay->profile->inputs.end > 2
+                                ? g_strdup_printf("-- %s of %s", track->name, input->path)
+                                : g_strdup_printf("-- %s", track->name);
+    terminal_print(&replay->terminal, STYLE_BOLD, text);
+    fputc('\n', replay->terminal.out);
+}
+
+enum status replay_write(struct report *report, GError **error)
+{
+    struct timeline *timeline = timeline_new(report->analysis, "--replay", error);
+    if (!timeline)
+        return STATUS_ERROR;
+    g_autofree const struct slice **order = g_new(const struct slice *, timeline->slice_count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < timeline->slice_count; i++)
+        if (timeline->slices[i].stretch.kind != STRETCH_TURN)
+            order[count++] = &timeline->slices[i];
+    qsort(order, count, sizeof *order, compare_beginnings);
+
+    const struct profile *profile = report->profile;
+    g_autofree char *end = text_count(timeline->end);
+    struct replay replay = {terminal_open(report->out), profile, report->options->full_names,
+                            MAX(strlen(end), strlen("length")), g_new0(char *, profile->functions.end)};
+    g_autofree char *threshold = replay_describe_threshold(profile->timeline_threshold);
+    terminal_paragraph(&replay.terminal, STYLE_DIM, "The clock counts the instructions of all threads. %s",
+                       threshold);
+    fprintf(report->out, "\n%*s  %*s  call\n", replay.width, "begin", replay.width, "length");
+    for (uint32_t i = 0; i < count; i++) {
+        if (i == 0 || order[i]->track != order[i - 1]->track)
+            print_switch(&replay, &timeline->tracks[order[i]->track]);
+        print_slice(&replay, order[i]);
+    }
+
+    for (uint32_t id = 0; id < profile->functions.end; id++)
+        g_free(replay.names[id]);
+    g_free(replay.names);
+    timeline_free(timeline);
+    return STATUS_OK;
+}
