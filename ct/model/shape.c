@@ -29,13 +29,14 @@ static bool is_shown(const Arc *arc)
     return !arc_is_label(arc) && !arc->callee->hidden;
 }
 
+/* Direct recursion does not lengthen it. */
 static CallerChain *caller_chain(Shape *shape, Arc *const *path, size_t depth, Function *callee)
 {
     ARRAY(Function *) callers = {0};
     Function *inner = callee;
     while (depth-- && callers.count < callee->callers) {
         Function *function = path[depth]->callee->function;
-        if (is_shown(path[depth]) && !(shape->skip_direct_recursion && function == inner)) {
+        if (is_shown(path[depth]) && function != inner) {
             array_push(&callers, function);
             inner = function;
         }
@@ -47,10 +48,22 @@ static CallerChain *caller_chain(Shape *shape, Arc *const *path, size_t depth, F
     return chain;
 }
 
+static uint32_t recursion_level(const Shape *shape, Arc *const *path, size_t depth, const Function *function)
+{
+    uint32_t level = function->on_path + 1;
+    if (shape->skip_direct_recursion && level > 1 && function->recursions > 1) {
+        bool is_direct = true;
+        for (; depth && path[depth - 1]->callee->function != function; depth--)
+            is_direct &= !is_shown(path[depth - 1]);
+        level = depth ? path[depth - 1]->callee->level + !is_direct : 1;
+    }
+    return level < function->recursions ? level : function->recursions;
+}
+
 static Node *shaped_node(Shape *shape, NodeGroup *group, Arc *const *path, size_t depth, Function *function,
                          bool hidden)
 {
-    uint32_t level = function->on_path < function->recursions ? function->on_path + 1 : function->recursions;
+    uint32_t level = recursion_level(shape, path, depth, function);
     CallerChain *callers = hidden ? NULL : caller_chain(shape, path, depth, function);
     /* A chain that starts with the function itself stands for the two together. */
     uint64_t first = (uintptr_t)prepend(shape, function, callers);

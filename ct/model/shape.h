@@ -61,7 +61,7 @@ typedef struct Arc {
 
 typedef struct {
     bool shaped;
-    bool skip_direct_recursion; /* a function that calls itself does not lengthen the list of callers */
+    bool skip_direct_recursion; /* a function that calls itself stays at its level of recursion */
     uint32_t node_count;
     Table nodes, chains, arcs;
 } Shape;

@@ -203,7 +203,7 @@ static const Option table[] = {
            "split functions by n levels of recursion"),
     PATTERN("--separate-recs<n>", PATTERN_RECURSIONS, 0, MOST_LEVELS, "the same for these functions"),
     FLAG("--skip-plt", skip_plt, "yes", "count PLT stubs at the call site"),
-    FLAG("--skip-direct-rec", skip_direct_recursion, "yes", "leave direct recursion out of lists of callers"),
+    FLAG("--skip-direct-rec", skip_direct_recursion, "no", "count no level for a function that calls itself"),
     PATTERN("--fn-skip", PATTERN_SKIP_FUNCTION, 0, 0, "count these functions at their call sites"),
     PATTERN("--obj-skip", PATTERN_SKIP_OBJECT, 0, 0, "the same for all functions of these objects"),
 
