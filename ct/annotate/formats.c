@@ -4,16 +4,15 @@
 #include "annotate/folded.h"
 #include "annotate/html.h"
 #include "annotate/json.h"
+#include "annotate/merged.h"
 #include "annotate/perfetto.h"
 #include "annotate/pprof.h"
 #include "annotate/replay.h"
 
 static const struct format formats[] = {
-    {"folded", folded_write, NULL, false},
-    {"json", json_write, NULL, false},
-    {"html", html_write, NULL, false},
-    {"pprof", pprof_write, NULL, true},
-    {"perfetto", perfetto_write, NULL, false},
+    {"folded", folded_write, NULL, false}, {"json", json_write, NULL, false},
+    {"ctrace", merged_write, NULL, false}, {"html", html_write, NULL, false},
+    {"pprof", pprof_write, NULL, true},    {"perfetto", perfetto_write, NULL, false},
     {"replay", replay_write, NULL, false},
 };
 

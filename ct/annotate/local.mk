@@ -22,6 +22,8 @@ annotate_sources = \
     ct/annotate/json.c \
     ct/annotate/json.h \
     ct/annotate/main.c \
+    ct/annotate/merged.c \
+    ct/annotate/merged.h \
     ct/annotate/names.c \
     ct/annotate/names.h \
     ct/annotate/objdump.c \

@@ -37,6 +37,8 @@ static const struct option_row table[] = {
     {"part", 0, OPTION_NUMBER, FIELD(part), "N", NULL, "keep only this part (dump)"},
     {"inlines", 0, OPTION_YES_NO, FIELD(inlines), "yes|no", ANALYSED " ctrace",
      "show inlined functions as frames [yes]"},
+    {"debug-dir", 0, OPTION_LIST, FIELD(debug_folders), "DIR", ANALYSED " ctrace",
+     "look for binaries and debug files here too"},
     {"full-names", 0, OPTION_FLAG, FIELD(full_names), NULL, "text markdown html perfetto replay",
      "keep template and parameter lists"},
     {"include", 'I', OPTION_LIST, FIELD(include), "DIR", "text html", "look for source files here too"},

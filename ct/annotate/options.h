@@ -18,6 +18,7 @@ struct options {
     char **focus, **hide;
     uint32_t depth, thread, part;
     bool inlines;
+    char **debug_folders;
     bool full_names;
     char **include;
     bool replay; /* once parsed, it has become the format */

@@ -40,6 +40,7 @@ struct report *report_load(const struct options *options, char *const *paths, GE
         .part = options->part,
         .thread = options->thread,
         .inlines = options->inlines && !options->check,
+        .debug_folders = options->debug_folders,
         .check = options->check,
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };

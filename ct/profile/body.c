@@ -138,7 +138,9 @@ static struct name read_name(struct body *body, enum name_kind kind)
         known->part = 0;
     }
     if (!known->text) {
-        scanner_fail(scanner, "the name (%" PRIu64 ") is not defined", number);
+        /* Early Callgrind never defines the unknown object. */
+        if (kind != NAME_OBJECT)
+            scanner_fail(scanner, "the name (%" PRIu64 ") is not defined", number);
         return make_name(body->profile, kind, "");
     }
     if (known->part != body->part) {

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "profile/inlines.h"
 #include "profile/merge.h"
 #include "profile/reader.h"
 
@@ -72,6 +73,8 @@ struct profile *profile_load(char *const *paths, const struct load_options *opti
             &failure, PROFILE_ERROR, 0,
             "no part belongs to thread %u; Callgrind tells threads apart only with --separate-threads=yes",
             options->thread);
+    if (!failure && options->inlines)
+        inlines_resolve(sum, options->debug_folders);
     if (!failure && sum->positions.end > PROFILE_MAX_POSITIONS)
         g_set_error(&failure, PROFILE_ERROR, 0, "more source lines than the limit of %u",
                     PROFILE_MAX_POSITIONS);

@@ -8,9 +8,13 @@ profile_sources = \
     ct/profile/check.c \
     ct/profile/check.h \
     ct/profile/costs.h \
+    ct/profile/debug_file.c \
+    ct/profile/debug_file.h \
     ct/profile/expand.c \
     ct/profile/filter.c \
     ct/profile/flat.c \
+    ct/profile/inlines.c \
+    ct/profile/inlines.h \
     ct/profile/load.c \
     ct/profile/load.h \
     ct/profile/merge.c \
@@ -33,4 +37,7 @@ profile_sources = \
     ct/profile/timeline.c \
     ct/profile/timeline.h \
     ct/profile/tree.c \
-    ct/profile/tree.h
+    ct/profile/tree.h \
+    ct/profile/writer.c \
+    ct/profile/writer.h \
+    ct/profile/writer_body.c

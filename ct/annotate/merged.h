@@ -1,0 +1,9 @@
+/* --format=ctrace. */
+#ifndef ANNOTATE_MERGED_H
+#define ANNOTATE_MERGED_H
+
+#include "annotate/report.h"
+
+report_writer merged_write;
+
+#endif

@@ -1,0 +1,11 @@
+/* Finds the inlined frames of a profile's instructions and call sites in the DWARF of its objects. */
+#ifndef PROFILE_INLINES_H
+#define PROFILE_INLINES_H
+
+#include "profile/profile.h"
+
+/* Resolves each object that is not yet resolved. One that is missing or rebuilt gets a warning, and keeps its
+ * real frames and recorded lines. `folders` are further places for debug files, or NULL. */
+void inlines_resolve(struct profile *profile, char *const *folders);
+
+#endif

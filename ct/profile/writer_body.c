@@ -1,0 +1,200 @@
+/* The body shows real functions only. A label's cost stays with the function that pushed it. */
+#include "profile/writer.h"
+
+#include <inttypes.h>
+
+#include "profile/analysis.h"
+#include "profile/costs.h"
+
+/* A cost line, or a call if it has a callee. */
+struct entry {
+    uint64_t offset;
+    uint32_t function, position, callee, nested;
+    uint64_t calls;
+    uint64_t costs[];
+};
+
+enum name_kind { NAME_OBJECT, NAME_FILE, NAME_FUNCTION, NAME_KINDS };
+
+struct body_writer {
+    FILE *out;
+    struct profile *profile;
+    struct rows entries;
+    bool *is_defined[NAME_KINDS];
+    bool with_offsets;
+};
+
+static void add_entry(struct body_writer *writer, struct entry key, const uint64_t *costs)
+{
+    struct entry *entry = rows_get(&writer->entries, &key);
+    entry->calls += key.calls;
+    costs_add(entry->costs, costs, writer->profile->event_count);
+}
+
+static void add_call(struct body_writer *writer, uint32_t edge_id, bool nested, uint64_t calls,
+                     const uint64_t *costs)
+{
+    const struct edge *edge = profile_edge(writer->profile, edge_id);
+    if (edge->caller && profile_function(writer->profile, edge->callee)->kind != FUNCTION_LABEL)
+        add_entry(writer,
+                  (struct entry){writer->with_offsets ? edge->site : 0, edge->caller, edge->position,
+                                 edge->callee, nested, calls},
+                  costs);
+}
+
+static void collect_flat(struct body_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
+        const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
+        add_entry(writer,
+                  (struct entry){writer->with_offsets ? cost->offset : 0, cost->function, cost->position, 0,
+                                 cost->nested, 0},
+                  cost->costs);
+    }
+    for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
+        const struct flat_call *call = rows_at(&profile->flat_calls, id);
+        add_call(writer, call->edge, call->nested, call->calls, call->costs);
+    }
+}
+
+static void collect_counters(struct body_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    g_autofree uint64_t *counts = rows_allocate(profile->counters.end, sizeof *counts);
+    for (uint32_t id = 1; id < profile->sets.end; id++) {
+        const struct set_entry *entry = rows_at(&profile->sets, id);
+        counts[entry->counter] += entry->count;
+    }
+    for (uint32_t id = 1; id < profile->counters.end; id++) {
+        const struct counter *counter = profile_counter(profile, id);
+        for (uint32_t index = 0; counts[id] && index < counter->item_count; index++) {
+            const struct counter_item *item = profile_item(profile, counter->first_item + index);
+            struct entry key = {.function = counter->function, .position = item->position};
+            ((struct entry *)rows_get(&writer->entries, &key))->costs[item->event] += counts[id];
+        }
+    }
+}
+
+/* A call's cost counts only where its callee is not already on the path. */
+static void collect_calls(struct body_writer *writer)
+{
+    static const uint64_t nothing[PROFILE_MAX_EVENTS];
+    struct profile *profile = writer->profile;
+    struct analysis *analysis = analysis_new(profile, &(struct filter){.real_frames = true}, NULL);
+    const struct tree *tree = analysis_site_tree(analysis);
+    g_autofree uint32_t *node_edges = rows_allocate(tree->nodes.end, sizeof *node_edges);
+    g_autofree uint32_t *span_ends = rows_allocate(profile->functions.end, sizeof *span_ends);
+    for (uint32_t id = 1; id < profile->contexts.end; id++)
+        node_edges[analysis_context_node(analysis, id)] = profile_context(profile, id)->edge;
+    for (uint32_t id = 1; id < tree->nodes.end; id++) {
+        const struct node *node = tree_node(tree, id);
+        bool is_outermost = id >= span_ends[node->function];
+        if (is_outermost)
+            span_ends[node->function] = node->end;
+        add_call(writer, node_edges[id], false, node->calls,
+                 is_outermost ? tree_inclusive(tree, id) : nothing);
+    }
+    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+        add_call(writer, folded->edge, false, folded->calls, folded->costs + profile->event_count);
+    }
+    analysis_free(analysis);
+}
+
+void writer_write_name(FILE *out, const char *name)
+{
+    for (; *name; name++)
+        if (g_ascii_iscntrl(*name))
+            fprintf(out, "\\x%02x", *name);
+        else
+            putc_unlocked(*name, out);
+}
+
+void writer_write_costs(FILE *out, const uint64_t *costs, size_t count)
+{
+    for (size_t index = 0; index < count; index++)
+        fprintf(out, " %" PRIu64, costs[index]);
+}
+
+static void write_key(struct body_writer *writer, const char *key, enum name_kind kind, size_t number,
+                      const char *name, const char *suffix)
+{
+    fprintf(writer->out, "%s=(%zu)", key, number + 1);
+    if (!writer->is_defined[kind][number]) {
+        writer->is_defined[kind][number] = true;
+        fputc(' ', writer->out);
+        writer_write_name(writer->out, *name ? name : "???");
+        fputs(suffix, writer->out);
+    }
+    fputc('\n', writer->out);
+}
+
+static void write_file(struct body_writer *writer, const char *key, uint32_t file)
+{
+    write_key(writer, key, NAME_FILE, file, profile_file(writer->profile, file), "");
+}
+
+static void write_function(struct body_writer *writer, uint32_t id, bool is_callee, bool nested)
+{
+    const struct function *function = profile_function(writer->profile, id);
+    write_key(writer, is_callee ? "cob" : "ob", NAME_OBJECT, function->object,
+              profile_object(writer->profile, function->object)->path, "");
+    write_file(writer, is_callee ? "cfi" : "fl", function->file);
+    write_key(writer, is_callee ? "cfn" : "fn", NAME_FUNCTION, 2 * (size_t)id + nested, function->name,
+              nested ? "'2" : "");
+}
+
+static void write_entries(struct body_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    g_free(rows_group(&writer->entries, offsetof(struct entry, nested), 2));
+    g_free(rows_group(&writer->entries, offsetof(struct entry, function), profile->functions.end));
+    uint32_t file = 0;
+    for (uint32_t id = 1; id < writer->entries.end; id++) {
+        const struct entry *entry = rows_at(&writer->entries, id),
+                           *previous = rows_at(&writer->entries, id - 1);
+        const struct position *position = profile_position(profile, entry->position);
+        uint32_t home = profile_function(profile, entry->function)->file;
+        if (id == 1 || entry->function != previous->function || entry->nested != previous->nested) {
+            fputc('\n', writer->out);
+            write_function(writer, entry->function, false, entry->nested);
+            file = home;
+        }
+        if (position->file && position->file != file) {
+            file = position->file;
+            write_file(writer, file == home ? "fe" : "fi", file);
+        }
+        if (entry->callee) {
+            write_function(writer, entry->callee, true, false);
+            fprintf(writer->out, "calls=%" PRIu64 " %s%u\n", entry->calls, writer->with_offsets ? "0 " : "",
+                    profile_function(profile, entry->callee)->line);
+        }
+        if (writer->with_offsets)
+            fprintf(writer->out, "0x%" PRIx64 " ", entry->offset);
+        fprintf(writer->out, "%u", position->line);
+        writer_write_costs(writer->out, entry->costs, profile->event_count);
+        fputc('\n', writer->out);
+    }
+}
+
+void writer_write_body(FILE *out, struct profile *profile)
+{
+    struct body_writer writer = {
+        .out = out, .profile = profile, .with_offsets = profile->has_addresses && !profile->has_paths};
+    rows_init(&writer.entries, sizeof(struct entry) + profile->event_count * sizeof(uint64_t),
+              offsetof(struct entry, calls));
+    if (profile->has_paths) {
+        collect_counters(&writer);
+        collect_calls(&writer);
+    } else {
+        collect_flat(&writer);
+    }
+    writer.is_defined[NAME_OBJECT] = rows_allocate(profile->objects.end, sizeof(bool));
+    writer.is_defined[NAME_FILE] = rows_allocate(profile->files.end, sizeof(bool));
+    writer.is_defined[NAME_FUNCTION] = rows_allocate(profile->functions.end, 2 * sizeof(bool));
+    write_entries(&writer);
+    for (int kind = 0; kind < NAME_KINDS; kind++)
+        g_free(writer.is_defined[kind]);
+    rows_clear(&writer.entries);
+}
