@@ -7,8 +7,7 @@
 TOOL_CC = $(CC)
 TOOL_CFLAGS = -O2 -g
 
-tool_arches = $(foreach arch,$(TOOL_ARCHES),$(if $(wildcard $(srcdir)/ct/tool/arch_$(arch).c),$(arch)))
-tool_files = $(tool_arches:%=ctrace-%-linux)
+tool_files = $(TOOL_ARCHES:%=ctrace-%-linux)
 
 tool_arch = $(VALGRIND_ARCH)
 tool_platform = $(tool_arch)-linux
@@ -19,10 +18,12 @@ tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2
 
 tool_cppflags = -I. $(AM_CPPFLAGS) -include config.h $(VALGRIND_CPPFLAGS) \
     -DVGA_$(tool_arch)=1 -DVGO_linux=1 -DVGP_$(tool_arch)_linux=1 -DVGPV_$(tool_arch)_linux_vanilla=1
+# Vector copies of a frame that was just written field by field stall the hot path.
 tool_cflags = -std=gnu11 $(WARNING_CFLAGS) $(tool_arch_flags_$(tool_arch)) \
-    -fno-tree-vectorize -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -U_FORTIFY_SOURCE $(TOOL_CFLAGS)
+    -fno-strict-aliasing -fno-builtin -fno-stack-protector -fno-pie -U_FORTIFY_SOURCE -fno-tree-vectorize \
+    $(TOOL_CFLAGS)
 tool_link_flags = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
-    -Wl,-Ttext-segment=$(VALGRIND_LOAD_ADDRESS)
+    -Wl,$(if $(findstring -fuse-ld=lld,$(TOOL_CC)),--image-base,-Ttext-segment)=$(VALGRIND_LOAD_ADDRESS)
 tool_libraries = -lcoregrind-$(tool_platform) -lvex-$(tool_platform) -lgcc -lgcc-sup-$(tool_platform)
 
 objects-$(tool_platform)/%.o: %.c config.h $(srcdir)/packaging/tool.mk

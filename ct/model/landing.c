@@ -42,28 +42,40 @@ static Frame *returned_to(const Recorder *recorder, const Stack *stack, const La
     return NULL;
 }
 
+/* `frame`, or one that it is chained to, if that runs the function. */
+static Frame *in_chain(const Recorder *recorder, const Stack *stack, Frame *frame, const Function *function)
+{
+    for (; frame > stack->frames; frame--) {
+        if (recorder_function(recorder, frame) == function)
+            return frame;
+        if (!(frame->flags & FRAME_CHAINED))
+            break;
+    }
+    return NULL;
+}
+
+/* Where a call does not move the stack pointer, a frame whose outer_sp has been reached may have ended or may
+ * just have no space of its own. This is the innermost one that has certainly not ended. */
+static Frame *innermost_certain(const Recorder *recorder, const Stack *stack, Address sp)
+{
+    return innermost_live(recorder, stack, sp + !recorder->return_slot);
+}
+
 /* The frame of `stack` in which control goes on, or NULL. */
 static Frame *resumed_frame(const Recorder *recorder, const Stack *stack, const Landing *landing)
 {
     Frame *frame = returned_to(recorder, stack, landing);
     if (frame || landing->at_entry)
         return frame;
-    /* Where a call does not move the stack pointer, a frame whose outer_sp is reached may or may not have
-     * ended. */
-    frame = innermost_live(recorder, stack, landing->sp);
-    for (; frame > stack->frames; frame--) {
-        if (recorder_function(recorder, frame) == landing->function)
-            return frame;
-        if (!(frame->flags & FRAME_CHAINED) && frame->outer_sp != landing->sp)
-            break;
-    }
-    return NULL;
+    frame = in_chain(recorder, stack, innermost_certain(recorder, stack, landing->sp), landing->function);
+    return frame ? frame
+                 : in_chain(recorder, stack, innermost_live(recorder, stack, landing->sp), landing->function);
 }
 
 /* Whether a frame of `stack` made a call with about this stack pointer. */
 static bool called_from(const Recorder *recorder, const Stack *stack, Address sp)
 {
-    const Frame *callee = innermost_live(recorder, stack, sp + 1 - recorder->return_slot) + 1;
+    const Frame *callee = innermost_certain(recorder, stack, sp) + 1;
     return callee <= recorder_top(recorder, stack) && sp - callee->outer_sp <= ARGUMENTS;
 }
 
@@ -107,7 +119,8 @@ static LandingResult go_on(Recorder *recorder, Stack *stack, const Landing *land
         recorder_resume_stack(recorder, stack);
     stack->moved = false;
     Frame *before = recorder->top;
-    recorder_leave_to(recorder, innermost_live(recorder, stack, landing->sp));
+    recorder_leave_to(
+        recorder, (landing->by_return ? innermost_certain : innermost_live)(recorder, stack, landing->sp));
     if (recorder->top == stack->frames)
         return LANDING_FELL_OFF;
     return landing->by_return && !landing->at_entry && recorder->top != before ? LANDING_BAD_RETURN

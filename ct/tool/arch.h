@@ -13,6 +13,14 @@
 #define ARCH_SP guest_RSP
 #define ARCH_FP guest_RBP
 #define ARCH_RETURN_SLOT 8
+#elif defined(VGA_x86)
+#define ARCH_SP guest_ESP
+#define ARCH_FP guest_EBP
+#define ARCH_RETURN_SLOT 4
+#elif defined(VGA_arm64)
+#define ARCH_SP guest_XSP
+#define ARCH_FP guest_X29
+#define ARCH_RETURN_SLOT 0
 #else
 #error "ctrace does not support this architecture"
 #endif
@@ -30,6 +38,7 @@ CallKind arch_call_before(Address address, Address *start, Address *target);
 typedef struct {
     UInt instructions; /* 0 if the code is anything else */
     Address slot;
+    bool relative; /* to the register that holds the table's address, on x86 */
 } Stub;
 
 Stub arch_read_stub(Address address);

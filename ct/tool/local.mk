@@ -3,6 +3,7 @@ tool_sources = \
     ct/tool/accesses.c \
     ct/tool/accesses.h \
     ct/tool/arch.h \
+    ct/tool/arch_intel.c \
     ct/tool/code_map.c \
     ct/tool/code_map.h \
     ct/tool/collection.c \

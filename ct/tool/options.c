@@ -178,7 +178,7 @@ static const Option table[] = {
     FLAG("--trace-jump", collect_jumps, NULL, NULL),
 
     HEADING("the call tree"),
-    NUMBER("--max-contexts", max_contexts, 100, MOST_CONTEXTS, "2400000",
+    NUMBER("--max-contexts", max_contexts, 100, MOST_CONTEXTS, "2000000",
            "fold the coldest subtrees past this size"),
     NUMBER("--verify-stack", verify_stack, 0, UNLIMITED, "0",
            "check every nth call against the unwinder; 0 is never"),

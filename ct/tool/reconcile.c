@@ -232,7 +232,10 @@ const void *reconcile_return(Address target, Address sp)
         recorder_leave_to(&recorder, head - 1);
         return head->resume;
     }
-    land_at(target, sp, true);
+    if (recorder.top->flags & FRAME_RESOLVER) /* on x86 it jumps by a return */
+        pass_on(target, sp);
+    else
+        land_at(target, sp, true);
     return NULL;
 }
 
