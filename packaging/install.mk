@@ -31,7 +31,7 @@ install-exec-local: $(all_tools)
 	    find "$(VALGRIND_TOOL_DIR)/" -mindepth 1 -maxdepth 1 ! -name 'ctrace-*' \
 	        -exec ln -sfn -t "$(DESTDIR)$$folder" {} + || exit; \
 	done
-	for arch in $(tool_arches); do \
+	for arch in $(TOOL_ARCHES); do \
 	    $(INSTALL_PROGRAM) ctrace-$$arch-linux "$(DESTDIR)$(tooldir)" && \
 	    ln -sf ../ctrace-$$arch-linux "$(DESTDIR)$(as_callgrind_dir)/callgrind-$$arch-linux" || exit; \
 	done

@@ -43,7 +43,7 @@ one-tool: ctrace-$(tool_platform)
 	@:
 
 # The manual page needs the primary tool too, so only this make may build it.
-all_tools = ctrace-$(VALGRIND_ARCH)-linux $(addprefix tool-,$(filter-out $(VALGRIND_ARCH),$(tool_arches)))
+all_tools = ctrace-$(VALGRIND_ARCH)-linux $(addprefix tool-,$(filter-out $(VALGRIND_ARCH),$(TOOL_ARCHES)))
 all-local: $(all_tools)
 
 clean-local:

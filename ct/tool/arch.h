@@ -28,6 +28,9 @@
 /* The kind of jump that ends a block, where Ijk_Call means a call that has a return address. */
 IRJumpKind arch_jump_kind(IRJumpKind kind, Address last_instruction);
 
+/* The argument by which a helper gets the running thread's registers. */
+IRExpr *arch_guest_argument(IRSB *block);
+
 typedef enum { NO_CALL, INDIRECT_CALL, DIRECT_CALL } CallKind;
 
 /* The call instruction that ends at `address`, as far as the bytes before it tell. Sets its start and, for a

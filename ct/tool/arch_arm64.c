@@ -29,6 +29,22 @@ IRJumpKind arch_jump_kind(IRJumpKind kind, Address last_instruction)
                                                                                               : kind;
 }
 
+/* VEX cannot pass its pointer to the registers on this architecture, but keeps it in x21. */
+void *arch_arm64_guest(void);
+__asm__(".pushsection .text\n"
+        ".balign 4\n"
+        "arch_arm64_guest: mov x0, x21\n"
+        "    ret\n"
+        ".popsection");
+
+IRExpr *arch_guest_argument(IRSB *block)
+{
+    IRTemp guest = newIRTemp(block->tyenv, IR_WORD);
+    addStmtToIRSB(block, IRStmt_Dirty(unsafeIRDirty_1_N(guest, 0, "arch_arm64_guest", arch_arm64_guest,
+                                                        mkIRExprVec_0())));
+    return IRExpr_RdTmp(guest);
+}
+
 CallKind arch_call_before(Address address, Address *start, Address *target)
 {
     *start = address - INSTRUCTION;

@@ -9,6 +9,12 @@ IRJumpKind arch_jump_kind(IRJumpKind kind, Address last_instruction)
     return kind;
 }
 
+IRExpr *arch_guest_argument(IRSB *block)
+{
+    (void)block;
+    return IRExpr_GSPTR();
+}
+
 /* The length of `call *operand` (ff /2) that starts at `code`, or 0. */
 static int indirect_call_length(const uint8_t *code)
 {

@@ -184,8 +184,8 @@ static void call_helper(Translation *translation, IRExpr *guard, const char *nam
                         IRExpr *first, IRExpr *second)
 {
     probes_before_transfer(&translation->probes, guard);
-    IRExpr **arguments =
-        second ? mkIRExprVec_3(IRExpr_GSPTR(), first, second) : mkIRExprVec_2(IRExpr_GSPTR(), first);
+    IRExpr *guest = arch_guest_argument(translation->out);
+    IRExpr **arguments = second ? mkIRExprVec_3(guest, first, second) : mkIRExprVec_2(guest, first);
     IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
     if (guard)
         call->guard = guard;

@@ -25,7 +25,7 @@ static void make_room(Guest *guest)
 
 static void add_helper(Probes *probes, IRExpr *guard, const char *name, void *helper)
 {
-    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, mkIRExprVec_1(IRExpr_GSPTR()));
+    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, mkIRExprVec_1(arch_guest_argument(probes->out)));
     if (guard)
         call->guard = guard;
     call->nFxState = 1;
