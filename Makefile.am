@@ -1,7 +1,6 @@
 # One non-recursive makefile, for GNU make. Each folder lists its sources in its own local.mk.
 
-bin_PROGRAMS = @ANNOTATE_PROGRAM@
-EXTRA_PROGRAMS = ctrace_annotate
+bin_PROGRAMS = ctrace_annotate
 dist_bin_SCRIPTS =
 include_HEADERS =
 BUILT_SOURCES =

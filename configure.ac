@@ -5,7 +5,6 @@ AC_CONFIG_MACRO_DIRS([m4])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
-AC_REQUIRE_AUX_FILE([depcomp])
 AC_PROG_CC
 AC_PROG_LN_S
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([ctrace needs pkg-config, which Debian calls pkgconf])])
@@ -31,7 +30,6 @@ PKG_CHECK_MODULES([ZLIB], [zlib], [],
     [AC_MSG_ERROR([ctrace_annotate needs zlib's development files (Debian: zlib1g-dev).])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:],
     [AC_MSG_ERROR([ctrace_annotate needs libiberty (Debian: libiberty-dev).])])
-AC_SUBST([ANNOTATE_PROGRAM], ['$(if $(annotate_sources),ctrace_annotate)'])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile])

@@ -17,6 +17,7 @@ AS_IF([test -n "$VALGRIND_SOURCE" && test -f "$VALGRIND_SOURCE/valgrind.pc"], [
     VALGRIND=$VALGRIND_SOURCE/coregrind/valgrind
     VALGRIND_TOOL_DIR=$VALGRIND_SOURCE/.in_place
     VALGRIND_CPPFLAGS="-isystem $VALGRIND_SOURCE/include -isystem $VALGRIND_SOURCE/VEX/pub"
+    VALGRIND_CPPFLAGS="$VALGRIND_CPPFLAGS -isystem $VALGRIND_SOURCE/callgrind" # for callgrind.h
     VALGRIND_LDFLAGS="-L$VALGRIND_SOURCE/coregrind -L$VALGRIND_SOURCE/VEX"
 ], ["$PKG_CONFIG" --exists valgrind], [
     valgrind_package=valgrind

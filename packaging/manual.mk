@@ -3,7 +3,7 @@
 # A page is docs/man/COMMAND.1.in with the command's own --help in place of its @OPTIONS@ line, so the two cannot
 # drift apart.
 
-documented_commands = ctrace ctrace_control
+documented_commands = ctrace ctrace_annotate ctrace_control
 man1_MANS = $(documented_commands:%=%.1)
 CLEANFILES += $(man1_MANS) $(documented_commands:%=%.help)
 
