@@ -137,7 +137,7 @@ static UInt get_32(const UChar *at)
 
 #define BYTES(...) (const UChar[]){__VA_ARGS__}, sizeof((const UChar[]){__VA_ARGS__})
 #define PUT(at, ...) put_bytes(at, BYTES(__VA_ARGS__))
-#define IS(at, ...) (__builtin_memcmp(at, BYTES(__VA_ARGS__)) == 0)
+#define IS(at, ...) (VG_(memcmp)(at, BYTES(__VA_ARGS__)) == 0)
 
 static UChar *rewrite_mark(UChar *at, Mark mark, UInt value)
 {
