@@ -11,7 +11,7 @@
 
 static const struct format formats[] = {
     {"folded", folded_write, NULL, false}, {"json", json_write, NULL, false},
-    {"ctrace", merged_write, NULL, false}, {"html", html_write, NULL, false},
+    {"ctrace", merged_write, NULL, false}, {"html", html_write, html_write, false},
     {"pprof", pprof_write, NULL, true},    {"perfetto", perfetto_write, NULL, false},
     {"replay", replay_write, NULL, false},
 };

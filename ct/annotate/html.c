@@ -12,7 +12,7 @@
 #include "annotate/names.h"
 #include "annotate/sources.h"
 #include "annotate/text.h"
-#include "profile/costs.h"
+#include "profile/diff.h"
 
 enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
 
@@ -55,7 +55,7 @@ static void write_scope(struct page *page, struct analysis *const *analyses, con
     page_open(page, "totals", '[');
     for (uint32_t side = 0; side < page->side_count; side++)
         for (uint32_t i = 0; i < page->metric_count; i++)
-            page_number(page, NULL, metric_value(page->metrics[side]->pdata[i], analyses[side]->totals));
+            page_number(page, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals));
     page_close(page, ']');
     write_tables(page, analyses);
     html_write_tree(page, analyses, share, name);
@@ -220,14 +220,15 @@ static void note_inlines(struct page *page, struct analysis *analysis)
     for (uint32_t id = 1; tree && id < tree->nodes.end; id++)
         if (tree_node(tree, id)->flags & NODE_INLINED)
             in_tree += tree_self(tree, id)[0];
-    if (!tree || in_tables <= in_tree)
+    if (tree && in_tables && page->side_count > 1)
+        page_note(page, "The graphs of a diff show only real frames. Inlined functions are in the tables.");
+    if (!tree || in_tables <= in_tree || page->side_count > 1)
         return;
     g_autofree char *share = text_percent(in_tables - in_tree, analysis->totals[0]);
-    page_note(
-        page,
-        "%s of %s is in inlined code on paths too cold to have line counts of their own. The flame graph "
-        "gives it to the real function, and the tables to the inlined one.",
-        share, analysis->profile->events[0]);
+    page_note(page,
+              "%s of %s is in inlined code on paths too cold to have line counts of their own. The graphs "
+              "give it to the real function, and the tables to the inlined one.",
+              share, analysis->profile->events[0]);
 }
 
 static void write_head(struct page *page)
@@ -244,7 +245,7 @@ static void write_head(struct page *page)
     }
     page_open(page, "events", '[');
     for (uint32_t i = 0; i < page->metric_count; i++) {
-        const struct metric *metric = page->metrics[SIDE_NEW]->pdata[i];
+        const struct metric *metric = page->metrics->pdata[i];
         page_open(page, NULL, '{');
         page_text(page, "name", metric->name);
         page_text(page, "description", metric->description);
@@ -286,33 +287,40 @@ static void write_page(FILE *out, const GString *json)
     fprintf(out, "%s%s%s", halves[0], data, halves[1]);
 }
 
-/* Those that --show names, or else all that add up. The old side has the same ones. */
-static bool choose_metrics(struct page *page, struct report *report, GError **error)
+/* Those that --show names, or else all that add up. */
+static GPtrArray *choose_metrics(const struct report *report, GError **error)
 {
-    GPtrArray *chosen = report->options->show ? report_summable_metrics(report, report->options->show, error)
-                                              : g_ptr_array_new();
-    if (!(page->metrics[SIDE_NEW] = chosen))
-        return false;
-    for (guint i = 0; !report->options->show && i < report->metrics->len; i++)
+    if (report->options->show)
+        return report_summable_metrics(report, report->options->show, error);
+    GPtrArray *chosen = g_ptr_array_new();
+    for (guint i = 0; i < report->metrics->len; i++)
         if (!g_array_index(report->metrics, struct metric, i).is_rate)
             g_ptr_array_add(chosen, &g_array_index(report->metrics, struct metric, i));
-    page->metric_count = chosen->len;
-    page->metrics[SIDE_OLD] = chosen;
-    return true;
+    return chosen;
 }
 
 enum status html_write(struct report *report, GError **error)
 {
+    g_autoptr(GPtrArray) metrics = choose_metrics(report, error);
+    if (!metrics)
+        return STATUS_ERROR;
     struct analysis *analyses[2] = {report->analysis, report->old ? report->old->analysis : NULL};
     g_autoptr(GString) json = g_string_new(NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     struct page page = {.options = report->options,
                         .json = json,
                         .notes = notes,
+                        .metrics = metrics,
+                        .metric_count = metrics->len,
                         .side_count = report->old ? 2 : 1,
                         .profiles = {report->profile, report->old ? report->old->profile : NULL}};
-    if (!choose_metrics(&page, report, error))
+    struct diff *diff = report->old ? diff_new(analyses[SIDE_OLD], analyses[SIDE_NEW], error) : NULL;
+    if (report->old && !diff)
         return STATUS_ERROR;
+    if (diff) {
+        page.matches[SIDE_NEW] = diff->matches[DIFF_NEW];
+        page.matches[SIDE_OLD] = diff->matches[DIFF_OLD];
+    }
     rows_init(&page.functions, sizeof(struct page_function), sizeof(uint32_t));
     rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));
     rows_init(&page.shown_lines, sizeof(struct position), sizeof(struct position));
@@ -324,6 +332,7 @@ enum status html_write(struct report *report, GError **error)
     rows_clear(&page.functions);
     rows_clear(&page.files);
     rows_clear(&page.shown_lines);
-    g_ptr_array_unref(page.metrics[SIDE_NEW]);
+    if (diff)
+        diff_free(diff);
     return written ? STATUS_OK : STATUS_ERROR;
 }

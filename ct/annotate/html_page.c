@@ -45,7 +45,7 @@ struct page_row *page_row(struct rows *table, uint64_t first, uint64_t second, u
 void page_add_costs(const struct page *page, enum page_side side, uint64_t *columns, const uint64_t *costs)
 {
     for (uint32_t i = 0; i < page->metric_count; i++)
-        columns[side * page->metric_count + i] += metric_value(page->metrics[side]->pdata[i], costs);
+        columns[side * page->metric_count + i] += metric_value(page->metrics->pdata[i], costs);
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -15,7 +15,7 @@ struct page {
     GPtrArray *notes;
     uint32_t side_count, metric_count;
     struct profile *profiles[2];
-    GPtrArray *metrics[2];
+    GPtrArray *metrics;         /* the sides of a diff have the same events */
     const uint32_t *matches[2]; /* in a diff, by function: a number that is the same on both sides */
     struct rows functions;      /* of struct page_function */
     struct rows files;          /* of struct page_file */

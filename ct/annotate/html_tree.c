@@ -20,35 +20,51 @@ struct cut {
     uint32_t *page_rows; /* by node; 0 if it is cut */
 };
 
-static void join_sides(struct cut *cut, struct analysis *const *analyses)
+/* Adds a side's real frames, and returns where each of its nodes went. Inlined frames would show false
+ * changes, because a path has them only if it had counters of its own. */
+static uint32_t *add_side(struct page *page, enum page_side side, const struct tree *tree,
+                          struct tree *joined)
 {
-    struct page *page = cut->page;
-    struct tree joined;
-    tree_init(&joined, page_columns(page));
-    for (uint32_t side = 0; side < page->side_count; side++) {
-        const struct tree *tree = analysis_tree(analyses[side]);
-        uint32_t shift = joined.nodes.end - 1;
-        page_add_costs(page, side, tree_self(&joined, 0), tree_self(tree, 0));
-        for (uint32_t id = 1; id < tree->nodes.end; id++) {
-            const struct node *from = tree_node(tree, id);
-            struct node *to = rows_add(&joined.nodes);
-            to->parent = from->parent ? from->parent + shift : 0;
+    uint32_t *ids = g_new0(uint32_t, tree->nodes.end);
+    for (uint32_t id = 0; id < tree->nodes.end; id++) {
+        const struct node *from = tree_node(tree, id);
+        ids[id] = ids[from->parent];
+        if (id && !(from->flags & NODE_INLINED && from->parent)) {
+            ids[id] = joined->nodes.end;
+            struct node *to = rows_add(&joined->nodes);
+            to->parent = ids[from->parent];
             to->function = page_function(page, side, from->function);
             to->flags = from->flags;
             to->calls = side == SIDE_NEW ? from->calls : 0;
-            page_add_costs(page, side, to->costs, from->costs);
         }
+        page_add_costs(page, side, tree_self(joined, ids[id]), from->costs);
     }
+    return ids;
+}
+
+static void join_sides(struct cut *cut, struct analysis *const *analyses)
+{
+    struct tree joined;
+    tree_init(&joined, page_columns(cut->page));
+    cut->both_ids = add_side(cut->page, SIDE_NEW, cut->tree, &joined);
+    g_free(add_side(cut->page, SIDE_OLD, analysis_tree(analyses[SIDE_OLD]), &joined));
     tree_finish(&joined);
-    cut->both_ids = g_new0(uint32_t, joined.nodes.end);
-    tree_merge_siblings(&joined, page->functions.end, &cut->both, cut->both_ids);
+    g_autofree uint32_t *merged_ids = g_new0(uint32_t, joined.nodes.end);
+    tree_merge_siblings(&joined, cut->page->functions.end, &cut->both, merged_ids);
     rows_clear(&joined.nodes);
+    for (uint32_t id = 0; id < cut->tree->nodes.end; id++)
+        cut->both_ids[id] = merged_ids[cut->both_ids[id]];
     cut->tree = &cut->both;
+}
+
+static uint32_t function_of(const struct cut *cut, const struct node *node)
+{
+    return cut->both_ids ? node->function : page_function(cut->page, SIDE_NEW, node->function);
 }
 
 static uint64_t column_of(const struct cut *cut, const uint64_t *costs, uint32_t column)
 {
-    return cut->both_ids ? costs[column] : metric_value(cut->page->metrics[SIDE_NEW]->pdata[column], costs);
+    return cut->both_ids ? costs[column] : metric_value(cut->page->metrics->pdata[column], costs);
 }
 
 /* The upper bits of a positive float are in the same order as its value. */
@@ -107,7 +123,7 @@ static uint64_t write_paths(struct cut *cut, uint32_t lowest)
         cut->page_rows[id++] = table.end;
         struct page_row *row = rows_add(&table);
         row->key[0] = depth;
-        row->key[1] = cut->both_ids ? node->function : page_function(page, SIDE_NEW, node->function);
+        row->key[1] = function_of(cut, node);
         row->calls = node->calls;
         add_columns(cut, row->costs, node->costs);
     }
@@ -115,11 +131,36 @@ static uint64_t write_paths(struct cut *cut, uint32_t lowest)
     return cut_cost;
 }
 
+/* The self cost, by function, of the paths that were cut or folded. Only an unfiltered profile knows the
+ * latter. */
+static void write_missing(struct cut *cut, struct analysis *const *analyses)
+{
+    struct page *page = cut->page;
+    struct rows table;
+    page_table_init(page, &table);
+    for (uint32_t id = 1; id < cut->tree->nodes.end; id++) {
+        const struct node *node = tree_node(cut->tree, id);
+        if (!cut->page_rows[id] && cut->ranks[id])
+            add_columns(cut, page_row(&table, function_of(cut, node), 0, 0)->costs, node->costs);
+    }
+    for (uint32_t side = 0; side < page->side_count && !analysis_is_filtered(analyses[side]); side++) {
+        const struct profile *profile = page->profiles[side];
+        for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+            const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+            uint32_t function = page_function(page, side, profile_edge(profile, folded->edge)->callee);
+            page_add_costs(page, side, page_row(&table, function, 0, 0)->costs, folded->costs);
+        }
+    }
+    page_table_write(page, "missing", &table, (const char *[]){"id", NULL, NULL, NULL, "self", NULL});
+}
+
 /* The row for a line of a site-tree node, or NULL if it gets none. */
 static struct page_row *line_row(struct cut *cut, struct analysis *analysis, struct rows *table,
                                  uint32_t lowest, uint32_t site_node, uint32_t position_id)
 {
     uint32_t node = analysis_merged_node(analysis, site_node);
+    if (cut->both_ids && tree_node(analysis_tree(analysis), node)->flags & NODE_INLINED)
+        return NULL;
     node = cut->both_ids ? cut->both_ids[node] : node;
     const struct position *position = profile_position(analysis->profile, position_id);
     if (cut->ranks[node] < lowest || !position->file || !position->line)
@@ -162,7 +203,7 @@ static void note_cut(struct cut *cut, const uint32_t *with_rank, uint32_t lowest
         paths += with_rank[rank];
     if (!paths)
         return;
-    const struct metric *metric = cut->page->metrics[SIDE_NEW]->pdata[0];
+    const struct metric *metric = cut->page->metrics->pdata[0];
     g_autofree char *left_out = text_count(paths);
     g_autofree char *all = text_count(cut->tree->nodes.end - 1 - with_rank[0]);
     g_autofree char *share = text_percent(cost, column_of(cut, tree_inclusive(cut->tree, 0), 0));
@@ -186,6 +227,7 @@ void html_write_tree(struct page *page, struct analysis *const *analyses, double
         uint32_t room = share * MOST_NUMBERS / (3 + 2 * page_columns(page));
         uint32_t lowest = lowest_rank(with_rank, room);
         note_cut(&cut, with_rank, lowest, write_paths(&cut, lowest), scope);
+        write_missing(&cut, analyses);
         fill_lines(&cut, analyses[SIDE_NEW], &lines, lowest_rank(with_rank, room / PATHS_PER_LISTING));
     } else {
         page_literal(page, "tree", "null");

@@ -123,19 +123,20 @@ export class CallTree {
         return new Map([...groups].map(([id, { box }]) => [id, box]));
     }
 
-    /** The first level has each function's exact self cost, also where the tree lacks some of its paths. */
+    /** The first level has each function's whole self cost, also where the tree lacks some of its paths. */
     bottomUp() {
         const walks = [];
         for (let row = 1; row < this.parent.length; row++)
             if (this.self[0][row] || this.self[1][row]) walks.push(row, row);
-        const known = this.group(walks);
-        const { id, self } = currentScope().functions;
-        const boxes = id.map((id, i) => {
-            const part = known.get(id) ?? new Box(id);
-            const missing = new Box(LEFT_OUT).add(self[state.event][i] - part.now, self[oldColumn()][i] - part.before);
-            const box = new Box(id, () => [...part.expand(part), missing]);
-            return box.add(part.now, part.before, part.width).add(missing.now, missing.before);
+        const byFunction = this.group(walks);
+        const { id: ids, self } = currentScope().missing;
+        ids.forEach((id, i) => {
+            const known = byFunction.get(id) ?? new Box(id);
+            const missing = new Box(LEFT_OUT).add(self[state.event][i], self[oldColumn()][i]);
+            const box = new Box(id, () => [...known.expand(known), missing]);
+            byFunction.set(id, box.add(known.now, known.before, known.width).add(missing.now, missing.before));
         });
+        const boxes = [...byFunction.values()];
         const root = new Box(0, () => boxes);
         for (const box of boxes) root.add(box.now, box.before, box.width);
         const unlisted = new Box(LEFT_OUT).add(this.now[0] - root.now, this.before[0] - root.before);

@@ -46,7 +46,7 @@ function functionFacts(row) {
     ];
     if (calls[row]) rows.push(["Calls", count(calls[row]), `${brief(total[state.event][row] / calls[row])} each`]);
     const box = state.view === "flame" && selectedBox();
-    if (box) rows.push(figures("This path", box.now, box.before));
+    if (box && box.now !== total[state.event][row]) rows.push(figures("This path", box.now, box.before));
     return facts(rows);
 }
 
@@ -61,8 +61,8 @@ export function renderDetails() {
     head.append(row < 0 ? element("div", "faint", "No cost is listed for it here.") : functionFacts(row));
     panel.replaceChildren(
         head,
-        neighbourList("Called by", pairs.callee, pairs.caller),
-        neighbourList("Calls", pairs.caller, pairs.callee),
+        neighbourList("Callers", pairs.callee, pairs.caller),
+        neighbourList("Callees", pairs.caller, pairs.callee),
     );
     if (name !== short) panel.append(element("section", "", element("h3", "", "Full name"), element("p", "code", name)));
 }

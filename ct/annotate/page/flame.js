@@ -63,8 +63,7 @@ function zoomToBox(box) {
 function drawBox(painter, box, area, selected) {
     const figure = area.width < 60 ? "" : isDiff ? growth(box.now, box.before) : percent(box.now, currentTotal());
     if (box.id > 0) {
-        const fill = isDiff ? painter.changeFill(box.now, box.before) : painter.functionFill(box.id);
-        painter.functionBox(area, box.id, fill, figure, selected);
+        painter.functionBox(area, box.id, figure, selected, isDiff ? painter.changeFill(box.now, box.before) : undefined);
     } else if (box.id === LEFT_OUT) {
         painter.hatch(area);
         painter.label(area, "left out", figure, painter.faint);

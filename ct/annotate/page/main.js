@@ -163,4 +163,7 @@ watch(["left", "right"], () => (byId("reset").hidden = state.left === 0 && state
 document.body.classList.remove("loading");
 addEventListener("hashchange", followLink);
 followLink();
-if (!state.id) update(firstSelection());
+if (!state.id) {
+    update(firstSelection());
+    byId("function-list").scrollTop = 0;
+}

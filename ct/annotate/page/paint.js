@@ -5,6 +5,7 @@ import { report, searchMatches } from "./data.js";
 import { state } from "./state.js";
 
 export const ROW = 20;
+const INK_ON_BRIGHT = "#161a21";
 const FONT = '12px ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono", monospace';
 
 /** Per kind: the lowest hue, the range of hues and the saturation. */
@@ -37,8 +38,9 @@ export class Painter {
         for (let i = 0; i < short.length; i++) hash = Math.imul(hash ^ short.charCodeAt(i), 0x9e3779b1);
         const [hue, range, saturation] = TINTS[kind];
         const shade = (hash >>> 16) % 6;
-        const light = this.dark ? (inlined ? 19 : 30) + shade : (inlined ? 87 : 69) + shade * (inlined ? 0.6 : 1);
-        return `hsl(${hue + (range * (hash >>> 24)) / 255} ${saturation * (this.dark ? 0.75 : 1)}% ${light}%)`;
+        const light = inlined ? (this.dark ? 23 : 88) + shade / 2 : (this.dark ? 60 : 69) + shade;
+        const muted = this.dark ? (inlined ? 0.5 : 0.8) : 1;
+        return `hsl(${hue + (range * (hash >>> 24)) / 255} ${saturation * muted}% ${light}%)`;
     }
 
     /** @param {number} now @param {number} before */
@@ -52,7 +54,9 @@ export class Painter {
     /** @param {Area} area @param {string} fill */
     fill({ x, y, width, height }, fill) {
         this.context.fillStyle = fill;
-        this.context.fillRect(x, y, width > 3 ? width - 1 : width, height - 1);
+        // Whole pixels keep narrow boxes from blurring into each other.
+        const [left, right] = [Math.round(x), Math.round(x + width)];
+        this.context.fillRect(left, y, Math.max(1, right - left - (width > 3 ? 1 : 0)), height - 1);
     }
 
     /** @param {Area} area @param {string} colour @param {number} weight */
@@ -92,21 +96,24 @@ export class Painter {
         context.fillStyle = colour;
         context.fillText(text.length > room ? cut : text, x + 4, y + height / 2, width - 8);
         if (text.length + figure.length + 2 > room) return;
-        context.globalAlpha *= 0.62;
+        context.globalAlpha *= 0.7;
         context.fillText(figure, x + 4 + (text.length + 1) * this.letter, y + height / 2);
-        context.globalAlpha /= 0.62;
+        context.globalAlpha /= 0.7;
     }
 
     /** A function's box, faded if a search misses it, and outlined if it or its function is selected.
-     * @param {Area} area @param {number} id @param {string} fill @param {string} figure @param {boolean} selected */
-    functionBox(area, id, fill, figure, selected) {
+     * @param {Area} area @param {number} id @param {string} figure @param {boolean} selected
+     * @param {string} [fill] Instead of the function's own colour. */
+    functionBox(area, id, figure, selected, fill) {
         const { context } = this;
         const { short, inlined } = report.functions[id];
-        context.globalAlpha = this.matches && !this.matches[id] ? 0.25 : 1;
-        this.fill(area, fill);
+        const missed = this.matches && !this.matches[id];
+        context.globalAlpha = missed ? 0.22 : 1;
+        this.fill(area, fill ?? this.functionFill(id));
         if (area.width > 20) {
             if (inlined) context.font = `italic ${FONT}`;
-            this.label(area, short, figure);
+            context.globalAlpha = missed ? 0.5 : 1;
+            this.label(area, short, figure, fill || inlined || missed ? this.ink : INK_ON_BRIGHT);
             if (inlined) context.font = FONT;
         }
         context.globalAlpha = 1;

@@ -11,9 +11,12 @@ const RULER = 24;
 const TITLE = 24;
 const STRIP = 16;
 const HEAD = TITLE + STRIP + 2;
+/** Of several tracks, each starts with only its outer lanes, so that they can be seen together. */
+const DEEPEST_OUTLINE = 8;
 
 /** @typedef {{ends: number[], rows: number[]}} Lane Rows of a track's spans, which do not overlap. */
-/** @typedef {{track: Track, index: number, lanes: Lane[], open: boolean}} Band */
+/** @typedef {{track: Track, index: number, lanes: Lane[], outline: number, open: boolean}} Band
+ * Unless it is open, it shows only the first `outline` lanes. */
 
 const { begin: firstTick = 0, end: lastTick = 0, tracks = [] } = report.timeline ?? {};
 const duration = Math.max(1, lastTick - firstTick);
@@ -25,12 +28,14 @@ const bands = tracks.map((track, index) => {
     /** @type {Lane[]} */
     const lanes = [];
     const { depth, begin, length } = track.spans;
+    let outline = 1;
     depth.forEach((level, row) => {
+        if (length[row] >= duration / 50) outline = Math.max(outline, Math.min(level + 1, DEEPEST_OUTLINE));
         while (lanes.length <= level) lanes.push({ ends: [], rows: [] });
         lanes[level].ends.push(begin[row] + length[row]);
         lanes[level].rows.push(row);
     });
-    return { track, index, lanes, open: true };
+    return { track, index, lanes, outline, open: tracks.length === 1 };
 });
 
 function shownBands() {
@@ -38,8 +43,13 @@ function shownBands() {
 }
 
 /** @param {Band} band */
-function bandHeight({ open, lanes }) {
-    return HEAD + (open ? lanes.length * ROW : 0) + 6;
+function shownLanes({ open, lanes, outline }) {
+    return Math.min(lanes.length, open ? Infinity : outline);
+}
+
+/** @param {Band} band */
+function bandHeight(band) {
+    return HEAD + shownLanes(band) * ROW + 6;
 }
 
 /** @param {number} begin @param {number} length @returns {[number, number]} */
@@ -86,7 +96,7 @@ function drawLane(painter, band, depth, y) {
         const area = clockArea(begin, length, y, ROW);
         if (!area) break;
         const selected = state.path === `${band.index}.${depth}.${place}`;
-        painter.functionBox(area, id, painter.functionFill(id), area.width < 60 ? "" : brief(length), selected);
+        painter.functionBox(area, id, area.width < 60 ? "" : brief(length), selected);
         const describe = () => [...describeFunction(id), stretchFacts(begin, length)];
         addClockTarget(area, describe, begin, length, () => selectSpan(band, depth, here));
         // One call stands for all those that end within its pixel.
@@ -143,10 +153,12 @@ function drawStrip(painter, { turns, syscalls, marks }, y) {
 function drawBand(painter, band, y) {
     const title = { x: 0, y, width: viewport.width + 1, height: TITLE - 2 };
     painter.fill(title, painter.colour("panel"));
-    painter.label(title, `${band.open ? "▾" : "▸"} ${band.track.name}`, `${count(band.track.spans.id.length)} calls`);
+    const hidden = band.lanes.length - shownLanes(band);
+    const remark = hidden ? `click for ${count(hidden)} deeper level${hidden > 1 ? "s" : ""}` : "";
+    painter.label(title, `${hidden ? "▸" : "▾"} ${band.track.name}`, remark);
     viewport.targets.push({
         ...title,
-        describe: () => [element("span", "", band.open ? "Click to hide its calls" : "Click to show its calls")],
+        describe: () => [element("b", "", band.track.name), facts([["Calls", count(band.track.spans.id.length)]])],
         select() {
             band.open = !band.open;
             redraw();
@@ -154,8 +166,7 @@ function drawBand(painter, band, y) {
         zoom() {},
     });
     drawStrip(painter, band.track, y + TITLE);
-    if (!band.open) return;
-    for (let depth = Math.max(0, Math.floor((-y - HEAD) / ROW)); depth < band.lanes.length; depth++) {
+    for (let depth = Math.max(0, Math.floor((-y - HEAD) / ROW)); depth < shownLanes(band); depth++) {
         if (y + HEAD + depth * ROW > viewport.height) break;
         drawLane(painter, band, depth, y + HEAD + depth * ROW);
     }
@@ -171,7 +182,7 @@ function drawRuler(painter) {
     for (let tick = Math.ceil(clockAt(0) / step) * step; tick < clockAt(viewport.width); tick += step) {
         const { x } = areaOf(...clockRange(tick, 0), 0, 0);
         painter.fill({ x, y: 4, width: 1, height: RULER - 3 }, painter.colour("line"));
-        const text = tick ? (tick / step < 100 ? brief(tick) : count(tick)) : "0 instructions";
+        const text = tick ? (tick / step < 100 ? brief(tick).replace(/\.0+(?=\D)/, "") : count(tick)) : "0 instructions";
         painter.label({ x, y: 0, width: 140, height: RULER }, text, "", painter.faint);
     }
     const describe = () => [element("span", "", "The clock counts the instructions that all threads have run.")];
@@ -187,7 +198,7 @@ function spanAt({ track, lanes }, depth, place) {
 /** Does nothing if there is no such call. @param {Band | undefined} band @param {number} depth @param {number} place */
 function moveToSpan(band, depth, place) {
     if (band?.lanes[depth]?.rows[place] === undefined) return;
-    band.open = true;
+    band.open ||= depth >= band.outline;
     selectSpan(band, depth, place);
     bringIntoRange(...clockRange(...spanAt(band, depth, place)));
     const above = shownBands().filter(({ index }) => index < band.index);

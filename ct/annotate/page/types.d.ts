@@ -45,6 +45,8 @@ interface Scope {
     pairs: { caller: number[]; callee: number[]; calls: number[]; total: Costs };
     /** In preorder, from a root of depth 0. `rest` is the cost of the callees that are not in the table. */
     tree: { depth: number[]; id: number[]; calls: number[]; self: Costs; rest: Costs } | null;
+    /** With a tree: the self cost of the paths that it lacks, by function, where that is known. */
+    missing: { id: number[]; self: Costs };
     /** By row of `tree`. */
     lines: LineTable;
 }

@@ -147,14 +147,12 @@ function listenToPointer() {
     };
     canvas.onpointerup = (event) => {
         if (drag && !drag.moved) targetAt(event)?.select();
+        tooltip.hidden = true;
         drag = null;
     };
     canvas.onpointercancel = () => (drag = null);
     canvas.onpointerleave = () => (tooltip.hidden = true);
-    canvas.ondblclick = (event) => {
-        targetAt(event)?.zoom();
-        tooltip.hidden = true;
-    };
+    canvas.ondblclick = (event) => targetAt(event)?.zoom();
     canvas.onwheel = (event) => {
         tooltip.hidden = true;
         if (event.ctrlKey || event.metaKey)
