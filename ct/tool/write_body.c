@@ -196,7 +196,8 @@ static void write_line(Body *body, const Row *row, uint64_t calls, const uint64_
             write_file(body, "cfi=", callee->line.file);
         write_node_name(body, "cfn=", row->callee);
         output_string(body->out, "calls");
-        output_number(body->out, '=', calls);
+        /* A call that was open before the part began. With a count of 0, readers take it for self cost. */
+        output_number(body->out, '=', calls ? calls : 1);
         output_char(body->out, ' ');
         write_position(body, entry_of(callee), false);
         output_char(body->out, '\n');
@@ -287,9 +288,7 @@ static void add_arc_rows(Body *body, const Arc *arc)
 {
     uint64_t calls = (arc->total ? arc->total->calls : 0) + (arc->folded ? arc->folded->calls : 0);
     bool hidden = arc->callee->hidden;
-    /* Readers take a call that has a count of 0 for self cost, and a root has none. */
-    if (!arc->caller || (arc_is_label(arc) && !hidden) ||
-        (!calls && arc->caller->function->kind == FUNCTION_ROOT))
+    if (!arc->caller || (arc_is_label(arc) && !hidden))
         return;
     for (uint32_t event = 0; event < recorder.tree.event_count; event++) {
         Row row = {site_of(arc->site), .event = event,
