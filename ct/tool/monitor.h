@@ -1,7 +1,7 @@
 /* Monitor commands, which come from vgdb, from a debugger, or from the program's VALGRIND_MONITOR_COMMAND.
  * A command is one row of the table in monitor.c, which also drives `help`.
  *
- * They can arrive while every thread is blocked, so they belong to no thread. A reply that starts with
+ * They can arrive while every thread is blocked, so they belong to no thread. A line that starts with
  * "error: " tells ctrace_control that the command failed. */
 #ifndef TOOL_MONITOR_H
 #define TOOL_MONITOR_H
