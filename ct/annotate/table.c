@@ -91,11 +91,17 @@ static void lay_out(struct table *table, const struct terminal *terminal)
     for (struct column *column = columns; column < columns + count; column++)
         if (column->width) {
             column->width = MAX(column->width, text_width(column->title));
-            if (terminal->cuts)
+            if (terminal->cuts && column->kind != COLUMN_NUMBER)
                 column->width = MIN(column->width, terminal->width);
             total += column->width + (total ? GAP : 0);
         }
-    for (; terminal->cuts && total > terminal->width; total--) {
+    /* Where the numbers alone fill the width, cutting the names would gain nothing. */
+    size_t least = total;
+    for (struct column *column = columns; column < columns + count; column++)
+        if (column->kind != COLUMN_NUMBER && column->width > NARROWEST)
+            least -= column->width - NARROWEST;
+    size_t target = least > terminal->width ? least + 3 * NARROWEST : terminal->width;
+    for (; terminal->cuts && total > target; total--) {
         struct column *widest = NULL;
         size_t most = 0;
         for (struct column *column = columns; column < columns + count; column++) {
@@ -154,6 +160,11 @@ void table_print(struct table *table, struct terminal *terminal)
         print_row(table, terminal, titles);
     for (guint i = 0; i < table->cells->len; i += count)
         print_row(table, terminal, &g_array_index(table->cells, struct cell, i));
+    table_free(table);
+}
+
+void table_free(struct table *table)
+{
     g_array_unref(table->columns);
     g_array_unref(table->cells);
     g_string_chunk_free(table->strings);

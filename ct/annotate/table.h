@@ -10,6 +10,7 @@ enum column_kind { COLUMN_NUMBER, COLUMN_NAME, COLUMN_PATH, COLUMN_TEXT };
 struct table;
 
 struct table *table_new(void);
+void table_free(struct table *table);
 
 /* A column whose cells are all empty is left out. With no titles there is no title row. */
 void table_column(struct table *table, enum column_kind kind, const char *title);

@@ -1,0 +1,338 @@
+/* Reads the options that shape text views, and makes the cells that those views share, so that a cost or a
+ * name looks the same in all of them. */
+#include "annotate/view.h"
+
+#include <string.h>
+
+#include "annotate/names.h"
+#include "annotate/text.h"
+
+enum { DEFAULT_THRESHOLD = 99, DEFAULT_CONTEXT = 8 };
+
+static bool parse_threshold(const char *option, const char *text, double *threshold, GError **error)
+{
+    char *end;
+    *threshold = g_ascii_strtod(text, &end);
+    if (end != text && (!*end || strcmp(end, "%") == 0) && *threshold >= 0 && *threshold <= 100)
+        return true;
+    report_fail(error, "%s takes a percentage from 0 to 100, not '%s'", option, text);
+    return false;
+}
+
+/* As in callgrind_annotate, --threshold goes to the first key unless some key has its own. */
+static bool parse_sort(struct view *view, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(view->options->sort ? view->options->sort : "", ",", -1);
+    bool has_thresholds = false;
+    for (char **word = words; *word; word++) {
+        struct sort_key key = {0};
+        char *colon = strchr(*word, ':');
+        if (colon) {
+            *colon = 0;
+            has_thresholds = true;
+        }
+        if ((colon && !parse_threshold("--sort", colon + 1, &key.threshold, error)) ||
+            !(key.metric = metrics_find(view->report->metrics, *word, error)))
+            return false;
+        if (colon && key.metric->is_rate) {
+            report_fail(error, "%s is a rate, which does not add up to a threshold", *word);
+            return false;
+        }
+        g_array_append_val(view->sort_keys, key);
+    }
+    for (guint i = 0; !*words && i < view->shown->len; i++)
+        g_array_append_val(view->sort_keys, ((struct sort_key){view->shown->pdata[i], 0}));
+    g_array_append_val(view->sort_keys, ((struct sort_key){(struct metric *)view->report->metrics->data, 0}));
+
+    struct sort_key *first = (struct sort_key *)view->sort_keys->data;
+    while (first->metric->is_rate)
+        first++;
+    view->primary = first->metric;
+    if (!has_thresholds)
+        first->threshold = view->threshold;
+    else if (first->threshold > 0)
+        view->threshold = first->threshold;
+    return true;
+}
+
+bool view_open(struct view *view, struct report *report, bool all_events, GError **error)
+{
+    const struct options *options = report->options;
+    *view = (struct view){
+        .report = report,
+        .options = options,
+        .profile = report->profile,
+        .analysis = report->analysis,
+        .terminal = terminal_open(report->out),
+        .sources = sources_new(options->include),
+        .sort_keys = g_array_new(false, false, sizeof(struct sort_key)),
+        .threshold = DEFAULT_THRESHOLD,
+        .counts = true,
+        .percents = options->show_percents,
+        .by_inclusive = options->inclusive,
+    };
+    view->terminal.cuts = !options->full_names;
+    view->context = options_given(options, "context") ? options->context : DEFAULT_CONTEXT;
+    if (!(view->shown = report_metrics(report, options->show, error)) ||
+        (options->threshold && !parse_threshold("--threshold", options->threshold, &view->threshold, error)))
+        return false;
+    if (!options->show && !all_events)
+        g_ptr_array_set_size(view->shown, 1);
+    if (!parse_sort(view, error))
+        return false;
+    if (!options->show && !all_events)
+        view->shown->pdata[0] = (void *)view->primary;
+    return true;
+}
+
+void view_close(struct view *view)
+{
+    g_clear_pointer(&view->shown, g_ptr_array_unref);
+    g_array_unref(view->sort_keys);
+    sources_free(view->sources);
+}
+
+bool view_is_notable(const struct view *view, uint64_t value)
+{
+    return 100.0L * value >= (100 - view->threshold) * (long double)view_total(view) &&
+           (value || view->threshold >= 100);
+}
+
+uint32_t view_limit(const struct view *view, uint32_t otherwise)
+{
+    return view->options->limit ? view->options->limit : otherwise;
+}
+
+struct ordering {
+    const struct view *view;
+    bool by_inclusive;
+};
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static gint compare_rows(gconstpointer left, gconstpointer right, gpointer data)
+{
+    const struct ordering *ordering = data;
+    const struct cost_row *a = *(struct cost_row *const *)left, *b = *(struct cost_row *const *)right;
+    const uint64_t *a_costs = ordering->by_inclusive ? a->inclusive : a->self;
+    const uint64_t *b_costs = ordering->by_inclusive ? b->inclusive : b->self;
+    for (guint i = 0; i < ordering->view->sort_keys->len; i++) {
+        const struct metric *metric = g_array_index(ordering->view->sort_keys, struct sort_key, i).metric;
+        int order = metric->is_rate ? COMPARE(metric_rate(metric, b_costs), metric_rate(metric, a_costs))
+                                    : COMPARE(metric_value(metric, b_costs), metric_value(metric, a_costs));
+        if (order)
+            return order;
+    }
+    return COMPARE(view_value(ordering->view, b->inclusive), view_value(ordering->view, a->inclusive));
+}
+
+GPtrArray *view_sort(const struct view *view, const struct cost_table *table, bool by_inclusive)
+{
+    GPtrArray *rows = g_ptr_array_sized_new(table->count);
+    for (uint32_t i = 0; i < table->count; i++)
+        g_ptr_array_add(rows, &table->rows[i]);
+    g_ptr_array_sort_with_data(rows, compare_rows, &(struct ordering){view, by_inclusive});
+    return rows;
+}
+
+/* By inclusive cost, the list goes on while a row is larger than the share that may be left out. */
+static uint32_t rows_to_reach(const struct view *view, const GPtrArray *sorted, const struct sort_key *key)
+{
+    uint64_t total = metric_value(key->metric, view->analysis->totals), reached = 0;
+    uint32_t count = 0;
+    if (key->threshold >= 100)
+        return sorted->len;
+    while (count < sorted->len && 100.0L * reached < key->threshold * (long double)total) {
+        const struct cost_row *row = sorted->pdata[count++];
+        reached = view->by_inclusive ? total - MIN(total, metric_value(key->metric, row->inclusive))
+                                     : reached + metric_value(key->metric, row->self);
+    }
+    return count;
+}
+
+uint32_t view_rows_to_show(const struct view *view, const GPtrArray *sorted)
+{
+    uint32_t count = 0;
+    if (view->options->limit && !view->options->threshold &&
+        !(view->options->sort && strchr(view->options->sort, ':')))
+        return MIN(sorted->len, view->options->limit);
+    for (guint i = 0; i < view->sort_keys->len; i++) {
+        uint32_t needed = rows_to_reach(view, sorted, &g_array_index(view->sort_keys, struct sort_key, i));
+        count = MAX(count, needed);
+    }
+    return MIN(count, view_limit(view, UINT32_MAX));
+}
+
+char *view_name(const struct options *options, const struct function *function)
+{
+    bool is_symbol = function->kind == FUNCTION_CODE || function->kind == FUNCTION_INLINED;
+    return is_symbol && !options->full_names ? names_shorten(function->name) : g_strdup(function->name);
+}
+
+bool view_is_own(const struct view *view, uint32_t id)
+{
+    const struct function *function = profile_function(view->profile, id);
+    return function->kind == FUNCTION_LABEL ||
+           (function->file && !sources_is_system(profile_file(view->profile, function->file)) &&
+            !sources_is_system(profile_object(view->profile, function->object)->path));
+}
+
+bool view_is_start_up(const struct function *function)
+{
+    static const char *const names[] = {"_start",
+                                        "__libc_start_main",
+                                        "__libc_start_main_impl",
+                                        "__libc_start_call_main",
+                                        "clone",
+                                        "clone3",
+                                        "start_thread",
+                                        NULL};
+    return g_strv_contains(names, function->name) || strstr(function->name, "__rust_begin_short_backtrace");
+}
+
+GPtrArray *view_find_functions(struct view *view, char *pattern, GError **error)
+{
+    g_autoptr(GPtrArray) sorted = view_sort(view, analysis_functions(view->analysis), true);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    for (guint i = 0; i < sorted->len; i++)
+        if (analysis_matches(view->analysis, (char *[]){pattern, NULL},
+                             ((struct cost_row *)sorted->pdata[i])->id))
+            g_ptr_array_add(found, sorted->pdata[i]);
+    if (found->len)
+        return g_steal_pointer(&found);
+    report_fail(error, "no function matches '%s'; a pattern must match the whole name, as '*part*' does",
+                pattern);
+    return NULL;
+}
+
+void view_cost_columns(const struct view *view, struct table *table, const char *title)
+{
+    for (guint i = 0; i < view->shown->len; i++) {
+        const struct metric *metric = view->shown->pdata[i];
+        g_autofree char *both = g_strjoin(" ", title, metric->name, NULL);
+        const char *name = !*title ? metric->name : view->shown->len > 1 || metric->is_rate ? both : title;
+        bool has_count = view->counts && !metric->is_rate;
+        table_column(table, COLUMN_NUMBER, name);
+        table_column(table, COLUMN_NUMBER, has_count ? "" : name);
+    }
+}
+
+void view_cost_cells(const struct view *view, struct table *table, const uint64_t *costs)
+{
+    for (guint i = 0; i < view->shown->len; i++) {
+        const struct metric *metric = view->shown->pdata[i];
+        uint64_t value = costs ? metric_value(metric, costs) : 0;
+        uint64_t whole = !costs            ? 0
+                         : metric->is_rate ? metric_divisor(metric, costs)
+                                           : metric_value(metric, view->analysis->totals);
+        enum style heat = terminal_heat(value, whole);
+        bool has_count = costs && view->counts && !metric->is_rate;
+        bool has_percent = costs && (metric->is_rate || (view->percents && (value || !has_count)));
+        table_take(table, has_percent ? STYLE_PLAIN : heat, has_count ? text_count(value) : g_strdup(""));
+        table_take(table, heat, has_percent ? text_percent(value, whole) : g_strdup(""));
+    }
+}
+
+void view_row_columns(const struct view *view, struct table *table)
+{
+    if (view->shown->len > 1) {
+        view_cost_columns(view, table, "");
+        return;
+    }
+    view_cost_columns(view, table, "inclusive");
+    view_cost_columns(view, table, "self");
+}
+
+void view_row_cells(const struct view *view, struct table *table, const struct cost_row *row)
+{
+    if (view->shown->len == 1 || view->by_inclusive)
+        view_cost_cells(view, table, row ? row->inclusive : NULL);
+    if (view->shown->len == 1 || !view->by_inclusive)
+        view_cost_cells(view, table, row ? row->self : NULL);
+}
+
+void view_count_cell(struct table *table, uint64_t count)
+{
+    table_take(table, STYLE_PLAIN, count ? text_count(count) : g_strdup(""));
+}
+
+void view_name_cell(const struct view *view, struct table *table, uint32_t id, const char *prefix,
+                    uint32_t flags)
+{
+    const struct function *function = profile_function(view->profile, id);
+    const char *mark = function->kind == FUNCTION_INLINED ? " [inlined]"
+                       : function->kind == FUNCTION_LABEL ? " [label]"
+                       : flags & NODE_LOOP                ? " [cycle]"
+                       : flags & NODE_SCANNED             ? " [scanned]"
+                       : flags & NODE_TAIL                ? " [tail call]"
+                                                          : "";
+    table_take(table, view_is_own(view, id) ? STYLE_BOLD : STYLE_PLAIN, view_name(view->options, function));
+    table_decorate(table, prefix, mark);
+}
+
+static char *short_path(const struct view *view, const char *path)
+{
+    return view->options->full_names || !*path ? g_strdup(path) : g_path_get_basename(path);
+}
+
+char *view_place(const struct view *view, uint32_t file, uint32_t line)
+{
+    g_autofree char *path = short_path(view, profile_file(view->profile, file));
+    return file && line ? g_strdup_printf("%s:%u", path, line) : g_strdup(path);
+}
+
+void view_home_cell(const struct view *view, struct table *table, uint32_t id)
+{
+    const struct function *function = profile_function(view->profile, id);
+    bool is_own = view_is_own(view, id);
+    if (function->file && (is_own || function->kind == FUNCTION_INLINED || !function->object))
+        table_take(table, is_own ? STYLE_PLACE : STYLE_DIM, view_place(view, function->file, function->line));
+    else
+        table_take(table, STYLE_DIM, short_path(view, profile_object(view->profile, function->object)->path));
+}
+
+void view_position_cell(const struct view *view, struct table *table, uint32_t id)
+{
+    const struct position *position = profile_position(view->profile, id);
+    table_take(table,
+               sources_is_system(profile_file(view->profile, position->file)) ? STYLE_DIM : STYLE_PLACE,
+               view_place(view, position->file, position->line));
+}
+
+const struct source *view_source(const struct view *view, uint32_t file, bool *is_newer)
+{
+    const struct source *source = sources_find(view->sources, profile_file(view->profile, file));
+    int64_t written = profile_input(view->profile, 1)->modified;
+    if (is_newer)
+        *is_newer = source && written && source->modified > written;
+    return source;
+}
+
+char *view_source_text(const struct view *view, uint32_t file, uint32_t line)
+{
+    const struct source *source = view_source(view, file, NULL);
+    size_t length;
+    const char *text = source ? source_line(source, line, &length) : NULL;
+    return text ? g_strstrip(text_clean_source(text, length)) : g_strdup("");
+}
+
+void view_print_rest(struct view *view, uint32_t left_out)
+{
+    if (left_out)
+        terminal_paragraph(&view->terminal, STYLE_DIM, "%u more; %s shows them.", left_out,
+                           view->options->limit ? "a higher --limit" : "--threshold=100");
+}
+
+void view_warn_newer(struct view *view, const char *path)
+{
+    terminal_paragraph(&view->terminal, STYLE_WARM,
+                       "Warning: %s is newer than the profile, so its lines may have moved.", path);
+}
+
+bool view_has_own_inputs(const struct view *view, GError **error)
+{
+    if (view->profile->inputs.end - 1 == g_strv_length(view->options->files))
+        return true;
+    report_fail(error, "to filter this view, name the recorded files: a merged file keeps only their sums");
+    return false;
+}

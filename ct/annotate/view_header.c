@@ -1,0 +1,130 @@
+/* What opens every text view: the command, the totals, and a plain statement of anything that makes the
+ * figures below mean less than they seem to. */
+#include "annotate/views.h"
+
+#include <string.h>
+
+#include "annotate/text.h"
+#include "profile/costs.h"
+
+#define NOTE(view, ...) terminal_paragraph(&(view)->terminal, STYLE_WARM, "Note: " __VA_ARGS__)
+
+static void print_title(struct view *view)
+{
+    const struct profile *profile = view->profile;
+    uint32_t counts[] = {profile->inputs.end - 1, profile->parts.end - 1, profile->threads.end - 1};
+    const char *nouns[] = {"profiles", "parts", "threads"};
+    g_autoptr(GString) facts = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
+        if (counts[i] > 1 && (i != 1 || counts[1] > counts[0]))
+            g_string_append_printf(facts, "%s%u %s", facts->len ? ", " : "  (", counts[i], nouns[i]);
+    const char *path = profile_input(profile, 1)->path;
+    g_autofree char *file = g_path_get_basename(path);
+    if (counts[0] == 1 && *profile->command)
+        g_string_append_printf(facts, "%s%s", facts->len ? " in " : "  (", file);
+    if (facts->len)
+        g_string_append_c(facts, ')');
+    struct table *table = table_new();
+    table_column(table, COLUMN_TEXT, "");
+    table_cell(table, STYLE_BOLD, *profile->command ? profile->command : path);
+    table_decorate(table, "", facts->str);
+    table_print(table, &view->terminal);
+}
+
+static char *total_text(const struct view *view, const struct metric *metric)
+{
+    const uint64_t *totals = view->analysis->totals;
+    uint64_t value = metric_value(metric, totals);
+    return metric->is_rate ? text_percent(value, metric_divisor(metric, totals)) : text_count(value);
+}
+
+/* The shown events get a line each, and the others share a paragraph. */
+static void print_totals(struct view *view, bool every_event)
+{
+    struct table *table = table_new();
+    table_column(table, COLUMN_NUMBER, "");
+    table_column(table, COLUMN_TEXT, "");
+    for (guint i = 0; i < view->shown->len; i++) {
+        const struct metric *metric = view->shown->pdata[i];
+        table_take(table, STYLE_BOLD, total_text(view, metric));
+        table_take(table, STYLE_PLAIN,
+                   *metric->description ? g_strdup_printf("%s (%s)", metric->name, metric->description)
+                                        : g_strdup(metric->name));
+    }
+    table_print(table, &view->terminal);
+
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint i = 0; every_event && i < view->report->metrics->len; i++) {
+        struct metric *metric = &g_array_index(view->report->metrics, struct metric, i);
+        g_autofree char *total = total_text(view, metric);
+        if (!g_ptr_array_find(view->shown, metric, NULL))
+            g_string_append_printf(others, " %s=%s", metric->name, total);
+    }
+    if (others->len)
+        terminal_paragraph(&view->terminal, STYLE_PLAIN, "Also:%s", others->str);
+}
+
+static void print_filter(struct view *view)
+{
+    const struct options *options = view->options;
+    if (!options->focus && !(options->thread && view->profile->has_paths))
+        return;
+    g_autofree char *share = text_percent(view_total(view), view_value(view, view->profile->totals));
+    NOTE(view, "%s keeps %s of the run. Shares are of that part.", options->focus ? "--focus" : "--thread",
+         share);
+}
+
+static void print_asleep(struct view *view)
+{
+    for (uint32_t id = 1; id < view->profile->functions.end; id++) {
+        const struct function *function = profile_function(view->profile, id);
+        if (function->object || strcmp(function->name, "<asleep>") != 0)
+            continue;
+        const struct cost_row *row = analysis_function(view->analysis, id);
+        g_autofree char *share = text_percent(row ? view_value(view, row->inclusive) : 0, view_total(view));
+        if (row)
+            NOTE(view, "%s was spent by threads that had declared themselves asleep: see <asleep>.", share);
+    }
+}
+
+static void print_counted_note(struct view *view, uint64_t count, const char *before, const char *noun,
+                               const char *after)
+{
+    g_autofree char *number = text_count(count);
+    if (count)
+        NOTE(view, "%s %s %s%s%s", before, number, noun, count > 1 ? "s" : "", after);
+}
+
+static void print_notes(struct view *view)
+{
+    const struct profile *profile = view->profile;
+    uint64_t folded[PROFILE_MAX_EVENTS] = {0};
+    if (costs_are_zero(view->analysis->totals, profile->event_count))
+        NOTE(view, "the profile is empty: nothing ran while collection was on.");
+    if (!profile->has_paths)
+        NOTE(view, "call paths are unavailable: this file was not recorded by ctrace.");
+    if (profile_folded(profile, folded) || !costs_are_zero(folded, profile->event_count)) {
+        g_autofree char *share = text_percent(view_value(view, folded), view_value(view, profile->totals));
+        NOTE(view,
+             "the tree reached its limit, and %s of the cost is in cold paths that were folded into "
+             "<folded>. Totals and each function's own figures are exact.",
+             share);
+    }
+    print_counted_note(view, profile_note(profile, "lost-stack"), "the stack was lost and found again",
+                       "time", "; paths around those points may lack frames.");
+    print_counted_note(view, profile_note(profile, "stack-mismatch"), "--verify-stack found", "wrong stack",
+                       ".");
+    if (profile_note(profile, "untraced-exec"))
+        NOTE(view, "the process went on to exec a program that was not profiled. Record with "
+                   "--trace-children=yes to follow it.");
+    print_counted_note(view, profile->marks.end - 1, "the program set", "marker", "; see --view=marks.");
+    print_asleep(view);
+}
+
+void view_header(struct view *view, bool every_event)
+{
+    print_title(view);
+    print_totals(view, every_event);
+    print_filter(view);
+    print_notes(view);
+}

@@ -1,0 +1,159 @@
+/* The hot path follows the costliest callee from the roots down. A step is a set of nodes, so that the call
+ * sites and threads of a function, and the levels of its recursion, count as one. A long path keeps the rows
+ * that tell the most: the user's own functions, and those where the cost divides. */
+#include "annotate/views.h"
+
+#include <string.h>
+
+#include "profile/costs.h"
+
+/* The path ends before a callee that has less than this fraction of the total. */
+enum { SMALLEST_FRACTION = 12, LONGEST_PATH = 2000 };
+
+struct step {
+    uint32_t function, position;
+    uint64_t calls;
+    bool is_own, follows_gap;
+    uint64_t self[PROFILE_MAX_EVENTS], inclusive[PROFILE_MAX_EVENTS];
+};
+
+struct descent {
+    struct view *view;
+    const struct tree *tree;
+    uint64_t *weights; /* by function; zero between steps */
+    GArray *nodes;     /* of the current step */
+};
+
+static uint32_t node_at(const GArray *nodes, guint index)
+{
+    return g_array_index(nodes, uint32_t, index);
+}
+
+/* Adds up the current step, whose nodes grow by its direct recursion, and returns their other children. */
+static GArray *finish_step(struct descent *descent, struct step *step)
+{
+    const struct tree *tree = descent->tree;
+    GArray *children = g_array_new(false, false, sizeof(uint32_t));
+    for (guint i = 0; i < descent->nodes->len; i++) {
+        uint32_t id = node_at(descent->nodes, i);
+        step->calls += tree_node(tree, id)->calls;
+        costs_add(step->self, tree_self(tree, id), tree->event_count);
+        for (uint32_t child = id + 1; child < tree_node(tree, id)->end; child = tree_node(tree, child)->end)
+            g_array_append_val(tree_node(tree, child)->function == step->function ? descent->nodes : children,
+                               child);
+    }
+    return children;
+}
+
+/* Makes the costliest function among the children the current step. */
+static struct step begin_step(struct descent *descent, const GArray *children)
+{
+    const struct tree *tree = descent->tree;
+    struct step step = {0};
+    for (guint i = 0; i < children->len; i++) {
+        uint32_t function = tree_node(tree, node_at(children, i))->function;
+        descent->weights[function] += view_value(descent->view, tree_inclusive(tree, node_at(children, i)));
+        if (descent->weights[function] > descent->weights[step.function])
+            step.function = function;
+    }
+    g_array_set_size(descent->nodes, 0);
+    uint64_t heaviest = 0;
+    for (guint i = 0; i < children->len; i++) {
+        uint32_t id = node_at(children, i);
+        const struct node *node = tree_node(tree, id);
+        descent->weights[node->function] = 0;
+        if (node->function != step.function)
+            continue;
+        g_array_append_val(descent->nodes, id);
+        costs_add(step.inclusive, tree_inclusive(tree, id), tree->event_count);
+        if (view_value(descent->view, tree_inclusive(tree, id)) > heaviest) {
+            heaviest = view_value(descent->view, tree_inclusive(tree, id));
+            step.position = node->position;
+        }
+    }
+    step.is_own = view_is_own(descent->view, step.function);
+    return step;
+}
+
+static GArray *find_path(struct view *view)
+{
+    g_autofree uint64_t *weights = g_new0(uint64_t, view->profile->functions.end);
+    g_autoptr(GArray) nodes = g_array_new(false, true, sizeof(uint32_t));
+    struct descent descent = {view, analysis_site_tree(view->analysis), weights, g_array_set_size(nodes, 1)};
+    GArray *path = g_array_new(false, false, sizeof(struct step));
+    struct step step = {0};
+    do {
+        g_autoptr(GArray) children = finish_step(&descent, &step);
+        if (step.function)
+            g_array_append_val(path, step);
+        step = begin_step(&descent, children);
+    } while (step.function && path->len < LONGEST_PATH &&
+             (path->len == 0 || view_value(view, step.inclusive) >= view_total(view) / SMALLEST_FRACTION));
+    return path;
+}
+
+/* Drops the frames that every program starts with. */
+static void drop_start_up(const struct view *view, GArray *path)
+{
+    guint start = 0;
+    for (guint i = 0; i < path->len; i++) {
+        const struct step *step = &g_array_index(path, struct step, i);
+        if (view_is_start_up(profile_function(view->profile, step->function)) && i + 1 < path->len)
+            start = i + 1;
+        else if (step->is_own)
+            break;
+    }
+    g_array_remove_range(path, 0, start);
+}
+
+/* How much a step in the middle of the path tells, as a share of the total. */
+static double worth(const struct view *view, const struct step *step)
+{
+    bool is_inlined = profile_function(view->profile, step->function)->kind == FUNCTION_INLINED;
+    uint64_t left = view_value(view, step->inclusive) - view_value(view, step[1].inclusive);
+    uint64_t entered = view_value(view, step[-1].inclusive) - view_value(view, step->inclusive);
+    double divides =
+        ((double)left + (step->follows_gap ? 0 : (double)entered / 2)) / (double)view_total(view);
+    bool is_called_by_user = step[-1].is_own && !step->follows_gap;
+    return divides + (step->is_own ? 1 : is_called_by_user ? 0.5 : 0) + (is_inlined ? 0 : 0.02);
+}
+
+static void shorten_path(const struct view *view, GArray *path, uint32_t limit)
+{
+    while (path->len > MAX(limit, 2)) {
+        struct step *steps = (struct step *)path->data;
+        guint least = 1;
+        for (guint i = 2; i + 1 < path->len; i++)
+            if (worth(view, &steps[i]) < worth(view, &steps[least]))
+                least = i;
+        steps[least + 1].follows_gap = true;
+        g_array_remove_index(path, least);
+    }
+}
+
+void view_hot_path(struct view *view, uint32_t limit)
+{
+    g_autoptr(GArray) path = find_path(view);
+    drop_start_up(view, path);
+    guint whole_length = path->len;
+    shorten_path(view, path, limit);
+
+    terminal_heading(&view->terminal, "Hot path%s", path->len < whole_length ? " (... skips frames)" : "");
+    struct table *table = table_new();
+    view_cost_columns(view, table, "inclusive");
+    if (view->shown->len == 1)
+        view_cost_columns(view, table, "self");
+    table_column(table, COLUMN_NUMBER, "calls");
+    table_column(table, COLUMN_NAME, "function");
+    table_column(table, COLUMN_PATH, "called at");
+    for (guint i = 0; i < path->len; i++) {
+        const struct step *step = &g_array_index(path, struct step, i);
+        view_cost_cells(view, table, step->inclusive);
+        if (view->shown->len == 1)
+            view_cost_cells(view, table, step->self);
+        view_count_cell(table, step->calls);
+        view_name_cell(view, table, step->function, step->follows_gap ? "... " : "", 0);
+        view_position_cell(view, table, i ? step->position : 0);
+    }
+    table_print(table, &view->terminal);
+}
