@@ -1,6 +1,7 @@
 /* One row per output format. */
 #include "annotate/formats.h"
 
+#include "annotate/changes.h"
 #include "annotate/folded.h"
 #include "annotate/html.h"
 #include "annotate/json.h"
@@ -8,9 +9,12 @@
 #include "annotate/perfetto.h"
 #include "annotate/pprof.h"
 #include "annotate/replay.h"
+#include "annotate/views.h"
 
 static const struct format formats[] = {
-    {"folded", folded_write, NULL, false}, {"json", json_write, NULL, false},
+    {"text", views_write, changes_write_text, false},
+    {"markdown", NULL, changes_write_markdown, false},
+    {"folded", folded_write, NULL, false}, {"json", json_write, changes_write_json, false},
     {"ctrace", merged_write, NULL, false}, {"html", html_write, html_write, false},
     {"pprof", pprof_write, NULL, true},    {"perfetto", perfetto_write, NULL, false},
     {"replay", replay_write, NULL, false},

@@ -1,6 +1,10 @@
 include ct/annotate/page/local.mk
 
 annotate_sources = \
+    ct/annotate/changes.c \
+    ct/annotate/changes.h \
+    ct/annotate/changes_json.c \
+    ct/annotate/changes_text.c \
     ct/annotate/check.c \
     ct/annotate/check.h \
     ct/annotate/escape.c \
@@ -9,6 +13,8 @@ annotate_sources = \
     ct/annotate/folded.h \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
+    ct/annotate/gate.c \
+    ct/annotate/gate.h \
     ct/annotate/html.c \
     ct/annotate/html.h \
     ct/annotate/html_page.c \
@@ -45,4 +51,18 @@ annotate_sources = \
     ct/annotate/terminal.c \
     ct/annotate/terminal.h \
     ct/annotate/text.c \
-    ct/annotate/text.h
+    ct/annotate/text.h \
+    ct/annotate/view.c \
+    ct/annotate/view.h \
+    ct/annotate/view_disassembly.c \
+    ct/annotate/view_functions.c \
+    ct/annotate/view_header.c \
+    ct/annotate/view_hot_path.c \
+    ct/annotate/view_lines.c \
+    ct/annotate/view_runs.c \
+    ct/annotate/view_source.c \
+    ct/annotate/view_spread.c \
+    ct/annotate/view_summary.c \
+    ct/annotate/view_trees.c \
+    ct/annotate/views.c \
+    ct/annotate/views.h

@@ -59,13 +59,21 @@ static enum status write_report(const struct options *options, FILE *out, GError
     const struct format *format = formats_find(options->format, error);
     if (format->binary && isatty(fileno(out)))
         return report_fail(error, "--format=%s is binary; name a file with -o", format->name);
-    if (!format->write)
-        return report_fail(error, "--format=%s needs --diff", format->name);
-    struct report *report = report_load(options, options->files, error);
-    if (!report)
+    report_writer *write = options->diff ? format->write_diff : format->write;
+    if (!write)
+        return report_fail(error, "--format=%s %s --diff", format->name,
+                           options->diff ? "cannot show a" : "needs");
+    struct report *old =
+        options->diff ? report_load(options, (char *[]){options->files[0], NULL}, error) : NULL;
+    struct report *report =
+        options->diff && !old ? NULL : report_load(options, options->files + options->diff, error);
+    if (!report) {
+        report_free(old);
         return STATUS_ERROR;
+    }
+    report->old = old;
     report->out = out;
-    enum status status = format->write(report, error);
+    enum status status = write(report, error);
     report_free(report);
     return status;
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "annotate/formats.h"
+#include "annotate/views.h"
 
 enum option_type { OPTION_FLAG, OPTION_YES_NO, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
 
@@ -24,11 +25,14 @@ struct option_row {
 #define ANALYSED "text markdown folded json html pprof"
 #define FILTERED ANALYSED " perfetto replay"
 
+/* A format followed by +diff takes an option only with --diff, and by -diff only without. */
+#define VIEWS "text-diff"
+
 /* clang-format off */
 static const struct option_row table[] = {
     {"format", 0, OPTION_TEXT, FIELD(format), "NAME", NULL, "what to write; see Formats below"},
     {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", NULL, "write to FILE, not to standard output"},
-    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded html pprof",
+    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded json+diff html pprof",
      "the events to show; folded takes one, or 'calls'"},
     {"focus", 0, OPTION_LIST, FIELD(focus), "GLOB", FILTERED, "keep the stacks through a matching function"},
     {"hide", 0, OPTION_LIST, FIELD(hide), "GLOB", FILTERED, "charge matching functions to their callers"},
@@ -41,7 +45,23 @@ static const struct option_row table[] = {
      "look for binaries and debug files here too"},
     {"full-names", 0, OPTION_FLAG, FIELD(full_names), NULL, "text markdown html perfetto replay",
      "keep template and parameter lists"},
-    {"include", 'I', OPTION_LIST, FIELD(include), "DIR", "text html", "look for source files here too"},
+    {"include", 'I', OPTION_LIST, FIELD(include), "DIR", VIEWS " html", "look for source files here too"},
+    {"view", 0, OPTION_TEXT, FIELD(view), "NAME", VIEWS, "which text report; see Views below"},
+    {"function", 0, OPTION_TEXT, FIELD(function), "GLOB", VIEWS, "show a function's callers and callees"},
+    {"source", 0, OPTION_LIST, FIELD(source), "GLOB", VIEWS, "annotate a source file or a function"},
+    {"disassemble", 0, OPTION_TEXT, FIELD(disassemble), "GLOB", VIEWS, "annotate a function's instructions"},
+    {"limit", 0, OPTION_NUMBER, FIELD(limit), "N", "text markdown json+diff", "show up to N rows in each list"},
+    {"sort", 0, OPTION_TEXT, FIELD(sort), "A[:N],B", VIEWS, "sort by these events, with thresholds"},
+    {"threshold", 0, OPTION_TEXT, FIELD(threshold), "PERCENT", VIEWS, "list this much of the cost [99]"},
+    {"inclusive", 0, OPTION_YES_NO, FIELD(inclusive), "yes|no", "text markdown json+diff",
+     "sort by inclusive cost [no]"},
+    {"tree", 0, OPTION_TEXT, FIELD(tree), "WHICH", VIEWS, "list callers too: none, caller, calling, both"},
+    {"auto", 0, OPTION_YES_NO, FIELD(annotate_all), "yes|no", VIEWS, "annotate the listed functions' files"},
+    {"context", 0, OPTION_NUMBER, FIELD(context), "N", VIEWS, "lines around each annotated line [8]"},
+    {"show-percs", 0, OPTION_YES_NO, FIELD(show_percents), "yes|no", VIEWS, "show percentages [yes]"},
+    {"diff", 0, OPTION_FLAG, FIELD(diff), NULL, NULL, "compare two files, OLD and NEW"},
+    {"fail-above", 0, OPTION_LIST, FIELD(fail_above), "[EVENT:]N[%]", "text+diff markdown json+diff",
+     "with --diff, exit 1 if the total grew by more"},
     {"replay", 0, OPTION_FLAG, FIELD(replay), NULL, "replay", "print the timeline as a call trace"},
     {"check", 0, OPTION_FLAG, FIELD(check), NULL, NULL, "verify each file's invariants"},
     {"version", 0, OPTION_FLAG, FIELD(version), NULL, NULL, "print the version"},
@@ -50,6 +70,15 @@ static const struct option_row table[] = {
 /* clang-format on */
 
 enum { ROW_COUNT = G_N_ELEMENTS(table), FIRST_LONG_CODE = 256 };
+G_STATIC_ASSERT(ROW_COUNT <= 64);
+
+bool options_given(const struct options *options, const char *name)
+{
+    int index = 0;
+    while (strcmp(table[index].name, name) != 0)
+        index++;
+    return options->given >> index & 1;
+}
 
 void options_print_help(FILE *out)
 {
@@ -64,7 +93,9 @@ void options_print_help(FILE *out)
                 row->letter ? ',' : ' ', usage, row->help);
     }
     g_autofree char *formats = formats_names();
-    fprintf(out, "\nFormats: %s\n\nThe exit status is 0, 1 for a failed gate, or 2 for an error.\n", formats);
+    fprintf(out, "\nFormats: %s\n\nViews:\n", formats);
+    views_print_help(out);
+    fprintf(out, "\nThe exit status is 0, 1 for a failed gate, or 2 for an error.\n");
 }
 
 static bool set_option(struct options *options, const struct option_row *row, const char *value,
@@ -102,25 +133,52 @@ static bool set_option(struct options *options, const struct option_row *row, co
     return true;
 }
 
-static bool refuse_ignored(const struct options *options, const bool *given, GError **error)
+static bool refuse_ignored(const struct options *options, GError **error)
 {
     if (options->check && options->format)
         return !report_fail(error, "--check writes no report, so it takes no --format");
+    if (options->diff && (options->check || g_strv_length(options->files) != 2))
+        return !report_fail(error, "--diff takes two files, OLD and NEW, and no --check");
     const struct format *format = formats_find(options->format, error);
     for (int index = 0; format && index < ROW_COUNT; index++) {
-        if (!given[index] || !table[index].formats)
+        if (!(options->given >> index & 1) || !table[index].formats)
             continue;
         g_auto(GStrv) formats = g_strsplit(table[index].formats, " ", -1);
-        if (!g_strv_contains((const char *const *)formats, options->check ? "check" : format->name))
-            return !report_fail(error, "--%s has no effect with --%s%s", table[index].name,
-                                options->check ? "check" : "format=", options->check ? "" : format->name);
+        const char *name = options->check ? "check" : format->name;
+        g_autofree char *this_mode = g_strconcat(name, options->diff ? "+diff" : "-diff", NULL);
+        g_autofree char *other_mode = g_strconcat(name, options->diff ? "-diff" : "+diff", NULL);
+        if (g_strv_contains((const char *const *)formats, name) ||
+            g_strv_contains((const char *const *)formats, this_mode))
+            continue;
+        if (g_strv_contains((const char *const *)formats, other_mode))
+            return !report_fail(error, "--%s %s --diff", table[index].name,
+                                options->diff ? "has no effect with" : "needs");
+        return !report_fail(error, "--%s has no effect with --%s%s", table[index].name,
+                            options->check ? "" : "format=", name);
     }
     return format;
 }
 
+/* As with callgrind_annotate, source files may follow the profile. */
+static void take_source_files(struct options *options)
+{
+    guint count = g_strv_length(options->files);
+    while (count > 1 && g_regex_match_simple("\\.(c|cc|cpp|cxx|C|h|hh|hpp|hxx|tcc|rs|go|s|S|f90|zig)$",
+                                             options->files[count - 1], G_REGEX_RAW, 0))
+        count--;
+    int index = 0;
+    while (table[index].field != FIELD(source))
+        index++;
+    for (char **file = options->files + count; *file; file++) {
+        options->given |= UINT64_C(1) << index;
+        set_option(options, &table[index], *file, NULL);
+        g_clear_pointer(file, g_free);
+    }
+}
+
 bool options_parse(struct options *options, char **arguments, GError **error)
 {
-    *options = (struct options){.inlines = true};
+    *options = (struct options){.show_percents = true, .inlines = true};
     struct option long_options[ROW_COUNT + 1] = {0};
     g_autoptr(GString) letters = g_string_new(":");
     for (int index = 0; index < ROW_COUNT; index++) {
@@ -130,7 +188,6 @@ bool options_parse(struct options *options, char **arguments, GError **error)
             g_string_append_printf(letters, "%c%s", table[index].letter, has_value ? ":" : "");
     }
 
-    bool given[ROW_COUNT] = {0};
     int count = g_strv_length(arguments);
     for (int code; (code = getopt_long(count, arguments, letters->str, long_options, NULL)) != -1;) {
         if (code == ':')
@@ -144,7 +201,7 @@ bool options_parse(struct options *options, char **arguments, GError **error)
         int index = 0;
         while (code != FIRST_LONG_CODE + index && code != table[index].letter)
             index++;
-        given[index] = true;
+        options->given |= UINT64_C(1) << index;
         /* callgrind_annotate also takes a letter's value after an equals sign. */
         const char *value = code < FIRST_LONG_CODE && optarg && *optarg == '=' ? optarg + 1 : optarg;
         if (!set_option(options, &table[index], value, error))
@@ -153,7 +210,9 @@ bool options_parse(struct options *options, char **arguments, GError **error)
     if (options->replay && !options->format && !options->check)
         options->format = g_strdup("replay");
     options->files = g_strdupv(arguments + optind);
-    return options->help || options->version || refuse_ignored(options, given, error);
+    if (!options->format && !options->diff && !options->check && !options->replay)
+        take_source_files(options);
+    return options->help || options->version || refuse_ignored(options, error);
 }
 
 void options_clear(struct options *options)

@@ -22,12 +22,25 @@ struct options {
     bool full_names;
     char **include;
     bool replay; /* once parsed, it has become the format */
+    char *view, *function, *disassemble;
+    char **source;
+    uint32_t limit;
+    char *sort, *threshold, *tree;
+    bool show_percents, inclusive, annotate_all;
+    uint32_t context;
+    bool diff;
+    char **fail_above;
     bool check;
     bool version, help;
+    uint64_t given; /* a bit per row of the table */
 };
 
 /* May reorder `arguments`, whose first is the name of the program. */
 bool options_parse(struct options *options, char **arguments, GError **error);
+
+/* Whether the command line has the option with this long name. */
+bool options_given(const struct options *options, const char *name);
+
 void options_clear(struct options *options);
 void options_print_help(FILE *out);
 

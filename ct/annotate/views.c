@@ -7,27 +7,40 @@ struct view_kind {
     const char *name;
     view_writer *write;
     const char *takes; /* those of the optional options that it reads, between spaces */
+    const char *help;
 };
 
 static const char *const optional[] = {"sort",    "threshold", "limit",    "inclusive", "tree",       "auto",
                                        "context", "include",   "function", "source",    "disassemble"};
 
 static const struct view_kind kinds[] = {
-    {"summary", view_summary, " limit include "},
-    {"functions", view_functions, " sort threshold limit inclusive tree auto context include source "},
-    {"callers", view_callers, " function sort limit "},
-    {"source", view_sources, " source sort threshold inclusive auto context include "},
-    {"disassembly", view_disassembly, " disassemble inclusive context include "},
-    {"top-down", view_top_down, " sort threshold "},
-    {"bottom-up", view_bottom_up, " sort threshold limit "},
-    {"lines", view_lines, " sort threshold limit inclusive include "},
-    {"objects", view_objects, " sort threshold limit inclusive "},
-    {"files", view_files, " sort threshold limit inclusive "},
-    {"threads", view_threads, " sort limit "},
-    {"parts", view_parts, " limit "},
-    {"spread", view_spread, " sort threshold limit inclusive "},
-    {"marks", view_marks, " limit "},
+    {"summary", view_summary, " limit include ",
+     "the hot path, top functions and hottest lines (the default)"},
+    {"functions", view_functions, " sort threshold limit inclusive tree auto context include source ",
+     "all functions, as callgrind_annotate lists them"},
+    {"callers", view_callers, " function sort limit ", "the callers and callees of --function"},
+    {"source", view_sources, " source sort threshold inclusive auto context include ",
+     "your hot source files, or --source, annotated"},
+    {"disassembly", view_disassembly, " disassemble inclusive context include ",
+     "the instructions of --disassemble"},
+    {"top-down", view_top_down, " sort threshold ", "the call tree"},
+    {"bottom-up", view_bottom_up, " sort threshold limit ",
+     "costly functions and the paths that lead to them"},
+    {"lines", view_lines, " sort threshold limit inclusive include ", "source lines"},
+    {"objects", view_objects, " sort threshold limit inclusive ", "programs and libraries"},
+    {"files", view_files, " sort threshold limit inclusive ", "source files"},
+    {"threads", view_threads, " sort limit ", "threads"},
+    {"parts", view_parts, " limit ", "parts (dumps) and their triggers"},
+    {"spread", view_spread, " sort threshold limit inclusive ",
+     "minimum, mean and maximum across several files"},
+    {"marks", view_marks, " limit ", "the markers that the program set"},
 };
+
+void views_print_help(FILE *out)
+{
+    for (const struct view_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
+        fprintf(out, "  %-12s %s\n", kind->name, kind->help);
+}
 
 /* The first given option that the view does not take, or NULL. */
 static const char *refused_option(const struct view_kind *kind, const struct options *options)

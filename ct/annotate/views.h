@@ -5,6 +5,7 @@
 #include "annotate/view.h"
 
 report_writer views_write;
+void views_print_help(FILE *out);
 
 /* The command, the totals and all that a reader must know to trust the figures. With `every_event` it lists
  * each recorded and derived total. */
