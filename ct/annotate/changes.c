@@ -45,6 +45,9 @@ static GPtrArray *changed_rows(struct changes *changes, const struct rows *rows,
     GPtrArray *changed = g_ptr_array_new();
     for (uint32_t id = 1; id < rows->end; id++) {
         struct diff_row *row = rows_at(rows, id);
+        if (view_is_start_up(changes_function(changes, row->match)) &&
+            !size_of(changes_cost(changes, row, false)))
+            continue;
         if (size_of(changes_cost(changes, row, changes->by_inclusive)) ||
             (!are_paths && (size_of(changes_cost(changes, row, !changes->by_inclusive)) ||
                             row->calls[DIFF_OLD] != row->calls[DIFF_NEW])))

@@ -1,6 +1,8 @@
 /* --diff for people: on a terminal, and as Markdown for a pull request. Both lay out the same cells. */
 #include "annotate/changes.h"
 
+#include <string.h>
+
 #include "annotate/text.h"
 #include "annotate/view.h"
 
@@ -97,7 +99,11 @@ static void print_text_sheet(struct terminal *terminal, const struct sheet *shee
     terminal_heading(terminal, "%s", sheet->heading);
     struct table *table = table_new();
     for (const char *const *title = sheet->titles; *title; title++)
-        table_column(table, title[1] ? COLUMN_NUMBER : COLUMN_NAME, *title);
+        table_column(table,
+                     title[1]                      ? COLUMN_NUMBER
+                     : strcmp(*title, "path") == 0 ? COLUMN_PATH
+                                                   : COLUMN_NAME,
+                     *title);
     for (guint i = 0; i < sheet->rows->len; i++) {
         const struct sheet_row *row = &g_array_index(sheet->rows, struct sheet_row, i);
         enum style style = row->change.new > row->change.old   ? STYLE_HOT

@@ -171,5 +171,9 @@ char *names_shorten(const char *name)
     GString *out = g_string_new(NULL);
     if (!shorten(out, name, end_without_rust_hash(name), 0) || out->len == 0)
         g_string_assign(out, name);
+    static const char *const versioned[] = {"std::__cxx11::", "std::__1::"};
+    for (size_t i = 0; i < G_N_ELEMENTS(versioned); i++)
+        if (g_str_has_prefix(out->str, versioned[i]))
+            g_string_erase(out, strlen("std::"), (gssize)(strlen(versioned[i]) - strlen("std::")));
     return g_string_free(out, FALSE);
 }

@@ -121,7 +121,7 @@ static void lay_out(struct table *table, const struct terminal *terminal)
 static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)
 {
     static const enum text_cut cuts[] = {
-        [COLUMN_NAME] = TEXT_CUT_MIDDLE, [COLUMN_PATH] = TEXT_CUT_START, [COLUMN_TEXT] = TEXT_CUT_END};
+        [COLUMN_NAME] = TEXT_CUT_NAME, [COLUMN_PATH] = TEXT_CUT_START, [COLUMN_TEXT] = TEXT_CUT_END};
     size_t start = 0, cursor = 0;
     for (guint i = 0; i < table->columns->len; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);

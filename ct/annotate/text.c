@@ -75,15 +75,27 @@ static const char *advance(const char *at, size_t width)
     return at;
 }
 
+/* Where a name goes on after its first `scope::`, or NULL if the rest would not say what it names. */
+static const char *outer_scope_end(const char *name)
+{
+    const char *end = strstr(name, "::");
+    return end && end[2] && end[2] != '{' ? end + 2 : NULL;
+}
+
 char *text_fit(const char *clean, size_t width, enum text_cut cut)
 {
     size_t whole = text_width(clean);
+    for (const char *scope; cut == TEXT_CUT_NAME && whole > width && (scope = outer_scope_end(clean));) {
+        g_autofree char *shed = g_strndup(clean, scope - clean);
+        whole -= text_width(shed);
+        clean = scope;
+    }
     if (whole <= width)
         return g_strdup(clean);
     if (width <= strlen(ellipsis))
         return g_strndup(ellipsis, width);
     size_t kept = width - strlen(ellipsis);
-    size_t head = cut == TEXT_CUT_END ? kept : cut == TEXT_CUT_MIDDLE ? kept / 3 : 0;
+    size_t head = cut == TEXT_CUT_END ? kept : cut == TEXT_CUT_START ? 0 : kept / 3;
     const char *tail = advance(clean, whole - (kept - head));
     if (text_width(tail) > kept - head)
         tail = g_utf8_next_char(tail);

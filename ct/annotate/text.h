@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Which part of a text gives way to "..." when it is too wide. */
-enum text_cut { TEXT_CUT_END, TEXT_CUT_MIDDLE, TEXT_CUT_START };
+/* Which part of a text gives way to "..." when it is too wide. A name first sheds its outer scopes. */
+enum text_cut { TEXT_CUT_END, TEXT_CUT_MIDDLE, TEXT_CUT_START, TEXT_CUT_NAME };
 
 /* Returns valid UTF-8 that cannot move the cursor, break the line or reorder it: control characters,
  * direction overrides and invalid bytes become \xHH. Cleaning twice changes nothing more. */

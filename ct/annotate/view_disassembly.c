@@ -2,9 +2,11 @@
 #include "annotate/views.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "annotate/names.h"
 #include "annotate/objdump.h"
-#include "annotate/text.h"
+#include "profile/debug_file.h"
 
 /* Executed code that lies further apart than this, such as a .cold part, is disassembled on its own. */
 enum { LARGEST_GAP = 4096 };
@@ -39,6 +41,18 @@ static void add_gap(struct listing *listing)
     table_skip_to(listing->table, 0);
 }
 
+/* objdump ends an instruction that has a target with `<name+0xoffset>`. */
+static char *shorten_target(const char *text)
+{
+    const char *open = strstr(text, " <");
+    if (!open || !g_str_has_suffix(text, ">"))
+        return g_strdup(text);
+    const char *name = open + strlen(" <"), *offset = g_strrstr(name, "+0x");
+    const char *end = offset ? offset : name + strlen(name) - 1;
+    g_autofree char *whole = g_strndup(name, end - name), *shortened = names_shorten(whole);
+    return g_strdup_printf("%.*s%s%s", (int)(name - text), text, shortened, end);
+}
+
 static void add_instruction(struct listing *listing, uint64_t offset, const char *text,
                             const struct cost_row *row)
 {
@@ -46,7 +60,8 @@ static void add_instruction(struct listing *listing, uint64_t offset, const char
         add_source_line(listing, row);
     view_row_cells(listing->view, listing->table, row);
     table_take(listing->table, STYLE_DIM, g_strdup_printf("%" PRIx64, offset));
-    table_cell(listing->table, row ? STYLE_PLAIN : STYLE_DIM, text);
+    table_take(listing->table, row ? STYLE_PLAIN : STYLE_DIM,
+               listing->view->options->full_names ? g_strdup(text) : shorten_target(text));
     table_decorate(listing->table, "  ", "");
 }
 
@@ -76,6 +91,8 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
 {
     const struct function *function = profile_function(view->profile, id);
     const char *path = profile_object(view->profile, function->object)->path;
+    if (!debug_file_is_current(profile_object(view->profile, function->object), error))
+        return false;
     struct listing listing = {.view = view, .table = table_new()};
     view_row_columns(view, listing.table);
     table_column(listing.table, COLUMN_NUMBER, "offset");

@@ -10,6 +10,9 @@
 /* The path ends before a callee that has less than this fraction of the total. */
 enum { SMALLEST_FRACTION = 12, LONGEST_PATH = 2000 };
 
+/* A real frame is always worth this much, and an inlined one must earn it. */
+static const double LEAST_WORTH = 0.04;
+
 struct step {
     uint32_t function, position;
     uint64_t calls;
@@ -98,10 +101,12 @@ static void drop_start_up(const struct view *view, GArray *path)
     guint start = 0;
     for (guint i = 0; i < path->len; i++) {
         const struct step *step = &g_array_index(path, struct step, i);
-        if (view_is_start_up(profile_function(view->profile, step->function)) && i + 1 < path->len)
-            start = i + 1;
-        else if (step->is_own)
+        const struct function *function = profile_function(view->profile, step->function);
+        if (step->is_own)
             break;
+        if (i + 1 < path->len &&
+            (view_is_start_up(function) || (i == start && function->kind == FUNCTION_INLINED)))
+            start = i + 1;
     }
     g_array_remove_range(path, 0, start);
 }
@@ -115,17 +120,19 @@ static double worth(const struct view *view, const struct step *step)
     double divides =
         ((double)left + (step->follows_gap ? 0 : (double)entered / 2)) / (double)view_total(view);
     bool is_called_by_user = step[-1].is_own && !step->follows_gap;
-    return divides + (step->is_own ? 1 : is_called_by_user ? 0.5 : 0) + (is_inlined ? 0 : 0.02);
+    return divides + (step->is_own ? 1 : is_called_by_user ? 0.5 : 0) + (is_inlined ? 0 : LEAST_WORTH);
 }
 
 static void shorten_path(const struct view *view, GArray *path, uint32_t limit)
 {
-    while (path->len > MAX(limit, 2)) {
+    while (path->len > 2) {
         struct step *steps = (struct step *)path->data;
         guint least = 1;
         for (guint i = 2; i + 1 < path->len; i++)
             if (worth(view, &steps[i]) < worth(view, &steps[least]))
                 least = i;
+        if (path->len <= limit && (view->options->limit || worth(view, &steps[least]) >= LEAST_WORTH))
+            break;
         steps[least + 1].follows_gap = true;
         g_array_remove_index(path, least);
     }

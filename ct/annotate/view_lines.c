@@ -55,6 +55,9 @@ static void find_own_lines(struct blame *blame)
         blame->owners[position] = can_show && opens_type(view, pattern, line) ? OWNER_COMPILER : OWNER_USER;
         if (blame->owners[position] == OWNER_COMPILER)
             continue;
+        /* Without inlined frames, a function's own file may be the header that its first instruction is from.
+         */
+        blame->is_own[line->id] |= !profile->has_paths;
         struct cost_row *row = &blame->lines.rows[blame->lines.count];
         *row = *line;
         row->self = blame->lines.storage + (size_t)blame->lines.count * profile->event_count;
@@ -157,6 +160,9 @@ void view_hot_lines(struct view *view, uint32_t limit)
         terminal_heading(&view->terminal,
                          "Hottest lines of your code (own: with the library code that it runs)");
         print_lines(view, sorted, count, "own");
+        if (!profile->has_paths)
+            terminal_paragraph(&view->terminal, STYLE_DIM,
+                               "This file does not say which line inlined library code belongs to.");
     } else {
         fputc('\n', view->terminal.out);
         terminal_paragraph(&view->terminal, STYLE_PLAIN,

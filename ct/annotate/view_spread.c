@@ -130,12 +130,15 @@ static void print_spreads(struct view *view, const struct spreads *spreads)
             table_column(table, COLUMN_NUMBER, titles[column]);
     }
     table_column(table, COLUMN_NAME, "function");
+    table_column(table, COLUMN_PATH, "in");
     add_cells(view, table, spreads, 0);
     table_cell(table, STYLE_DIM, "(total)");
+    table_skip_to(table, 0);
     for (uint32_t i = 0; i < count; i++) {
         const struct cost_row *row = sorted->pdata[i];
         add_cells(view, table, spreads, row->id);
         view_name_cell(view, table, row->id, "", 0);
+        view_home_cell(view, table, row->id);
     }
     table_print(table, &view->terminal);
     view_print_rest(view, sorted->len - count);
