@@ -2,7 +2,7 @@
 
 bin_PROGRAMS = ctrace_annotate
 dist_bin_SCRIPTS =
-include_HEADERS =
+include_HEADERS = ct/include/ctrace.h
 BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy .ci .flake8 ct ct-in-place docs examples packaging perf setup tests

@@ -29,6 +29,8 @@ model_sources = \
     ct/model/recorder.h \
     ct/model/shape.c \
     ct/model/shape.h \
+    ct/model/splice.c \
+    ct/model/splice.h \
     ct/model/stack.h \
     ct/model/table.c \
     ct/model/table.h \

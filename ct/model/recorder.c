@@ -88,6 +88,12 @@ static void fold(Recorder *recorder)
     NOTIFY(recorder, moved, new_ids);
 }
 
+void recorder_make_room(Recorder *recorder)
+{
+    if (LIKELY_FALSE(recorder->tree.count >= recorder->tree.fold_at))
+        fold(recorder);
+}
+
 Frame *recorder_push(Recorder *recorder, Frame frame)
 {
     if (LIKELY_FALSE(recorder->top == recorder->last)) {
@@ -130,8 +136,7 @@ static void end_tail_chain(Recorder *recorder, const Function *callee, Frame *re
 Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
 {
     Tree *tree = &recorder->tree;
-    if (LIKELY_FALSE(tree->count >= tree->fold_at))
-        fold(recorder);
+    recorder_make_room(recorder);
     Context *entered = tree_child(tree, recorder->top->context, edge);
     frame.context = tree_follow(tree, entered);
     frame.entered = recorder->clock;
@@ -141,6 +146,7 @@ Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
     Frame *top = recorder_push(recorder, frame);
     if (LIKELY_FALSE(edge->callee->watched)) {
         top->flags |= FRAME_WATCHED;
+        top->watched = edge->callee;
         NOTIFY(recorder, enter, top, edge->callee, is_call);
     }
     entered->calls += is_call && recorder->thread->collecting;
@@ -288,8 +294,11 @@ void recorder_end_stack(Recorder *recorder, Stack *stack)
 void recorder_count_thread(Recorder *recorder)
 {
     uint64_t collected = recorder->charged - recorder->uncollected;
-    if (recorder->thread)
+    if (recorder->thread) {
         recorder->thread->instructions += collected - recorder->thread_since;
+        recorder->thread->executed += recorder->charged - recorder->thread_clock;
+    }
+    recorder->thread_clock = recorder->charged;
     recorder->thread_since = collected;
 }
 

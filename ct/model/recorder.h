@@ -23,6 +23,8 @@ typedef struct Thread {
     bool collecting;
     bool toggled, started_inside; /* what the host derives `collecting` from, besides the frames */
     uint64_t instructions;        /* collected since costs were last zeroed */
+    uint64_t executed;            /* in all, collected or not */
+    bool in_syscall;
 } Thread;
 
 /* What a feature hears of the general path. Any member may be NULL. */
@@ -64,6 +66,7 @@ typedef struct {
 
     Thread *thread;
     uint64_t thread_since; /* collected instructions when `thread` was last brought up to date */
+    uint64_t thread_clock; /* the clock then */
     Stack *stack;          /* thread->stack */
     Stack *all_stacks;
     uint64_t stacks_made;
@@ -107,6 +110,8 @@ static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)
     return stack == recorder->stack ? recorder->top : stack->top;
 }
 
+/* Folds the tree if it is full. Contexts may move. */
+void recorder_make_room(Recorder *recorder);
 /* Pushes `frame` as it is. Frames may move. */
 Frame *recorder_push(Recorder *recorder, Frame frame);
 /* Pushes `frame` with the context that `edge` leads to from the top one, and counts a call if `is_call`. A

@@ -37,7 +37,10 @@ typedef struct {
         uint64_t entered; /* the clock at entry */
         Address stub_sp;  /* in a stub, the stack pointer at entry */
     };
-    Edge *stub_edge;   /* in a stub, the edge that takes its cost */
+    union {
+        Edge *stub_edge;   /* in a stub, the edge that takes its cost */
+        Function *watched; /* with FRAME_WATCHED, the function entered, even if a live update replaced it */
+    };
     struct Site *site; /* in a stub or the resolver, the host's record of the call site */
 } Frame;
 
@@ -60,6 +63,7 @@ typedef struct Stack {
 
     struct Thread *home;       /* the thread that started on it */
     struct Stack *interrupted; /* for a handler, the stack to go back to */
+    Address interrupted_at;    /* and the instruction there */
     struct Stack *handler;     /* the inverse */
     struct Regions *regions;   /* the host's record of the watched functions on it */
 

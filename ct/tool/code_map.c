@@ -1,5 +1,6 @@
 #include "tool/code_map.h"
 
+#include "tool/named_code.h"
 #include "tool/objects.h"
 #include "tool/patterns.h"
 #include "tool/state.h"
@@ -221,6 +222,8 @@ static Extent look_up(Address address, const Extent *from)
             return extent;
         }
     }
+    if (named_code_find(address, &extent))
+        return extent;
     return (Extent){discover(mapping, address, from), mapping->bias, 0, 0};
 }
 
@@ -250,17 +253,25 @@ static void forget_on_page(CodePage *page, Address start, Address end)
     }
 }
 
-bool code_map_forget(Address start, Address end)
+typedef ARRAY(CodePage *) CodePages;
+
+static CodePages pages_in(Address start, Address end)
 {
     /* Most ranges are data, and some are huge, so walk whichever is shorter: the range or the known pages. */
     Address first = start >> PAGE_SHIFT, last = (end - 1) >> PAGE_SHIFT;
     bool by_range = last - first < map.pages.capacity;
-    ARRAY(CodePage *) pages = {0};
+    CodePages pages = {0};
     for (size_t i = 0; by_range ? i <= last - first : i < map.pages.capacity; i++) {
         CodePage *page = by_range ? table_get(&map.pages, first + i, 0) : map.pages.entries[i].value;
         if (page && first <= page->number && page->number <= last)
             array_push(&pages, page);
     }
+    return pages;
+}
+
+bool code_map_forget(Address start, Address end)
+{
+    CodePages pages = pages_in(start, end);
     if (!pages.count)
         return false;
     for (size_t i = 0; i < pages.count; i++)
@@ -269,4 +280,37 @@ bool code_map_forget(Address start, Address end)
     objects_forget(start, end);
     VG_(memset)(map.cache, 0, sizeof map.cache);
     return true;
+}
+
+bool code_map_is_described(Address address)
+{
+    const Mapping *mapping = objects_mapping(address);
+    if (mapping->end) /* so that the mapping is forgotten when it goes */
+        code_page(address);
+    Symbol symbol;
+    Extent extent;
+    return find_stubs(mapping, address, &extent) || find_symbol(mapping->debug_info, address, &symbol) ||
+           elf_unwind_range(&mapping->object->elf, mapping->bias, address, &extent.start, &extent.end);
+}
+
+void code_map_each_discovered(Address start, Address end, void (*visit)(Function *, Address bias, void *data),
+                              void *data)
+{
+    CodePages pages = pages_in(start, end);
+    for (size_t i = 0; i < pages.count; i++) {
+        for (size_t j = 0; j < pages.items[i]->discovered.count; j++) {
+            Address address = pages.items[i]->discovered.items[j];
+            if (start <= address && address < end)
+                visit(table_get(&map.discovered, address, 0), objects_mapping(address)->bias, data);
+        }
+    }
+    array_release(&pages);
+}
+
+bool code_map_disown(const Function *function)
+{
+    bool owned = table_get(&map.functions, function->object->id, function->offset.value) == function;
+    if (owned)
+        table_remove(&map.functions, function->object->id, function->offset.value);
+    return owned;
 }

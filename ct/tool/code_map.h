@@ -1,9 +1,9 @@
 /* Which function a run-time address belongs to.
  *
- * In order of authority: the PLT sections, a symbol with a size, an entry of the unwind table. Code that none
- * of them covers is *discovered*: a place that is called starts a function, and a place that is jumped or
- * returned to joins the function that led there. The answer for an address never changes until
- * code_map_forget. */
+ * In order of authority: the PLT sections, a symbol with a size, an entry of the unwind table, a name that
+ * the program gave (named_code.h). Code that none of them covers is *discovered*: a place that is called
+ * starts a function, and a place that is jumped or returned to joins the function that led there. The answer
+ * for an address never changes until code_map_forget. */
 #ifndef TOOL_CODE_MAP_H
 #define TOOL_CODE_MAP_H
 
@@ -23,6 +23,14 @@ bool code_map_is_stub(Address address);
 
 /* Forgets the code in a range, and says whether there was any. */
 bool code_map_forget(Address start, Address end);
+
+/* Whether a file says which function the address is in. */
+bool code_map_is_described(Address address);
+/* Visits the function of each address in the range that has been discovered. */
+void code_map_each_discovered(Address start, Address end, void (*visit)(Function *, Address bias, void *data),
+                              void *data);
+/* Makes code that is discovered at this function's entry later a new function. False if it would already. */
+bool code_map_disown(const Function *function);
 
 static inline ObjectOffset extent_offset(const Extent *extent, Address address)
 {

@@ -124,7 +124,7 @@ static void leave(Stack *stack, Frame *frame)
 {
     if ((frame->flags & (FRAME_WATCHED | FRAME_LABEL)) != FRAME_WATCHED || !stack->regions)
         return;
-    Function *function = recorder_function(&recorder, frame);
+    Function *function = frame->watched;
     Regions *regions = stack->regions;
     Region *region = find_region(regions, function);
     if (!region || --region->frames)

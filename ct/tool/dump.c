@@ -1,6 +1,7 @@
 #include "tool/dump.h"
 
 #include "tool/events.h"
+#include "tool/marks.h"
 #include "tool/options.h"
 #include "tool/periodic.h"
 #include "tool/reconcile.h"
@@ -71,7 +72,7 @@ static void write_header(const Part *part, const Dump *dump, bool starts_file)
                       "# callgrind format\nversion: 1\ncreator: ctrace-%s\npid: %d\ncmd:  ", PACKAGE_VERSION,
                       VG_(getpid)());
         output_name(out, VG_(args_the_exename));
-        for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)); i++) {
+        for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_client)) && !options.keep_private; i++) {
             output_char(out, ' ');
             output_name(out, *(const char **)VG_(indexXA)(VG_(args_for_client), i));
         }
@@ -239,6 +240,7 @@ static void zero_thread(Thread *thread)
     thread->instructions = 0;
     tree_zero_trunk(&recorder.tree, thread->trunk);
     simulation_zero_nodes(thread->trunk->group);
+    marks_zero(thread);
     zero_notes();
 }
 
@@ -250,6 +252,7 @@ void dump_zero(void)
     tree_zero(&recorder.tree);
     simulation_zero();
     tracing_zero();
+    marks_zero(NULL);
     zero_notes();
     dumps.clock_begin = recorder.clock;
     dumps.blocks_begin = periodic_blocks_run();

@@ -2,8 +2,16 @@
 tool_sources = \
     ct/tool/accesses.c \
     ct/tool/accesses.h \
+    ct/tool/active.c \
+    ct/tool/active.h \
+    ct/tool/api.c \
+    ct/tool/api.h \
     ct/tool/arch.h \
     ct/tool/arch_intel.c \
+    ct/tool/call_trace.c \
+    ct/tool/call_trace.h \
+    ct/tool/client.c \
+    ct/tool/client.h \
     ct/tool/code_map.c \
     ct/tool/code_map.h \
     ct/tool/collection.c \
@@ -21,11 +29,19 @@ tool_sources = \
     ct/tool/instrument.c \
     ct/tool/instrument.h \
     ct/tool/ir.h \
+    ct/tool/labels.c \
+    ct/tool/labels.h \
     ct/tool/launcher_version.c \
     ct/tool/launcher_version.h \
+    ct/tool/live_update.c \
+    ct/tool/live_update.h \
     ct/tool/main.c \
+    ct/tool/marks.c \
+    ct/tool/marks.h \
     ct/tool/monitor.c \
     ct/tool/monitor.h \
+    ct/tool/named_code.c \
+    ct/tool/named_code.h \
     ct/tool/objects.c \
     ct/tool/objects.h \
     ct/tool/options.c \
@@ -35,6 +51,10 @@ tool_sources = \
     ct/tool/part.h \
     ct/tool/patterns.c \
     ct/tool/patterns.h \
+    ct/tool/pause.c \
+    ct/tool/pause.h \
+    ct/tool/perf_map.c \
+    ct/tool/perf_map.h \
     ct/tool/periodic.c \
     ct/tool/periodic.h \
     ct/tool/probes.c \
@@ -51,8 +71,12 @@ tool_sources = \
     ct/tool/simulation.h \
     ct/tool/sites.c \
     ct/tool/sites.h \
+    ct/tool/snapshot.c \
+    ct/tool/snapshot.h \
     ct/tool/stack_moves.c \
     ct/tool/stack_moves.h \
+    ct/tool/stack_walk.c \
+    ct/tool/stack_walk.h \
     ct/tool/state.h \
     ct/tool/status.c \
     ct/tool/status.h \

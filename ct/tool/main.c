@@ -7,6 +7,7 @@
 #include "tool/launcher_version.h"
 #include "tool/options.h"
 #include "tool/patterns.h"
+#include "tool/perf_map.h"
 #include "tool/process.h"
 #include "tool/requests.h"
 #include "tool/simulation.h"
@@ -44,6 +45,7 @@ static void finish(Int exit_status)
     (void)exit_status;
     recorder_charge(&recorder);
     simulation_finish();
+    perf_map_finish();
     patterns_warn_unmatched();
     dump_final();
 }

@@ -3,6 +3,7 @@
 #include "tool/dump.h"
 #include "tool/instrument.h"
 #include "tool/requests.h"
+#include "tool/snapshot.h"
 #include "tool/status.h"
 #include "tool/threads.h"
 #include "pub_tool_gdbserver.h"
@@ -66,6 +67,8 @@ static const struct {
     {"instrumentation", "[on|off]", "show or switch instrumentation", instrumentation},
     {"costs", "[<event>,...]", "show each thread's costs since the last dump", status_print_costs},
     {"backtrace", "[all|<event>,...]", "show each thread's open calls, with these costs", status_print_calls},
+    {"stacks", "", "show every thread's, handler's and coroutine's stack", snapshot_print_stacks},
+    {"active", "<glob>", "show where these functions are active", snapshot_print_active},
     {"help", "", "show this text", help},
 };
 

@@ -136,7 +136,26 @@ void objects_forget(Address start, Address end)
     }
 }
 
-static uint32_t intern_file(const char *folder, const char *name)
+Object *objects_generated(void)
+{
+    return &generated_object;
+}
+
+bool objects_bias(const Object *object, Address near, Address *bias)
+{
+    bool found = object->generated;
+    *bias = 0;
+    for (size_t i = 0; i < known.mappings.count; i++) {
+        const Mapping *mapping = &known.mappings.items[i];
+        if (mapping->object == object && (!found || (mapping->start <= near && near < mapping->end))) {
+            *bias = mapping->bias;
+            found = true;
+        }
+    }
+    return found;
+}
+
+uint32_t objects_intern_file(const char *folder, const char *name)
 {
     char *path = *folder && *name != '/' ? core_format("%s/%s", folder, name) : core_format("%s", name);
     uint64_t hash = table_hash_text(path), collisions = 0;
@@ -162,7 +181,7 @@ SourceLine objects_source_line(Address address)
     if (!VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &name, &folder, &line))
         return (SourceLine){0};
     if (name != known.last_name || folder != known.last_folder) {
-        known.last_file = intern_file(folder, name);
+        known.last_file = objects_intern_file(folder, name);
         known.last_name = name;
         known.last_folder = folder;
     }

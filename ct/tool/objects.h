@@ -31,9 +31,13 @@ typedef struct {
 /* The mapping with this address, valid until the next call. Code with no file gets the generated object. */
 const Mapping *objects_mapping(Address address);
 void objects_forget(Address start, Address end);
+Object *objects_generated(void);
+/* False if the object is not known to be mapped. Where it is mapped twice, `near` decides. */
+bool objects_bias(const Object *object, Address near, Address *bias);
 
 SourceLine objects_source_line(Address address);
 /* Files are numbered from 1. */
+uint32_t objects_intern_file(const char *folder, const char *name);
 SourceFile *objects_source_file(uint32_t file);
 
 #endif

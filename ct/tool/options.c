@@ -190,6 +190,10 @@ static const Option table[] = {
     NUMBER("--timeline-limit", timeline_limit, 10, MOST_CONTEXTS / 4, "150000",
            "raise the threshold to keep at most n records"),
 
+    HEADING("the requests of ctrace.h"),
+    FLAG("--private", keep_private, "no", "leave run-time texts and the arguments out of the profile"),
+    NUMBER("--pause-limit", pause_limit, 1, 1000000, "10", "let paused threads go on after n seconds"),
+
     HEADING("what other viewers see (the tree stays whole)"),
     FLAG("--dump-line", dump_line, "yes", "give costs by source line"),
     FLAG("--dump-instr", dump_instr, "no", "give costs by instruction"),

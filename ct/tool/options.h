@@ -15,6 +15,7 @@ typedef struct {
     const char *out_file;
     bool dump_line, dump_instr, compress_strings, compress_positions, combine_dumps;
     uint64_t dump_every_blocks;
+    bool keep_private;
 
     bool instrument_at_start, collect_at_start;
 
@@ -26,6 +27,7 @@ typedef struct {
     SystemTime system_time;
 
     uint64_t max_contexts, verify_stack;
+    uint64_t pause_limit; /* in seconds */
 
     bool timeline;
     uint64_t timeline_threshold, timeline_limit;

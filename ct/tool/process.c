@@ -3,8 +3,10 @@
 #include "tool/collection.h"
 #include "tool/dump.h"
 #include "tool/instrument.h"
+#include "tool/named_code.h"
 #include "tool/options.h"
 #include "tool/patterns.h"
+#include "tool/perf_map.h"
 #include "tool/sites.h"
 #include "tool/state.h"
 #include "tool/threads.h"
@@ -19,6 +21,8 @@ enum { THREAD_NAME_SIZE = 16, EXECUTE_ACCESS = 1 };
 
 static void forget_code(Addr start, SizeT size)
 {
+    if (size)
+        named_code_remove(start, start + size);
     if (size && code_map_forget(start, start + size))
         sites_forget(start, start + size);
 }
@@ -41,6 +45,7 @@ static void start_child(ThreadId tid)
     collection_start_child(tid);
     patterns_note_fork(true);
     dump_start_child();
+    perf_map_start();
 }
 
 void process_init(void)
@@ -48,6 +53,7 @@ void process_init(void)
     VG_(track_die_mem_munmap)(forget_code);
     VG_(track_new_mem_mmap)(replace_code);
     VG_(atfork)(NULL, continue_parent, start_child);
+    perf_map_start();
 }
 
 /* The core hands its own arguments on to a traced program. A later one overrides an earlier.
@@ -125,7 +131,8 @@ void process_before_syscall(ThreadId tid, UInt number, const UWord *arguments)
 
 void process_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result)
 {
-    (void)tid, (void)arguments, (void)result;
+    (void)tid;
+    perf_map_after_syscall(number, arguments, result);
     if (number == __NR_execve || number == __NR_execveat)
         dump_after_failed_exec();
 }

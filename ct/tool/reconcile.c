@@ -17,7 +17,7 @@ uint64_t *reconcile_lost_count(void)
     return &lost_count;
 }
 
-static bool is_abandoned(const Stack *stack)
+bool reconcile_is_abandoned(const Stack *stack)
 {
     if (!stack->parked || stack->kind == STACK_THREAD || stack->handler)
         return false;
@@ -39,7 +39,7 @@ static void sweep_stacks(void)
         return;
     for (Stack *stack = recorder.all_stacks, *next; stack; stack = next) {
         next = stack->next;
-        if (is_abandoned(stack))
+        if (reconcile_is_abandoned(stack))
             recorder_end_stack(&recorder, stack);
     }
     next_sweep = 2 * recorder.parked.count + FIRST_SWEEP;

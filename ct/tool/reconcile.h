@@ -6,6 +6,8 @@
 #include "tool/sites.h"
 #include "tool/core.h"
 
+#include "model/stack.h"
+
 /* `sp` is the stack pointer after the transfer. */
 void reconcile_call(Link *link, Address sp);
 void reconcile_jump(Link *link, Address sp);
@@ -21,6 +23,9 @@ void reconcile_move(Address old_sp, Address sp, Address fp, UWord how);
 
 /* Control arrived by way of the core: a thread's start, a signal, or an edited context. */
 void reconcile_arrival(Address address, Address sp);
+
+/* Whether a parked coroutine's memory no longer holds its frames. */
+bool reconcile_is_abandoned(const Stack *stack);
 
 /* How often the stack had to be found again by unwinding. The dump resets it. */
 uint64_t *reconcile_lost_count(void);

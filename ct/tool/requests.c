@@ -1,5 +1,6 @@
 #include "tool/requests.h"
 
+#include "tool/api.h"
 #include "tool/collection.h"
 #include "tool/dump.h"
 #include "tool/instrument.h"
@@ -89,5 +90,5 @@ Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
             return families[i].handle(arguments, result);
         }
     }
-    return False;
+    return api_handle(tid, arguments, result);
 }

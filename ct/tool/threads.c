@@ -4,6 +4,7 @@
 #include "tool/faults.h"
 #include "tool/instrument.h"
 #include "tool/options.h"
+#include "tool/pause.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
 #include "tool/shortcuts.h"
@@ -64,6 +65,7 @@ void threads_set_name(ThreadId tid, const char *name)
 void threads_note_syscall(void)
 {
     threads.ran_last = false;
+    recorder.thread->in_syscall = true;
 }
 
 static Trunk *choose_trunk(uint32_t number)
@@ -138,6 +140,9 @@ static void start_running(ThreadId tid, ULong blocks_run)
     set_live(tid);
     shortcuts_note_run();
     threads.in_generated_code = threads.ran_last = true;
+    recorder.thread->in_syscall = false;
+    if (pause_holds(tid))
+        pause_turn_away(tid);
 }
 
 static void read_clock(ThreadId tid)
@@ -164,6 +169,8 @@ static void stop_running(ThreadId tid, ULong blocks_run)
         faults_take_back(VG_(get_IP)(tid), false);
     if (!instrument_is_on() && recorder.all_stacks) /* it was switched off at a breakpoint */
         threads_forget_stacks();
+    if (pause_holds(tid))
+        pause_wait(tid);
 }
 
 bool threads_in_generated_code(void)
@@ -225,7 +232,7 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
         return;
     if (!recorder.stack->moved)
         recorder.stack->sp = VG_(get_SP)(tid);
-    recorder_start_stack(&recorder, STACK_HANDLER, signal_root(signal), 0);
+    recorder_start_stack(&recorder, STACK_HANDLER, signal_root(signal), 0)->interrupted_at = VG_(get_IP)(tid);
 }
 
 static void leave_handler(ThreadId tid, Int signal)
@@ -257,6 +264,7 @@ static void end_thread(ThreadId tid)
     if (thread->own && thread->own->parked)
         recorder_end_stack(&recorder, thread->own);
     threads.slots[tid].thread = NULL;
+    pause_end_thread(tid);
 }
 
 void threads_forget_stacks(void)

@@ -1,5 +1,6 @@
 #include "tool/write_records.h"
 
+#include "tool/marks.h"
 #include "tool/objects.h"
 #include "tool/reconcile.h"
 #include "tool/state.h"
@@ -314,6 +315,7 @@ void write_records(const Part *part)
     write_note(&records, "lost-stack", *reconcile_lost_count());
     write_note(&records, "folds", recorder.tree.folds);
     write_note(&records, "stack-mismatch", unwind_verify_counts()->mismatches);
+    write_note(&records, "dropped-marks", marks_dropped());
     write_note(&records, "untraced-exec", part->untraced_exec);
 
     write_threads(&records);
@@ -321,6 +323,7 @@ void write_records(const Part *part)
     if (recorder.tree.folds)
         write_folded(&records);
     write_counters(&records);
+    marks_write(&records);
     tracing_write(&records);
     output_char(part->out, '\n');
 }

@@ -1,0 +1,166 @@
+#include "tool/named_code.h"
+
+#include "tool/objects.h"
+#include "tool/patterns.h"
+#include "tool/sites.h"
+#include "tool/state.h"
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_mallocfree.h"
+#include "pub_tool_oset.h"
+
+typedef struct {
+    Address start, end;
+    Function *function; /* NULL until an address in it is looked up */
+    char name[];
+} NamedRange;
+
+static struct {
+    OSet *ranges;
+    Table functions; /* (start, hash of the name) -> Function */
+} named;
+
+static Word compare_range(const void *key, const void *element)
+{
+    Address address = *(const Address *)key;
+    const NamedRange *range = element;
+    return address < range->start ? -1 : address >= range->end;
+}
+
+static void give_name(Function *function, const char *name)
+{
+    function->name = memory_keep_text(name, VG_(strlen)(name));
+    table_put(&named.functions, function->offset.value, table_hash_text(name), function);
+    patterns_apply(function, function->offset.value);
+}
+
+bool named_code_find(Address address, Extent *extent)
+{
+    NamedRange *range = named.ranges ? VG_(OSetGen_Lookup)(named.ranges, &address) : NULL;
+    if (!range)
+        return false;
+    if (!range->function) {
+        range->function = table_get(&named.functions, range->start, table_hash_text(range->name));
+        if (!range->function || !VG_STREQ(range->function->name, range->name)) {
+            range->function = code_add_function(&recorder.code, FUNCTION_GENERATED, NULL);
+            range->function->object = objects_generated();
+            range->function->offset.value = range->start;
+            give_name(range->function, range->name);
+        }
+    }
+    *extent = (Extent){range->function, 0, range->start, range->end};
+    return true;
+}
+
+static void retire(Address start, Address end)
+{
+    code_map_forget(start, end);
+    sites_forget(start, end);
+    VG_(discard_translations)(start, end - start, "ctrace");
+}
+
+void named_code_remove(Address start, Address end)
+{
+    while (named.ranges) {
+        VG_(OSetGen_ResetIterAt)(named.ranges, &start);
+        NamedRange *range = VG_(OSetGen_Next)(named.ranges);
+        if (!range || range->start >= end)
+            break;
+        VG_(OSetGen_Remove)(named.ranges, &range->start);
+        if (range->function)
+            retire(range->start, range->end);
+        VG_(OSetGen_FreeNode)(named.ranges, range);
+    }
+}
+
+typedef struct {
+    Address start, end;
+    const char *late_name;
+    Table seen; /* functions, by id */
+} Clearing;
+
+/* Jumps within a discovered function have no helper, so its blocks outside the range must go too. */
+static void clear_function(Function *function, Address bias, void *data)
+{
+    Clearing *clearing = data;
+    if (table_get(&clearing->seen, function->id, 0))
+        return;
+    table_put(&clearing->seen, function->id, 0, function);
+
+    Address low = UINTPTR_MAX, high = 0;
+    for (size_t i = 0; i < function->counters.count; i++) {
+        Address block = function->counters.items[i]->start.value + bias;
+        if (block < clearing->start || block >= clearing->end) {
+            low = block < low ? block : low;
+            high = block > high ? block : high;
+        }
+    }
+    if (high)
+        VG_(discard_translations)(low, high + 1 - low, "ctrace");
+
+    Address entry = function->offset.value;
+    if (clearing->late_name && function->kind == FUNCTION_GENERATED && clearing->start <= entry &&
+        entry < clearing->end && code_map_disown(function))
+        give_name(function, clearing->late_name);
+}
+
+static void clear(Address start, Address end, const char *late_name)
+{
+    named_code_remove(start, end);
+    Clearing clearing = {start, end, late_name, {0}};
+    code_map_each_discovered(start, end, clear_function, &clearing);
+    if (clearing.seen.count)
+        retire(start, end);
+    host_release(clearing.seen.entries);
+}
+
+bool named_code_add(Address start, Address end, const char *name, bool may_be_late)
+{
+    if (code_map_is_described(start))
+        return false;
+    clear(start, end, may_be_late ? name : NULL);
+    if (!named.ranges)
+        named.ranges =
+            VG_(OSetGen_Create)(offsetof(NamedRange, start), compare_range, VG_(malloc), "ctrace", VG_(free));
+    NamedRange *range = VG_(OSetGen_AllocNode)(named.ranges, sizeof *range + VG_(strlen)(name) + 1);
+    *range = (NamedRange){.start = start, .end = end};
+    VG_(strcpy)(range->name, name);
+    VG_(OSetGen_Insert)(named.ranges, range);
+    return true;
+}
+
+static Word check_range(const Request *request, Address start, Address end)
+{
+    return start && start < end
+               ? CTRACE_OK
+               : client_refuse(request, CTRACE_ERROR_ARGUMENT, "%lu bytes at %#lx are no range",
+                               (UWord)(end - start), (UWord)start);
+}
+
+Word named_code_name(const Request *request)
+{
+    Address start = request->arguments[0], end = start + request->arguments[1];
+    ClientText name;
+    if (check_range(request, start, end) != CTRACE_OK)
+        return CTRACE_ERROR_ARGUMENT;
+    if (!client_read_text(request, "the name", request->arguments[2], &name))
+        return CTRACE_ERROR_POINTER;
+    if (!*name.bytes)
+        return client_refuse(request, CTRACE_ERROR_ARGUMENT, "the name is empty");
+    /* Code may be execute-only, or not executable yet. */
+    if (!VG_(am_is_valid_for_client)(start, end - start, VKI_PROT_NONE))
+        return client_refuse(request, CTRACE_ERROR_POINTER, "%lu bytes at %#lx are not all mapped",
+                             (UWord)(end - start), (UWord)start);
+    if (!named_code_add(start, end, name.bytes, false))
+        return client_refuse(request, CTRACE_ERROR_ARGUMENT, "the code at %#lx has its name from its file",
+                             (UWord)start);
+    return CTRACE_OK;
+}
+
+Word named_code_forget(const Request *request)
+{
+    Address start = request->arguments[0], end = start + request->arguments[1];
+    Word result = check_range(request, start, end);
+    if (result == CTRACE_OK)
+        named_code_remove(start, end);
+    return result;
+}

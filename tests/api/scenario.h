@@ -1,0 +1,65 @@
+/* What the programs of this folder share. Each runs the scenarios that its arguments name. */
+#define _GNU_SOURCE
+#include <ctrace.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <valgrind/callgrind.h>
+
+#define KEEP __attribute__((noipa))
+#define NO_TAIL_CALL() __asm__ volatile("" ::: "memory")
+#define COUNT(array) ((long)(sizeof(array) / sizeof *(array)))
+#define BAD ((void *)16)
+
+#define EXPECT(value, wanted)                                                                                \
+    do {                                                                                                     \
+        long long got_ = (long long)(value), wanted_ = (long long)(wanted);                                  \
+        if (got_ != wanted_) {                                                                               \
+            fprintf(stderr, "line %d: %s is %lld, not %lld\n", __LINE__, #value, got_, wanted_);             \
+            _exit(1);                                                                                        \
+        }                                                                                                    \
+    } while (0)
+
+#define EXPECT_TEXT(value, wanted)                                                                           \
+    do {                                                                                                     \
+        const char *got_ = (value);                                                                          \
+        if (strcmp(got_, wanted) != 0) {                                                                     \
+            fprintf(stderr, "line %d: %s is %s, not %s\n", __LINE__, #value, got_, wanted);                  \
+            _exit(1);                                                                                        \
+        }                                                                                                    \
+    } while (0)
+
+#define SCENARIO(name)                                                                                       \
+    for (int i = 1; i < argc; i++)                                                                           \
+        if (strcmp(argv[i], #name) == 0)                                                                     \
+    name()
+
+KEEP void leaf(void)
+{
+    NO_TAIL_CALL();
+}
+
+/* `next` is resumed when `body` returns. */
+static inline void make_coroutine(ucontext_t *context, void (*body)(void), ucontext_t *next)
+{
+    getcontext(context);
+    context->uc_stack.ss_size = 1 << 16;
+    context->uc_stack.ss_sp = malloc(context->uc_stack.ss_size);
+    context->uc_link = next;
+    makecontext(context, body, 0);
+}
+
+static inline pthread_t start_thread(void *(*body)(void *), void *argument)
+{
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, body, argument), 0);
+    return thread;
+}
