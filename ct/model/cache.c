@@ -41,16 +41,21 @@ Cache cache_make(Geometry geometry, uint64_t *lines, uint64_t *stamps, uint32_t 
                    .line_shift = __builtin_ctz(geometry.line_size)};
 }
 
-uint32_t cache_way(const Cache *cache, uint64_t line)
+void cache_clear(const Cache *cache)
 {
-    switch (cache->associativity) {
-    case 1:
-        return cache->first_way + (line & cache->set_mask);
-    case 8:
-        return cache_find(cache, line, 8);
-    case 16:
-        return cache_find(cache, line, 16);
-    default:
-        return cache_find(cache, line, cache->associativity);
+    size_t bytes = (size_t)(cache->set_mask + 1) * cache->associativity * sizeof(uint64_t);
+    __builtin_memset(cache->lines + cache->first_way, 0, bytes);
+    if (cache->stamps)
+        __builtin_memset(cache->stamps + cache->first_way, 0, bytes);
+}
+
+uint32_t cache_way_slowly(const Cache *cache, uint64_t line)
+{
+    uint32_t start = cache_set_start(cache, line, cache->associativity), oldest = start;
+    for (uint32_t way = start; way < start + cache->associativity; way++) {
+        if (cache->lines[way] == line)
+            return way;
+        oldest = cache->stamps[way] < cache->stamps[oldest] ? way : oldest;
     }
+    return oldest;
 }

@@ -31,34 +31,48 @@ typedef struct {
     uint32_t associativity, set_mask, line_shift;
 } Cache;
 
+/* Empties the cache. */
+void cache_clear(const Cache *cache);
+
 /* The arrays are zeroed. The cache takes geometry_ways() of their items, from `first_way` on. */
 Cache cache_make(Geometry geometry, uint64_t *lines, uint64_t *stamps, uint32_t first_way);
 
-/* The way that holds the line, or else the one that it should replace. */
-static inline __attribute__((always_inline)) uint32_t cache_find(const Cache *cache, uint64_t line,
-                                                                 uint32_t associativity)
+static inline uint32_t cache_set_start(const Cache *cache, uint64_t line, uint32_t associativity)
 {
-    uint32_t first = cache->first_way + (line & cache->set_mask) * associativity;
-    const uint64_t *lines = cache->lines + first, *stamps = cache->stamps + first;
-    /* Neither loop has a branch on the data, which the host's predictor could not learn. */
-    uint32_t found = associativity;
-#pragma GCC unroll 16
-    for (uint32_t i = 0; i < associativity; i++)
-        found = lines[i] == line ? i : found;
-    if (found < associativity)
-        return first + found;
-
-    uint64_t oldest = UINT64_MAX;
-#pragma GCC unroll 16
-    for (uint32_t i = 0; i < associativity; i++) {
-        found = stamps[i] < oldest ? i : found;
-        oldest = stamps[i] < oldest ? stamps[i] : oldest;
-    }
-    return first + found;
+    return cache->first_way + (line & cache->set_mask) * associativity;
 }
 
-/* cache_find, unrolled for the usual associativities. */
-uint32_t cache_way(const Cache *cache, uint64_t line);
+/* Keeps the compiler from turning a conditional move into a branch, which the host could not predict. */
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
+
+/* cache_way, not unrolled. */
+uint32_t cache_way_slowly(const Cache *cache, uint64_t line);
+
+/* The way that holds the line, or else the one that it should replace. */
+static inline __attribute__((always_inline)) uint32_t cache_way(const Cache *cache, uint64_t line)
+{
+    enum { USUAL = 8 };
+    if (cache->associativity != USUAL)
+        return cache_way_slowly(cache, line);
+    uint32_t start = cache_set_start(cache, line, USUAL), found = USUAL;
+    const uint64_t *lines = cache->lines + start, *stamps = cache->stamps + start;
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < USUAL; i++) {
+        found = lines[i] == line ? i : found;
+        OPAQUE(found);
+    }
+    if (found < USUAL)
+        return start + found;
+
+    uint64_t oldest = UINT64_MAX; /* a stamp, with its way in the low bits */
+#pragma GCC unroll 8
+    for (uint32_t i = 0; i < USUAL; i++) {
+        uint64_t age = stamps[i] * USUAL + i;
+        oldest = age < oldest ? age : oldest;
+        OPAQUE(oldest);
+    }
+    return start + oldest % USUAL;
+}
 
 /* Puts the line in the way that cache_way gave, and says whether that was a miss. Stamps only grow. */
 static inline bool cache_fill(const Cache *cache, uint32_t way, uint64_t line, uint64_t stamp)

@@ -2,50 +2,41 @@
 
 enum { PREFETCH_PAGE_SHIFT = 12, PREFETCH_AFTER_STEPS = 2, PREFETCH_DISTANCE = 5 };
 
-/* Way 0 belongs to neither first-level cache. Unused hints lead there, and it matches no line. */
-static size_t first_level_bytes(const HierarchyOptions *options)
-{
-    return (1 + (size_t)geometry_ways(options->instructions) + geometry_ways(options->data)) *
-           sizeof(uint64_t);
-}
+/* Unused hints lead to way 0, which matches no line. The next few keep sets within lines of the host's cache.
+ */
+enum { UNUSED_WAYS = 8 };
 
-static size_t last_level_bytes(const HierarchyOptions *options)
-{
-    return (size_t)geometry_ways(options->last) * sizeof(uint64_t);
-}
+/* In the last level, a way holds its line with this added if it was written. */
+#define DIRTY ((uint64_t)1 << 63)
 
 void hierarchy_init(Hierarchy *hierarchy, const HierarchyOptions *options)
 {
-    hierarchy->options = *options;
-    options = &hierarchy->options;
-    uint64_t *lines = host_reserve(first_level_bytes(options), PAGES_SPARSE);
-    uint64_t *stamps = host_reserve(first_level_bytes(options), PAGES_SPARSE);
-    hierarchy->data = cache_make(options->data, lines, stamps, 1);
-    hierarchy->instructions =
-        cache_make(options->instructions, lines, stamps, 1 + geometry_ways(options->data));
+    *hierarchy = (Hierarchy){.options = *options};
+    size_t data_ways = geometry_ways(options->data);
+    size_t ways = UNUSED_WAYS + data_ways + geometry_ways(options->instructions);
+    uint64_t *lines = host_reserve(2 * ways * sizeof *lines, PAGES_SPARSE), *stamps = lines + ways;
     lines[0] = UINT64_MAX;
-    hierarchy->last = cache_make(options->last, host_reserve(last_level_bytes(options), PAGES_SPARSE),
-                                 host_reserve(last_level_bytes(options), PAGES_SPARSE), 0);
-    hierarchy->dirty = options->write_back ? host_reserve(geometry_ways(options->last), PAGES_SPARSE) : NULL;
+    hierarchy->data = cache_make(options->data, lines, stamps, UNUSED_WAYS);
+    hierarchy->instructions = cache_make(options->instructions, lines, stamps, UNUSED_WAYS + data_ways);
+    size_t last_bytes = geometry_ways(options->last) * sizeof *lines;
+    hierarchy->last = cache_make(options->last, host_reserve(last_bytes, PAGES_HOT), NULL, 0);
 
-    hierarchy->hinted[0] = hierarchy->data.set_mask && options->data.line_size <= HINTED_LINE_LIMIT;
+    hierarchy->hinted[0] =
+        hierarchy->data.set_mask && options->data.line_size <= HINTED_LINE_LIMIT && ways <= UINT16_MAX;
     hierarchy->hinted[1] = hierarchy->hinted[0] && hierarchy->instructions.set_mask &&
                            options->instructions.line_size == options->data.line_size;
-    for (size_t i = 0; i < HINT_COUNT; i++)
-        hierarchy->hints[i] = 0;
-    for (size_t i = 0; i < PREFETCH_STREAMS; i++)
-        hierarchy->streams[i] = (Stream){0};
 }
 
-void hierarchy_release(Hierarchy *hierarchy)
+void hierarchy_clear(Hierarchy *hierarchy)
 {
-    const HierarchyOptions *options = &hierarchy->options;
-    host_unreserve(hierarchy->data.lines, first_level_bytes(options));
-    host_unreserve(hierarchy->data.stamps, first_level_bytes(options));
-    host_unreserve(hierarchy->last.lines, last_level_bytes(options));
-    host_unreserve(hierarchy->last.stamps, last_level_bytes(options));
-    if (hierarchy->dirty)
-        host_unreserve(hierarchy->dirty, geometry_ways(options->last));
+    if (!hierarchy->clock)
+        return;
+    hierarchy->clock = 0;
+    cache_clear(&hierarchy->instructions);
+    cache_clear(&hierarchy->data);
+    cache_clear(&hierarchy->last);
+    __builtin_memset(hierarchy->hints, 0, sizeof hierarchy->hints);
+    __builtin_memset(hierarchy->streams, 0, sizeof hierarchy->streams);
 }
 
 uint32_t hierarchy_longest_access(const Hierarchy *hierarchy)
@@ -58,29 +49,35 @@ uint32_t hierarchy_longest_access(const Hierarchy *hierarchy)
 
 uint32_t hierarchy_reach(const Hierarchy *hierarchy, AccessKind kind, uint32_t size)
 {
-    if (!hierarchy->hinted[kind == ACCESS_FETCH] || (kind == ACCESS_WRITE && hierarchy->dirty))
+    if (!hierarchy->hinted[kind == ACCESS_FETCH] || (kind == ACCESS_WRITE && hierarchy->options.write_back))
         return hierarchy_reach_never(hierarchy);
     return size - 1;
 }
 
-static Outcome touch_last_line(Hierarchy *hierarchy, uint64_t line, bool writes)
+static inline Outcome touch_last_line(Hierarchy *hierarchy, uint64_t line, bool dirties)
 {
-    uint32_t way = cache_way(&hierarchy->last, line);
-    bool missed = cache_fill(&hierarchy->last, way, line, ++hierarchy->clock);
-    if (!hierarchy->dirty)
-        return missed ? OUTCOME_LAST_MISS : OUTCOME_FIRST_MISS;
-    bool was_dirty = hierarchy->dirty[way];
-    hierarchy->dirty[way] = writes || (was_dirty && !missed);
-    return !missed ? OUTCOME_FIRST_MISS : was_dirty ? OUTCOME_DIRTY_MISS : OUTCOME_LAST_MISS;
+    const Cache *last = &hierarchy->last;
+    uint64_t *set = last->lines + cache_set_start(last, line, last->associativity), moving = set[0];
+    for (uint32_t i = 1; (moving & ~DIRTY) != line; i++) {
+        if (i == last->associativity || !moving) {
+            set[0] = line | (dirties ? DIRTY : 0);
+            return moving & DIRTY ? OUTCOME_DIRTY_MISS : OUTCOME_LAST_MISS;
+        }
+        uint64_t next = set[i];
+        set[i] = moving;
+        moving = next;
+    }
+    set[0] = moving | (dirties ? DIRTY : 0);
+    return OUTCOME_FIRST_MISS;
 }
 
-static Outcome touch_last(Hierarchy *hierarchy, uint64_t address, uint32_t size, bool writes)
+static inline Outcome touch_last(Hierarchy *hierarchy, uint64_t address, uint32_t size, bool dirties)
 {
     uint64_t line = address >> hierarchy->last.line_shift;
-    Outcome outcome = touch_last_line(hierarchy, line, writes);
+    Outcome outcome = touch_last_line(hierarchy, line, dirties);
     if (LIKELY_TRUE((address + size - 1) >> hierarchy->last.line_shift == line))
         return outcome;
-    Outcome second = touch_last_line(hierarchy, line + 1, writes);
+    Outcome second = touch_last_line(hierarchy, line + 1, dirties);
     return second > outcome ? second : outcome;
 }
 
@@ -103,29 +100,36 @@ static void prefetch(Hierarchy *hierarchy, uint64_t address)
         touch_last_line(hierarchy, line - PREFETCH_DISTANCE, false);
 }
 
-static inline bool misses_first_line(Hierarchy *hierarchy, const Cache *cache, uint64_t line, bool hinted)
+static inline __attribute__((always_inline)) bool misses_line(Hierarchy *hierarchy, bool fetches,
+                                                              uint64_t key)
 {
+    const Cache *cache = fetches ? &hierarchy->instructions : &hierarchy->data;
+    uint64_t line = key >> cache->line_shift;
     uint32_t way = cache_way(cache, line);
-    if (hinted)
+    if (hierarchy->hinted[fetches])
         hierarchy->hints[line % HINT_COUNT] = way;
     return cache_fill(cache, way, line, ++hierarchy->clock);
 }
 
-Outcome hierarchy_access(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size)
+bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size)
 {
-    const Cache *cache = hierarchy_first_level(hierarchy, kind);
-    bool hinted = hierarchy->hinted[kind == ACCESS_FETCH], writes = kind == ACCESS_WRITE;
-    uint64_t key = hierarchy_key(kind, address), line = key >> cache->line_shift;
-    bool missed = misses_first_line(hierarchy, cache, line, hinted);
-    if ((key + size - 1) >> cache->line_shift != line)
-        missed |= misses_first_line(hierarchy, cache,
-                                    hierarchy_key(kind, address + size - 1) >> cache->line_shift, hinted);
-    if (!missed) {
-        if (writes && hierarchy->dirty)
+    uint32_t shift = fetches ? hierarchy->instructions.line_shift : hierarchy->data.line_shift;
+    bool missed = misses_line(hierarchy, fetches, key);
+    if (LIKELY_FALSE((key + size - 1) >> shift != key >> shift))
+        missed |= misses_line(hierarchy, fetches, key + size - 1);
+    return missed;
+}
+
+Outcome hierarchy_finish(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size,
+                         bool missed_first)
+{
+    bool dirties = kind == ACCESS_WRITE && hierarchy->options.write_back;
+    if (LIKELY_FALSE(!missed_first)) {
+        if (dirties)
             touch_last(hierarchy, address, size, true);
         return OUTCOME_HIT;
     }
-    if (hierarchy->options.prefetch)
+    if (LIKELY_FALSE(hierarchy->options.prefetch))
         prefetch(hierarchy, address);
-    return touch_last(hierarchy, address, size, writes);
+    return touch_last(hierarchy, address, size, dirties);
 }

@@ -30,18 +30,18 @@ typedef struct {
 } Stream;
 
 typedef struct {
-    uint32_t hints[HINT_COUNT];
+    uint16_t hints[HINT_COUNT];
     uint64_t clock; /* the last stamp */
-    Cache instructions, data, last;
+    Cache instructions, data;
+    Cache last; /* too large for the host's cache, so it has no stamps: each set is kept in order of use */
     bool hinted[2]; /* for data and for instructions; hints work in the data cache's lines */
-    uint8_t *dirty; /* by way of the last level; NULL without write-back */
     Stream streams[PREFETCH_STREAMS];
     HierarchyOptions options;
 } Hierarchy;
 
 void hierarchy_init(Hierarchy *hierarchy, const HierarchyOptions *options);
-/* Gives back the memory. After that, hierarchy_init starts again with empty caches. */
-void hierarchy_release(Hierarchy *hierarchy);
+/* Empties the caches. */
+void hierarchy_clear(Hierarchy *hierarchy);
 
 /* Turns an address into its key and back. The key of a low address still fits a signed 32-bit constant. */
 static inline uint64_t hierarchy_key(AccessKind kind, uint64_t address)
@@ -63,11 +63,11 @@ uint32_t hierarchy_reach(const Hierarchy *hierarchy, AccessKind kind, uint32_t s
 /* A reach for which no hint is ever right. */
 static inline uint32_t hierarchy_reach_never(const Hierarchy *hierarchy)
 {
-    return hierarchy->hinted[0] ? hierarchy->options.data.line_size : 0;
+    return hierarchy->hinted[0] ? hierarchy->options.data.line_size : UINT8_MAX;
 }
 
 /* Whether the access is a plain hit in the first level, and then in which way: renewing that way's stamp is
- * all that hierarchy_access would do. `lines` and `line_shift` are the data cache's, which a loop keeps in
+ * all that it would do. `lines` and `line_shift` are the data cache's, which a loop keeps in
  * registers.
  *
  * A hint leads to a set whose lines are even or odd like the hint's own. So comparing with the line of the
@@ -79,6 +79,21 @@ static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *l
     return lines[*way] == (key + reach) >> line_shift;
 }
 
-Outcome hierarchy_access(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size);
+/* The first half of an access. No other access's first half depends on the second, which can therefore wait.
+ */
+bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size);
+
+/* Starts to bring into the host's cache what the second half will need. */
+static inline __attribute__((always_inline)) void hierarchy_prepare_last(const Hierarchy *hierarchy,
+                                                                         uint64_t address)
+{
+    const Cache *last = &hierarchy->last;
+    uint32_t start = cache_set_start(last, address >> last->line_shift, last->associativity);
+    __builtin_prefetch(&last->lines[start]);
+}
+
+/* The second half. After a hit it is needed only for a write, with write-back. */
+Outcome hierarchy_finish(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size,
+                         bool missed_first);
 
 #endif

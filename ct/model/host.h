@@ -15,6 +15,7 @@ void host_release(void *memory);
 typedef enum {
     PAGES_SPARSE, /* most will never be touched */
     PAGES_DENSE,  /* filled from the start, and worth huge pages once many are in use */
+    PAGES_HOT,    /* read all over and all the time, so in huge pages from the start; never given back */
 } PageUse;
 
 /* Zeroed pages that cost memory only once touched. */

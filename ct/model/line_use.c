@@ -8,6 +8,7 @@ void line_use_init(LineUse *use, Hierarchy *hierarchy)
     size_t ways[LEVELS] = {hierarchy->instructions.first_way + geometry_ways(options->instructions),
                            geometry_ways(options->last)};
     use->hierarchy = hierarchy;
+    hierarchy->last.stamps = host_reserve(ways[LEVEL_LAST] * sizeof(uint64_t), PAGES_SPARSE);
     for (int level = 0; level < LEVELS; level++) {
         use->uses[level] = host_reserve(ways[level] * sizeof(Use), PAGES_SPARSE);
         use->filled[level] = host_reserve(ways[level] * sizeof(uint32_t), PAGES_SPARSE);

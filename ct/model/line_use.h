@@ -2,7 +2,8 @@
  *
  * A line counts its accesses and marks the thirty-seconds of it that they touched. Both are judged when it
  * leaves, and the cost goes to its *loader*, the access that brought it in. The caches are those of a
- * Hierarchy, which is driven from here in place of hierarchy_access, and whose hints stay unused. */
+ * Hierarchy, driven from here instead: its hints stay unused, and its last level gets stamps so that lines
+ * keep their ways. */
 #ifndef MODEL_LINE_USE_H
 #define MODEL_LINE_USE_H
 

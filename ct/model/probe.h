@@ -21,18 +21,21 @@ typedef enum {
     PROBE_JUMP_IF,     /* twice the target, plus one if it was taken */
 } ProbeKind;
 
-/* A probe raises at most one event from each of these groups. */
-typedef enum { SLOT_COUNT, SLOT_MISS, SLOT_LAST_MISS, SLOT_DIRTY_MISS, PROBE_SLOTS } ProbeSlot;
+/* A probe raises at most one event from each of these groups. It keeps the slots of all but the rare ones. */
+typedef enum { SLOT_COUNT, SLOT_MISS, SLOT_LAST_MISS, SLOT_RARE } ProbeSlot;
 
 typedef struct Probe {
     uint8_t kind;
     bool has_line; /* most probes never miss, so `line` is looked up when it is first needed */
     uint16_t size;
-    SourceLine line;
-    Address address;              /* of the instruction */
-    uint64_t *slots[PROBE_SLOTS]; /* of its counters, in plane 0; NULL until first used */
+    uint32_t id;
+    Address address;            /* of the instruction */
+    uint64_t *slots[SLOT_RARE]; /* of its counters, in plane 0; NULL until first used */
+
+    /* Where it counts: for a PLT stub that is part of its caller's block, at the call site. */
     Function *function;
     ObjectOffset offset;
+    SourceLine line;
 } Probe;
 
 #endif

@@ -1,6 +1,15 @@
 #include "model/tape.h"
 
-enum { REACH_BITS = 8, USUAL_LINE_SHIFT = 6 };
+/* An entry's word: the reach in its low byte, then whether it is a fetch, then the probe's id. So for the
+ * first four million probes it is a constant that one instruction can store. */
+enum { WORD_FETCH = 1 << 8, WORD_ID_SHIFT = 9 };
+enum { USUAL_LINE_SHIFT = 6, CHUNK_PROBES = 32768 };
+
+static inline Probe *probe_of(const Tape *tape, const Entry *entry)
+{
+    uint32_t id = entry->word >> WORD_ID_SHIFT;
+    return &tape->chunks.items[id / CHUNK_PROBES][id % CHUNK_PROBES];
+}
 
 static bool has_caches(const Tape *tape)
 {
@@ -49,10 +58,10 @@ static inline void charge(Tape *tape, const Span *span, Probe *probe, ProbeSlot 
     if (!is_collected(tape, span))
         return;
     uint32_t column = tape->columns.of[event];
-    uint64_t *slot = probe->slots[which];
-    if (LIKELY_FALSE(span->stub_edge))
-        slot = recorder_stub_counter(tape->recorder, span->stub_edge, column)->slot;
-    else if (LIKELY_FALSE(!slot))
+    uint64_t *slot;
+    if (LIKELY_FALSE(span->stub_edge || which == SLOT_RARE))
+        slot = counter_of(tape, probe, span->stub_edge, column)->slot;
+    else if (LIKELY_FALSE(!(slot = probe->slots[which])))
         slot = probe->slots[which] = counter_of(tape, probe, NULL, column)->slot;
     add_to_slot(tape, span, slot, 1);
     ++*tree_other_cost(&tape->recorder->tree, context_of(tape, span), column);
@@ -80,21 +89,21 @@ static void charge_loader(void *owner, const Loader *loader, int level, uint32_t
 }
 
 static inline void replay_access(Tape *tape, const Span *span, Probe *probe, AccessKind kind,
-                                 uint64_t address)
+                                 uint64_t address, bool missed_first)
 {
     Outcome outcome;
     if (LIKELY_FALSE(tape->use.hierarchy)) {
         Loader loader = {probe, span->stub_edge, is_collected(tape, span) ? context_of(tape, span) : 0};
         outcome = line_use_access(&tape->use, kind, address, probe->size, &loader);
     } else {
-        outcome = hierarchy_access(&tape->hierarchy, kind, address, probe->size);
+        outcome = hierarchy_finish(&tape->hierarchy, kind, address, probe->size, missed_first);
     }
     if (outcome >= OUTCOME_FIRST_MISS)
         charge(tape, span, probe, SLOT_MISS, EVENT_I1MR + kind);
     if (outcome >= OUTCOME_LAST_MISS)
         charge(tape, span, probe, SLOT_LAST_MISS, EVENT_ILMR + kind);
     if (outcome >= OUTCOME_DIRTY_MISS)
-        charge(tape, span, probe, SLOT_DIRTY_MISS, EVENT_ILDMR + kind);
+        charge(tape, span, probe, SLOT_RARE, EVENT_ILDMR + kind);
 }
 
 static void replay_jump(Tape *tape, const Span *span, Probe *probe, Address target, bool taken)
@@ -113,7 +122,7 @@ static void replay_jump(Tape *tape, const Span *span, Probe *probe, Address targ
     jump->taken += taken;
 }
 
-static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t value)
+static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t value, bool missed_first)
 {
     uint32_t place = probe->address >> tape->instruction_shift;
     switch (probe->kind) {
@@ -122,7 +131,7 @@ static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t va
         if (value) {
             AccessKind kind = probe->kind == PROBE_LOOSE_READ ? ACCESS_READ : ACCESS_WRITE;
             charge(tape, span, probe, SLOT_COUNT, EVENT_IR + kind);
-            replay_access(tape, span, probe, kind, value);
+            replay_access(tape, span, probe, kind, value, missed_first);
         }
         break;
     case PROBE_CONDITIONAL:
@@ -147,52 +156,87 @@ static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t va
     }
 }
 
-/* Replays an entry that is no plain hit. Gives its span, which is `span` or a later one. */
-static __attribute__((noinline)) const Span *replay(Tape *tape, const Span *span, const Entry *entry)
+/* The second pass: all but the first-level caches. */
+static void finish_entries(Tape *tape, const Pending *pending, const Pending *end)
 {
-    uintptr_t at = (const char *)entry - (const char *)tape->entries;
-    while (span->end.bytes <= at)
-        span++;
-    Probe *probe = (Probe *)(uintptr_t)(entry->probe_and_reach >> REACH_BITS);
-    if (probe->kind <= PROBE_WRITE)
-        replay_access(tape, span, probe, probe->kind,
-                      probe->kind == PROBE_FETCH ? probe->address : entry->value);
-    else
-        replay_other(tape, span, probe, entry->value);
-    return span;
+    for (const Span *span = &tape->spans[1]; pending < end; pending++) {
+        while (span->end.bytes <= pending->index * sizeof(Entry))
+            span++;
+        const Entry *entry = &tape->entries[pending->index];
+        Probe *probe = probe_of(tape, entry);
+        if (probe->kind <= PROBE_WRITE)
+            replay_access(tape, span, probe, probe->kind,
+                          probe->kind == PROBE_FETCH ? probe->address : entry->value, pending->missed);
+        else
+            replay_other(tape, span, probe, entry->value, pending->missed);
+    }
 }
 
-static inline __attribute__((always_inline)) void replay_with_hints(Tape *tape, const Entry *entry,
+/* For an entry whose word does not tell the size of its access, or that is none. */
+static bool unhinted_entry_misses(Tape *tape, const Entry *entry)
+{
+    const Probe *probe = probe_of(tape, entry);
+    if (probe->kind == PROBE_FETCH)
+        return hierarchy_misses_first(&tape->hierarchy, true, hierarchy_key(ACCESS_FETCH, probe->address),
+                                      probe->size);
+    return probe->kind <= PROBE_LOOSE_WRITE && entry->value &&
+           hierarchy_misses_first(&tape->hierarchy, false, entry->value, probe->size);
+}
+
+/* Takes an entry for which the hint was wrong through the first level. Gives the new end of the pending ones.
+ */
+static __attribute__((noinline)) Pending *begin_entry(Tape *tape, const Entry *entry, Pending *pending)
+{
+    Hierarchy *hierarchy = &tape->hierarchy;
+    uint32_t reach = (uint8_t)entry->word;
+    pending->index = entry - tape->entries;
+    if (reach == hierarchy_reach_never(hierarchy)) {
+        pending->missed = unhinted_entry_misses(tape, entry);
+        return pending + 1;
+    }
+    bool fetches = entry->word & WORD_FETCH;
+    __builtin_prefetch(probe_of(tape, entry));
+    hierarchy_prepare_last(hierarchy, hierarchy_key(fetches ? ACCESS_FETCH : ACCESS_READ, entry->value));
+    pending->missed = true;
+    return pending + hierarchy_misses_first(hierarchy, fetches, entry->value, reach + 1);
+}
+
+/* The first pass: the first-level caches. Gives the end of the entries that need the second. */
+static inline __attribute__((always_inline)) Pending *begin_entries(Tape *tape, const Entry *entry,
                                                                     const Entry *end, uint32_t line_shift)
 {
     Hierarchy *hierarchy = &tape->hierarchy;
     const uint64_t *lines = hierarchy->data.lines;
     uint64_t *stamps = hierarchy->data.stamps, clock = hierarchy->clock;
-    const Span *span = &tape->spans[1];
+    Pending *pending = tape->pending;
+#pragma GCC unroll 4
     for (; entry < end; entry++) {
         uint32_t way;
-        if (LIKELY_TRUE(hierarchy_guess(hierarchy, lines, line_shift, entry->value,
-                                        (uint8_t)entry->probe_and_reach, &way))) {
+        if (LIKELY_TRUE(
+                hierarchy_guess(hierarchy, lines, line_shift, entry->value, (uint8_t)entry->word, &way))) {
             stamps[way] = ++clock;
         } else {
             hierarchy->clock = clock;
-            span = replay(tape, span, entry);
+            pending = begin_entry(tape, entry, pending);
             clock = hierarchy->clock;
         }
     }
     hierarchy->clock = clock;
+    return pending;
 }
 
 static void replay_entries(Tape *tape, const Entry *entry, const Entry *end)
 {
-    if (!tape->hierarchy.hinted[0] || tape->use.hierarchy) {
-        for (const Span *span = &tape->spans[1]; entry < end; entry++)
-            span = replay(tape, span, entry);
+    Pending *pending = tape->pending;
+    if (!has_caches(tape) || tape->use.hierarchy) {
+        for (; entry < end; entry++)
+            pending++->index = entry - tape->entries;
     } else if (tape->hierarchy.data.line_shift == USUAL_LINE_SHIFT) {
-        replay_with_hints(tape, entry, end, USUAL_LINE_SHIFT);
+        pending = begin_entries(tape, entry, end, USUAL_LINE_SHIFT);
     } else {
-        replay_with_hints(tape, entry, end, tape->hierarchy.data.line_shift);
+        pending = begin_entries(tape, entry, end, tape->hierarchy.data.line_shift);
     }
+    finish_entries(tape, tape->pending, pending);
 }
 
 static void charge_tallies(Tape *tape)
@@ -251,19 +295,22 @@ void tape_flush_caches(Tape *tape)
         return;
     if (tape->use.hierarchy)
         line_use_clear(&tape->use);
-    hierarchy_release(&tape->hierarchy);
-    hierarchy_init(&tape->hierarchy, &tape->hierarchy.options);
+    hierarchy_clear(&tape->hierarchy);
 }
 
 Probe *tape_probe(Tape *tape, const Probe *wanted)
 {
+    uint64_t place = wanted->address ^ (uint64_t)wanted->offset.value << 32;
     uint64_t key = (uint64_t)wanted->function->id << 32 | wanted->size << 8 | wanted->kind;
-    Probe *probe = table_get(&tape->probes, wanted->address, key);
-    if (!probe || probe->offset.value != wanted->offset.value) {
-        probe = memory_keep(sizeof *probe);
-        *probe = *wanted;
-        table_put(&tape->probes, wanted->address, key, probe);
-    }
+    Probe *probe = table_get(&tape->probes, place, key);
+    if (probe && probe->address == wanted->address && probe->offset.value == wanted->offset.value)
+        return probe;
+    if (tape->probe_count % CHUNK_PROBES == 0)
+        array_push(&tape->chunks, host_reserve(CHUNK_PROBES * sizeof *probe, PAGES_HOT));
+    probe = &tape->chunks.items[tape->chunks.count - 1][tape->probe_count % CHUNK_PROBES];
+    *probe = *wanted;
+    probe->id = tape->probe_count++;
+    table_put(&tape->probes, place, key, probe);
     return probe;
 }
 
@@ -271,7 +318,7 @@ uint64_t tape_entry_word(const Tape *tape, const Probe *probe, uint32_t size)
 {
     uint32_t reach = probe->kind <= PROBE_WRITE ? hierarchy_reach(&tape->hierarchy, probe->kind, size)
                                                 : hierarchy_reach_never(&tape->hierarchy);
-    return (uint64_t)(uintptr_t)probe << REACH_BITS | reach;
+    return (uint64_t)probe->id << WORD_ID_SHIFT | (probe->kind == PROBE_FETCH ? WORD_FETCH : 0) | reach;
 }
 
 void tape_charge_now(Tape *tape, Probe *probe, Event event, uint64_t cost)

@@ -4,9 +4,10 @@
  * segment it adds the number of reads and writes to a *tally*. Before each transfer it closes a *span*: the
  * entries since the last one, which all ran in one context. So transfers keep their fast paths.
  *
- * Draining replays the entries in one flat loop in which a cache hit takes no branch. Only for a miss does it
- * look for the span, to charge the context and the instruction's counter. Spans point at contexts and planes,
- * which only the general path moves, and that path drains first. */
+ * Draining makes two passes. The first runs the entries through the first-level caches, in one flat loop
+ * where a hit takes no branch, and sets the rest aside while the host fetches what they will need. The second
+ * finds the span of each of those, and charges its context and the instruction's counter. Spans point at
+ * contexts and planes, which only the general path moves, and that path drains first. */
 #ifndef MODEL_TAPE_H
 #define MODEL_TAPE_H
 
@@ -18,19 +19,23 @@
 
 typedef struct {
     uint64_t value;
-    uint64_t probe_and_reach; /* see tape_entry_word */
+    uint64_t word; /* see tape_entry_word */
 } Entry;
 
-/* A block starts only if at most TAPE_DRAIN_AT entries wait. The size of a translation bounds what it adds.
- */
-enum { TAPE_DRAIN_AT = 512, TAPE_BLOCK_ENTRIES = 8192, TAPE_CAPACITY = TAPE_DRAIN_AT + TAPE_BLOCK_ENTRIES };
+/* The tape starts again when a span closes past TAPE_DRAIN_AT entries. Generated code closes one at least
+ * every TAPE_MOST_UNCHECKED entries. */
+enum {
+    TAPE_DRAIN_AT = 512,
+    TAPE_MOST_UNCHECKED = 32768,
+    TAPE_CAPACITY = TAPE_DRAIN_AT + TAPE_MOST_UNCHECKED
+};
 
-#define TALLY_READ ((uint64_t)1)
-#define TALLY_WRITE ((uint64_t)1 << 32)
+/* The tally starts again with the buffer, so neither half overflows. */
+enum { TALLY_READ = 1, TALLY_WRITE = 1 << 16 };
 
 /* What generated code updates. All zeros is the start of the buffer. */
 typedef struct {
-    uint64_t tally;
+    uintptr_t tally;
     uintptr_t bytes; /* of entries */
 } TapePosition;
 
@@ -40,6 +45,12 @@ typedef struct {
     Context *context;
     Edge *stub_edge; /* if it ran in a stub */
 } Span;
+
+/* An entry that the first pass has left to the second. */
+typedef struct {
+    uint16_t index;
+    bool missed; /* the first level */
+} Pending;
 
 typedef struct {
     /* Set before tape_init. */
@@ -53,12 +64,15 @@ typedef struct {
     Span *open;         /* the next to be closed; the one before it always exists */
     Probe *system_call; /* the last that was drained */
     Table probes;
+    ARRAY(Probe *) chunks; /* of probes, by id */
+    uint32_t probe_count;
     Jumps jumps;
     LineUse use; /* its hierarchy is NULL unless use is tracked */
     Predictor predictor;
     Hierarchy hierarchy;
     Entry entries[TAPE_CAPACITY];
-    Span spans[TAPE_CAPACITY + 2]; /* the first marks how far the buffer has been drained */
+    Pending pending[TAPE_CAPACITY];
+    Span spans[TAPE_DRAIN_AT + 3]; /* the first marks how far the buffer has been drained */
 } Tape;
 
 /* The tape starts as all zeros. `caches` is NULL if they are not simulated. */

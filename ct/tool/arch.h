@@ -42,6 +42,7 @@ typedef struct {
     UInt instructions; /* 0 if the code is anything else */
     Address slot;
     bool relative; /* to the register that holds the table's address, on x86 */
+    UInt size;     /* in bytes; every instruction but the last has four */
 } Stub;
 
 Stub arch_read_stub(Address address);

@@ -17,7 +17,7 @@ Stub arch_read_stub(Address address)
         return (Stub){0};
     int32_t distance;
     __builtin_memcpy(&distance, code + 2, sizeof distance);
-    return (Stub){1 + marked, (Address)code + SHORTEST + distance, false};
+    return (Stub){1 + marked, (Address)code + SHORTEST + distance, false, (Address)code + SHORTEST - address};
 }
 
 IRExpr *arch_run_stub(IRSB *block, const Stub *stub)

@@ -69,7 +69,8 @@ Stub arch_read_stub(Address address)
         code[2] != (0x91000210 | offset << 10) || code[3] != 0xd61f0220)
         return (Stub){0};
     int64_t pages = signed_field(code[0], 5, 19) * 4 + (code[0] >> 29 & 3);
-    return (Stub){LENGTH, ((address >> PAGE_SHIFT) + pages) << PAGE_SHIFT | offset, false};
+    return (Stub){LENGTH, ((address >> PAGE_SHIFT) + pages) << PAGE_SHIFT | offset, false,
+                  LENGTH * INSTRUCTION};
 }
 
 IRExpr *arch_run_stub(IRSB *block, const Stub *stub)

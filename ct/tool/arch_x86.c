@@ -5,7 +5,7 @@
 
 Stub arch_read_stub(Address address)
 {
-    enum { LONGEST = 10, ABSOLUTE = 0x25, FROM_EBX = 0xa3 };
+    enum { JUMP = 6, LONGEST = 10, ABSOLUTE = 0x25, FROM_EBX = 0xa3 };
     static const uint8_t end_branch[] = {0xf3, 0x0f, 0x1e, 0xfb};
     if (!core_is_readable(address, LONGEST))
         return (Stub){0};
@@ -14,7 +14,7 @@ Stub arch_read_stub(Address address)
     code += marked ? sizeof end_branch : 0;
     if (code[0] != 0xff || (code[1] != ABSOLUTE && code[1] != FROM_EBX)) /* jmp *slot or jmp *slot(%ebx) */
         return (Stub){0};
-    Stub stub = {1 + marked, 0, code[1] == FROM_EBX};
+    Stub stub = {1 + marked, 0, code[1] == FROM_EBX, (Address)code + JUMP - address};
     __builtin_memcpy(&stub.slot, code + 2, sizeof stub.slot);
     return stub;
 }

@@ -27,6 +27,12 @@ void host_release(void *memory)
 
 void *host_reserve(size_t size, PageUse use)
 {
+    if (use == PAGES_HOT) {
+        size = VG_ROUNDUP(size, HUGE_PAGE);
+        Addr start = VG_ROUNDUP(host_reserve(size + HUGE_PAGE, PAGES_SPARSE), HUGE_PAGE);
+        core_syscall(__NR_madvise, start, size, ADVISE_HUGE_PAGES, 0);
+        return (void *)start;
+    }
     SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(size));
     if (sr_isError(result))
         host_fail("out of memory; a lower --max-contexts needs less");

@@ -126,7 +126,7 @@ static Stub stub_to_absorb(const Translation *translation)
 {
     const IRSB *in = translation->in;
     bool leaves = in->next->tag == Iex_Const && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Boring);
-    if (!leaves || !options.skip_plt || recorder.tree.event_count > 1 || in_stub(translation))
+    if (!leaves || !options.skip_plt || in_stub(translation))
         return (Stub){0};
     Address target = ir_address(in->next->Iex.Const.con);
     if (extent_contains(&translation->extent, target) || !code_map_is_stub(target))
@@ -171,6 +171,11 @@ static void count_segment(Translation *translation, Int first)
     for (UInt extra = 0; extra < translation->stub.instructions; extra++, instructions++) {
         Term site = terms.items[last_instruction];
         array_push(&terms, site);
+    }
+    if (translation->stub.instructions && options.cache_sim) {
+        Term read = terms.items[last_instruction];
+        read.event = EVENT_DR;
+        array_push(&terms, read);
     }
     probes_count_segment(&translation->probes, terms.items, terms.count);
     add_to_clock(translation, instructions);
@@ -257,8 +262,12 @@ static void add_call(Translation *translation, IRExpr *target)
 
 static void end_block(Translation *translation)
 {
-    if (translation->stub.instructions)
+    if (translation->stub.instructions) {
         translation->out->next = arch_run_stub(translation->out, &translation->stub);
+        probes_add_stub(&translation->probes, ir_address(translation->in->next->Iex.Const.con),
+                        &translation->stub);
+    }
+    probes_end(&translation->probes);
     IRExpr *target = translation->out->next;
     IRJumpKind kind = arch_jump_kind(translation->out->jumpkind, translation->instruction);
     bool direct = target->tag == Iex_Const, moved = translation->moves.moved;
@@ -350,7 +359,6 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                 ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, registers.ARCH_SP), IR_WORD));
         addStmtToIRSB(out, statement);
     }
-    probes_end(&translation.probes);
     end_block(&translation);
     return out;
 }

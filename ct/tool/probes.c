@@ -3,6 +3,7 @@
 #include "tool/accesses.h"
 #include "tool/objects.h"
 #include "tool/options.h"
+#include "tool/shortcuts.h"
 #include "tool/simulation.h"
 #include "tool/state.h"
 #include "pub_tool_machine.h"
@@ -11,21 +12,28 @@
 
 enum { TALLY = offsetof(Guest, position.tally), BYTES = offsetof(Guest, position.bytes) };
 
-static void close_span(Guest *guest)
-{
-    tape_close_span(simulation_tape, guest->position, guest->live.base);
-}
+/* Code that only runs forwards within one stretch of this size cannot add many entries, and needs no check.
+ */
+enum { STRETCH = 1024, STATEMENTS_PER_BYTE = 8, ENTRIES_PER_STATEMENT = 2 };
+/* Between two checks come the block that made the first, a stretch, and a block that ends in a transfer. */
+enum { BLOCK_ENTRIES = (TAPE_MOST_UNCHECKED - STRETCH * STATEMENTS_PER_BYTE * ENTRIES_PER_STATEMENT) / 2 };
 
-static void make_room(Guest *guest)
+static __attribute__((noinline)) void restart(Guest *guest)
 {
-    close_span(guest);
     tape_restart(simulation_tape);
     guest->position = (TapePosition){0};
 }
 
-static void add_helper(Probes *probes, IRExpr *guard, const char *name, void *helper)
+static void close_span(Guest *guest)
 {
-    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, mkIRExprVec_1(arch_guest_argument(probes->out)));
+    tape_close_span(simulation_tape, guest->position, guest->live.base);
+    if (LIKELY_FALSE(guest->position.bytes >= TAPE_DRAIN_AT * sizeof(Entry)))
+        restart(guest);
+}
+
+static void add_close_span(Probes *probes, IRExpr *guard)
+{
+    IRDirty *call = unsafeIRDirty_0_N(0, HELPER(close_span), mkIRExprVec_1(IRExpr_GSPTR()));
     if (guard)
         call->guard = guard;
     call->nFxState = 1;
@@ -34,15 +42,51 @@ static void add_helper(Probes *probes, IRExpr *guard, const char *name, void *he
     call->fxState[0].size = sizeof(Guest) - offsetof(Guest, live);
     call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
     addStmtToIRSB(probes->out, IRStmt_Dirty(call));
+    probes->start = NULL;
+    probes->written = probes->committed = 0;
+}
+
+static bool goes_on_nearby(const Probes *probes, const IRConst *target, Address first, Address last)
+{
+    Address address = ir_address(target);
+    return address > last && address / STRETCH == first / STRETCH && extent_contains(probes->extent, address);
+}
+
+/* Other kinds of jump close a span anyway: they are transfers, or leave generated code. */
+static bool needs_check(const Probes *probes)
+{
+    const IRSB *in = probes->in;
+    Address first = 0, last = 0;
+    for (Int i = 0; i < in->stmts_used; i++) {
+        const IRStmt *statement = in->stmts[i];
+        if (statement->tag == Ist_IMark) {
+            last = statement->Ist.IMark.addr;
+            first = first ? first : last;
+        } else if (statement->tag == Ist_Exit && statement->Ist.Exit.jk == Ijk_Boring &&
+                   !goes_on_nearby(probes, statement->Ist.Exit.dst, first, last)) {
+            return true;
+        }
+    }
+    if (arch_jump_kind(in->jumpkind, last) == Ijk_Boring &&
+        (in->next->tag != Iex_Const || !goes_on_nearby(probes, in->next->Iex.Const.con, first, last)))
+        return true;
+    return (Address)in->stmts_used > (last - first + 1) * STATEMENTS_PER_BYTE;
 }
 
 static void begin_block(Probes *probes)
 {
-    IRSB *out = probes->out;
-    IRExpr *bytes = ir_assign(out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
+    probes->begun = true;
+    if (!needs_check(probes))
+        return;
+    IRExpr *bytes = ir_assign(probes->out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
     IRExpr *full = IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, ir_word(TAPE_DRAIN_AT * sizeof(Entry)), bytes);
-    add_helper(probes, ir_assign(out, Ity_I1, full), HELPER(make_room));
-    probes->start = ir_assign(out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
+    add_close_span(probes, ir_assign(probes->out, Ity_I1, full));
+}
+
+/* Probes.start points this far ahead, so that most offsets from it fit a signed byte. */
+static UWord start_bias(void)
+{
+    return (UWord)simulation_tape->entries - INT8_MIN;
 }
 
 static IRExpr *after_start(Probes *probes, UWord distance)
@@ -54,7 +98,7 @@ static IRExpr *after_start(Probes *probes, UWord distance)
 static void commit(Probes *probes)
 {
     if (probes->committed != probes->written)
-        addStmtToIRSB(probes->out, IRStmt_Put(BYTES, after_start(probes, probes->written)));
+        addStmtToIRSB(probes->out, IRStmt_Put(BYTES, after_start(probes, probes->written - start_bias())));
     probes->committed = probes->written;
 }
 
@@ -72,13 +116,17 @@ static void add_entry(Probes *probes, ProbeKind kind, uint32_t size, IRExpr *val
     }
     uint64_t word = tape_entry_word(simulation_tape, tape_probe(simulation_tape, &wanted), size_from_value);
 
-    REQUIRE(probes->written < TAPE_BLOCK_ENTRIES * sizeof(Entry));
-    UWord entry = (UWord)simulation_tape->entries + probes->written;
+    REQUIRE(++probes->entries <= BLOCK_ENTRIES);
+    if (!probes->start) {
+        probes->start = ir_assign(probes->out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
+        probes->start = after_start(probes, start_bias());
+    }
+    UWord entry = (UWord)probes->written + INT8_MIN;
     probes->written += sizeof(Entry);
     if (value)
         addStmtToIRSB(probes->out,
                       IRStmt_Store(Iend_LE, after_start(probes, entry + offsetof(Entry, value)), value));
-    IRExpr *place = after_start(probes, entry + offsetof(Entry, probe_and_reach));
+    IRExpr *place = after_start(probes, entry + offsetof(Entry, word));
     addStmtToIRSB(probes->out, IRStmt_Store(Iend_LE, place, ir_u64(word)));
 }
 
@@ -157,22 +205,22 @@ void probes_count_segment(Probes *probes, const Term *terms, size_t term_count)
 {
     if (!simulation_tape)
         return;
-    if (!probes->start)
+    if (!probes->begun)
         begin_block(probes);
-    uint64_t tally = 0;
+    UInt tally = 0;
     for (size_t i = 0; i < term_count; i++)
         tally += terms[i].event == EVENT_DR ? TALLY_READ : terms[i].event == EVENT_DW ? TALLY_WRITE : 0;
-    if (!tally)
+    if (!tally || shortcuts_add_to_tally(probes->out, tally))
         return;
     IRSB *out = probes->out;
-    IRExpr *before = ir_assign(out, Ity_I64, IRExpr_Get(TALLY, Ity_I64));
-    addStmtToIRSB(out,
-                  IRStmt_Put(TALLY, ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, before, ir_u64(tally)))));
+    IRExpr *before = ir_assign(out, IR_WORD, IRExpr_Get(TALLY, IR_WORD));
+    addStmtToIRSB(out, IRStmt_Put(TALLY, ir_assign(out, IR_WORD,
+                                                   IRExpr_Binop(IR_WORD_OP(Add), before, ir_word(tally)))));
 }
 
 void probes_add(Probes *probes, Int index, bool in_segment)
 {
-    if (!probes->start)
+    if (!probes->begun)
         return;
     const IRStmt *statement = probes->in->stmts[index];
     if (statement->tag == Ist_IMark) {
@@ -192,6 +240,25 @@ void probes_add(Probes *probes, Int index, bool in_segment)
         add_entry(probes, PROBE_ATOMIC, 0, NULL, 0);
 }
 
+void probes_add_stub(Probes *probes, Address start, const Stub *stub)
+{
+    enum { LENGTH = 4 };
+    if (!probes->begun)
+        return;
+    Access read = {0};
+    for (Int i = probes->out->stmts_used - 1; !read.address; i--)
+        read = accesses_at(probes->out, i);
+    for (UInt i = 0; i < stub->instructions; i++) {
+        probes->instruction = start + i * LENGTH;
+        probes->next_instruction =
+            i + 1 < stub->instructions ? probes->instruction + LENGTH : start + stub->size;
+        if (options.cache_sim)
+            add_fetch(probes, probes->next_instruction - probes->instruction);
+    }
+    if (options.cache_sim)
+        add_access(probes, read, true);
+}
+
 static bool is_system_call(IRJumpKind kind)
 {
     return kind >= Ijk_Sys_syscall && kind <= Ijk_Sys_sysenter;
@@ -199,7 +266,7 @@ static bool is_system_call(IRJumpKind kind)
 
 void probes_end(Probes *probes)
 {
-    if (!probes->start)
+    if (!probes->begun)
         return;
     IRSB *out = probes->out;
     bool direct = out->next->tag == Iex_Const;
@@ -220,8 +287,8 @@ void probes_end(Probes *probes)
 
 void probes_before_transfer(Probes *probes, IRExpr *guard)
 {
-    if (!probes->start)
+    if (!probes->begun)
         return;
     commit(probes);
-    add_helper(probes, guard, HELPER(close_span));
+    add_close_span(probes, guard);
 }

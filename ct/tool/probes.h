@@ -3,6 +3,7 @@
 #ifndef TOOL_PROBES_H
 #define TOOL_PROBES_H
 
+#include "tool/arch.h"
 #include "tool/code_map.h"
 #include "tool/ir.h"
 
@@ -15,10 +16,12 @@ typedef struct {
     const Address *counted_at;
 
     Address instruction, next_instruction;
-    bool has_exit;    /* the instruction so far */
-    Address fetched;  /* the line that the last fetch ended in; 0 before the first */
-    IRExpr *start;    /* TapePosition.bytes when the block began */
-    uint32_t written; /* bytes of entries since then */
+    bool has_exit;   /* the instruction so far */
+    Address fetched; /* the line that the last fetch ended in; 0 before the first */
+    bool begun;
+    uint32_t entries;
+    IRExpr *start;    /* locates the first entry since the last helper; NULL before there is one */
+    uint32_t written; /* bytes of entries from there on */
     uint32_t committed;
 } Probes;
 
@@ -30,7 +33,9 @@ void probes_count_segment(Probes *probes, const Term *terms, size_t term_count);
 /* Call after adding an instruction's mark, and before adding any later statement. `in_segment` is false
  * between an exit and the next instruction. */
 void probes_add(Probes *probes, Int index, bool in_segment);
-/* Call after the last statement. */
+/* Call after arch_run_stub, for the stub at `start`. The last segment counts its one read. */
+void probes_add_stub(Probes *probes, Address start, const Stub *stub);
+/* Call once the block's target is final. */
 void probes_end(Probes *probes);
 /* Call before anything that may change the context. `guard` is NULL if that always runs. */
 void probes_before_transfer(Probes *probes, IRExpr *guard);

@@ -6,7 +6,7 @@
 
 extern Int VG_(clo_sanity_level);
 
-typedef enum { MARK_PROBE, MARK_CLOCK, MARK_INCREMENT, MARK_CALL, MARK_RETURN, MARK_NONE } Mark;
+typedef enum { MARK_PROBE, MARK_CLOCK, MARK_TALLY, MARK_INCREMENT, MARK_CALL, MARK_RETURN, MARK_NONE } Mark;
 
 static struct {
     bool thorough;  /* the user wants VEX's checks, and plain code */
@@ -88,6 +88,11 @@ bool shortcuts_add_to_clock(IRSB *block, UInt instructions)
     return instructions <= INT8_MAX && add_mark(block, MARK_CLOCK, instructions);
 }
 
+bool shortcuts_add_to_tally(IRSB *block, Int amount)
+{
+    return add_mark(block, MARK_TALLY, amount);
+}
+
 bool shortcuts_increment(IRSB *block, Word distance)
 {
     return distance == (Int)distance && add_mark(block, MARK_INCREMENT, distance);
@@ -146,6 +151,10 @@ static UChar *rewrite_mark(UChar *at, Mark mark, UInt value)
     } else if (mark == MARK_CLOCK) {
         at = put_32(PUT(at, 0x48, 0x83, 0x85), offsetof(Guest, live.clock)); /* addq $value, clock(%rbp) */
         *at++ = value;
+    } else if (mark == MARK_TALLY) {
+        at =
+            put_32(PUT(at, 0x48, 0x81, 0x85), offsetof(Guest, position.tally)); /* addq $value, tally(%rbp) */
+        at = put_32(at, value);
     } else if (mark == MARK_INCREMENT) {
         at = put_32(PUT(at, 0x48, 0x8b, 0x85), offsetof(Guest, live.base)); /* mov base(%rbp), %rax */
         at = put_32(PUT(at, 0x48, 0xff, 0x80), value);                      /* incq value(%rax) */

@@ -24,6 +24,7 @@ void shortcuts_begin_block(IRSB *block);
 
 /* These return false if the caller must do it in plain IR. */
 bool shortcuts_add_to_clock(IRSB *block, UInt instructions);
+bool shortcuts_add_to_tally(IRSB *block, Int amount);
 /* `distance` is from the base of the plane. */
 bool shortcuts_increment(IRSB *block, Word distance);
 
