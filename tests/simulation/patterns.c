@@ -9,21 +9,15 @@ static char memory[32 * MB] __attribute__((aligned(4096)));
 static volatile uint64_t sink;
 
 #define PATTERN __attribute__((noipa)) static void
-#define INLINE __attribute__((always_inline)) static inline
 
 /* Each value is used, or Valgrind would drop the load. */
-INLINE void read_each(char *start, long step, long count, long passes)
+PATTERN walk(char *start, long step, long count, long passes)
 {
     uint64_t sum = 0;
     for (long pass = 0; pass < passes; pass++)
         for (long i = 0; i < count; i++)
             __asm__ volatile("add %1, %0" : "+r"(sum) : "m"(start[i * step]));
     __asm__ volatile("" : : "a"(sum));
-}
-
-PATTERN walk(char *start, long step, long count, long passes)
-{
-    read_each(start, step, count, passes);
 }
 
 /* The callers give `walk` its contexts. */
