@@ -4,6 +4,7 @@
 // In a diff a path is as wide as the larger of its two self costs, plus its callees. That way both what was added
 // and what was removed can be seen.
 
+import { report } from "./data.js";
 import { currentScope, oldColumn, state } from "./state.js";
 
 /** The `id` of a box that stands for the paths that were left out or folded. */
@@ -42,7 +43,9 @@ export class Box {
         this.made.sort((a, b) => Number(a.id === LEFT_OUT) - Number(b.id === LEFT_OUT) || b.width - a.width);
         let left = this.left;
         for (const child of this.made) {
-            Object.assign(child, { left, depth: this.depth + 1, parent: this });
+            child.left = left;
+            child.depth = this.depth + 1;
+            child.parent = this;
             left += child.width;
         }
         return this.made;
@@ -103,32 +106,10 @@ export class CallTree {
         return box.add(this.now[row], this.before[row], this.width[row]);
     }
 
-    /** Groups self costs by the function at one step of their paths.
-     * @param {number[]} walks Pairs of rows: where the cost was spent, and the step, which is above or at it. */
-    group(walks) {
-        /** @type {Map<number, {box: Box, onward: number[]}>} */
-        const groups = new Map();
-        for (let i = 0; i < walks.length; i += 2) {
-            const [spent, step] = [walks[i], walks[i + 1]];
-            const id = this.table.id[step];
-            let group = groups.get(id);
-            if (!group) {
-                /** @type {number[]} */
-                const onward = [];
-                groups.set(id, (group = { box: new Box(id, () => [...this.group(onward).values()]), onward }));
-            }
-            group.box.add(this.self[0][spent], this.self[1][spent]);
-            if (this.parent[step] > 0) group.onward.push(spent, this.parent[step]);
-        }
-        return new Map([...groups].map(([id, { box }]) => [id, box]));
-    }
-
     /** The first level has each function's whole self cost, also where the tree lacks some of its paths. */
     bottomUp() {
-        const walks = [];
-        for (let row = 1; row < this.parent.length; row++)
-            if (this.self[0][row] || this.self[1][row]) walks.push(row, row);
-        const byFunction = this.group(walks);
+        const walks = new Walks(this);
+        const byFunction = new Map(walks.split(0, walks.count).map((box) => [box.id, box]));
         const { id: ids, self } = currentScope().missing;
         ids.forEach((id, i) => {
             const known = byFunction.get(id) ?? new Box(id);
@@ -147,7 +128,7 @@ export class CallTree {
     /** The cost of the paths with a matching function on them, each counted once. @param {boolean[]} matches */
     matchedCost(matches) {
         let cost = 0;
-        for (let row = 1; row < this.parent.length; ) {
+        for (let row = 1; row < this.parent.length;) {
             const matched = matches[this.table.id[row]];
             if (matched) cost += this.now[row];
             row += matched ? this.size[row] : 1;
@@ -163,6 +144,56 @@ export class CallTree {
         const ids = [];
         for (; best > 0; best = this.parent[best]) ids.push(this.table.id[best]);
         return ids.reverse();
+    }
+}
+
+/** A *walk* carries a path's self cost up the tree. A box of the bottom-up graph is a range of the walks, and making
+ * its children sorts that range, in place, by the function that each has reached. */
+class Walks {
+    /** @param {CallTree} tree */
+    constructor(tree) {
+        const size = tree.parent.length;
+        this.tree = tree;
+        /** By walk: the row whose cost it carries, then the row that it has reached. */
+        this.rows = new Int32Array(2 * size);
+        this.unsorted = new Int32Array(2 * size);
+        /** By function, and all zero between splits. */
+        this.places = new Int32Array(report.functions.length);
+        this.count = 0;
+        for (let row = 1; row < size; row++)
+            if (tree.self[0][row] || tree.self[1][row])
+                this.rows[2 * this.count] = this.rows[2 * this.count++ + 1] = row;
+    }
+
+    /** Takes each walk one step up. Those that had reached the root, function 0, get no box.
+     * @param {number} first @param {number} end @returns {Box[]} */
+    split(first, end) {
+        const { rows, unsorted, places } = this;
+        const { table, parent, self } = this.tree;
+        const ids = [];
+        for (let at = 2 * first; at < 2 * end; at += 2) {
+            unsorted[at] = rows[at];
+            const id = table.id[(unsorted[at + 1] = rows[at + 1])];
+            if (!places[id]++) ids.push(id);
+        }
+        let next = first;
+        for (const id of ids) [places[id], next] = [next, next + places[id]];
+        for (let at = 2 * first; at < 2 * end; at += 2) {
+            const place = 2 * places[table.id[unsorted[at + 1]]]++;
+            rows[place] = unsorted[at];
+            rows[place + 1] = parent[unsorted[at + 1]];
+        }
+
+        const boxes = [];
+        for (const id of ids) {
+            const [from, to] = [first, places[id]];
+            const box = new Box(id, () => this.split(from, to));
+            for (let at = 2 * from; at < 2 * to; at += 2) box.add(self[0][rows[at]], self[1][rows[at]]);
+            if (id) boxes.push(box);
+            places[id] = 0;
+            first = to;
+        }
+        return boxes;
     }
 }
 

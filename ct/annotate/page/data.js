@@ -17,7 +17,7 @@ export const isDiff = "baseline" in report;
 /** The first index at which the sorted values reach `value`. @param {number[]} values @param {number} value */
 export function lowerBound(values, value) {
     let low = 0;
-    for (let high = values.length; low < high; ) {
+    for (let high = values.length; low < high;) {
         const middle = (low + high) >> 1;
         if (values[middle] < value) low = middle + 1;
         else high = middle;

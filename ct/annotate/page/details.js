@@ -28,7 +28,8 @@ function neighbourList(title, ours, theirs) {
         };
         return line;
     });
-    if (rows.length > lines.length) lines.push(element("p", "empty", `and ${count(rows.length - lines.length)} smaller`));
+    if (rows.length > lines.length)
+        lines.push(element("p", "empty", `and ${count(rows.length - lines.length)} smaller`));
     return element("section", "", element("h3", "", title), ...(rows.length ? lines : [element("p", "empty", "None")]));
 }
 
@@ -64,5 +65,6 @@ export function renderDetails() {
         neighbourList("Callers", pairs.callee, pairs.caller),
         neighbourList("Callees", pairs.caller, pairs.callee),
     );
-    if (name !== short) panel.append(element("section", "", element("h3", "", "Full name"), element("p", "code", name)));
+    if (name !== short)
+        panel.append(element("section", "", element("h3", "", "Full name"), element("p", "code", name)));
 }

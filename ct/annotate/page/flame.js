@@ -10,7 +10,7 @@ import { areaOf, bringIntoRange, reveal, scrollChart, viewport, zoomTo } from ".
 /** @typedef {import("./boxes.js").Box} FlameBox */
 
 /** How far past the visible rows to look, so that the scroll bar has somewhere to go. */
-const ROWS_AHEAD = 24;
+const ROWS_AHEAD = 12;
 
 /** @param {FlameBox} box @returns {[number, number]} */
 function boxRange(box) {
@@ -40,8 +40,9 @@ function boxFacts(box) {
 /** @param {FlameBox} box */
 function describeBox(box) {
     const head = box.id > 0 ? describeFunction(box.id) : [element("b", "", box.id ? "Left out" : "Everything")];
-    if (box.id === LEFT_OUT) head.push(element("div", "faint", "Small paths that this page counts but cannot show."));
-    if (state.view === "callers" && box.depth > 1) {
+    if (box.id === LEFT_OUT)
+        head.push(element("div", "faint", "Small paths: their cost is known, but not their calls."));
+    if (state.view === "callers" && box.depth > 1 && box.id > 0) {
         const spender = report.functions[box.ancestry[0].id].short;
         head.push(element("div", "faint", `Self cost of ${spender} when it is reached this way:`));
     }
@@ -63,7 +64,13 @@ function zoomToBox(box) {
 function drawBox(painter, box, area, selected) {
     const figure = area.width < 60 ? "" : isDiff ? growth(box.now, box.before) : percent(box.now, currentTotal());
     if (box.id > 0) {
-        painter.functionBox(area, box.id, figure, selected, isDiff ? painter.changeFill(box.now, box.before) : undefined);
+        painter.functionBox(
+            area,
+            box.id,
+            figure,
+            selected,
+            isDiff ? painter.changeFill(box.now, box.before) : undefined,
+        );
     } else if (box.id === LEFT_OUT) {
         painter.hatch(area);
         painter.label(area, "left out", figure, painter.faint);
@@ -76,6 +83,22 @@ function drawBox(painter, box, area, selected) {
         describe: () => describeBox(box),
         select: () => selectBox(box),
         zoom: () => zoomToBox(box),
+    });
+}
+
+/** One grey box for neighbours that are too narrow to draw.
+ * @param {Painter} painter @param {FlameBox[]} boxes @param {number} y */
+function drawDust(painter, boxes, y) {
+    const [left, right] = [boxRange(boxes[0])[0], boxRange(boxes[boxes.length - 1])[1]];
+    const area = areaOf(left, right, y, ROW);
+    if (area.width < 0.5) return;
+    painter.fill(area, painter.neutral);
+    painter.label(area, `${count(boxes.length)} more`, "", painter.faint);
+    viewport.targets.push({
+        ...area,
+        describe: () => [element("span", "", `${count(boxes.length)} boxes too narrow to draw. Double-click to zoom.`)],
+        select() {},
+        zoom: () => zoomTo(left, right),
     });
 }
 
@@ -112,21 +135,18 @@ export const flameChart = {
         const lastRow = (viewport.top + viewport.height) / ROW;
         let deepest = 0;
         const pending = [root];
-        for (let box; (box = pending.pop()); ) {
+        for (let box; (box = pending.pop());) {
             deepest = Math.max(deepest, box.depth);
             const area = areaOf(...boxRange(box), box.depth * ROW - viewport.top, ROW);
             if (area.y > -ROW && box.depth < lastRow) drawBox(painter, box, area, box === selected);
             if (box.depth > lastRow + ROWS_AHEAD) continue;
-            /** The children that are too narrow to draw one by one. They are next to each other. */
-            let [dustLeft, dustRight] = [Infinity, 0];
+            /** @type {FlameBox[]} */
+            const dust = [];
             for (const child of box.children) {
-                const end = child.left + child.width;
-                if (end <= left + narrowest / 8 || child.left >= right - narrowest / 8) continue;
-                if (child.width >= narrowest) pending.push(child);
-                else [dustLeft, dustRight] = [Math.min(dustLeft, child.left), end];
+                if (child.left + child.width <= left + narrowest / 8 || child.left >= right - narrowest / 8) continue;
+                (child.width >= narrowest ? pending : dust).push(child);
             }
-            if (dustRight - dustLeft >= narrowest)
-                painter.fill(areaOf(dustLeft / root.width, dustRight / root.width, area.y + ROW, ROW), painter.neutral);
+            if (dust.length && box.depth < lastRow) drawDust(painter, dust, area.y + ROW);
         }
         return (deepest + 2) * ROW;
     },

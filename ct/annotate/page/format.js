@@ -56,7 +56,8 @@ export function byId(id) {
 /** A cell with a bar behind its text. @param {string} text @param {number} share @param {string} classes */
 export function barCell(text, share, classes = "") {
     const cell = element("span", `number bar ${classes}`, text);
-    cell.style.setProperty("--share", `${Math.min(100, 100 * Math.abs(share || 0))}%`);
+    // A bar of a pixel or two would look like a stray mark.
+    cell.style.setProperty("--share", `${Math.abs(share) >= 0.04 ? Math.min(100, 100 * Math.abs(share)) : 0}%`);
     return cell;
 }
 

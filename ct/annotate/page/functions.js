@@ -130,13 +130,17 @@ export function startFunctions(find) {
     const select = (/** @type {number} */ id) => id && update({ id, path: "" });
     // Rows are replaced when the selection changes, so the list itself takes the clicks.
     list.onclick = (event) => {
-        const id = listedFunction(Math.floor((event.clientY - byId("function-rows").getBoundingClientRect().top) / LINE));
+        const id = listedFunction(
+            Math.floor((event.clientY - byId("function-rows").getBoundingClientRect().top) / LINE),
+        );
         if (id && event.detail > 1) find(id);
         else select(id);
     };
     list.onkeydown = (event) => {
         const page = Math.floor(list.clientHeight / LINE);
-        const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
+        const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
+            event.key
+        ];
         if (step) select(listedFunction(Math.max(0, Math.min(order.length - 1, selectedPlace() + step))));
         else if (event.key === "Enter" && state.id) find(state.id);
         else return;

@@ -93,7 +93,11 @@ function pageKey(event) {
 async function copyLink() {
     saveLink();
     const button = byId("link");
-    button.textContent = await navigator.clipboard?.writeText(location.href).then(() => "Copied", () => "") || "See the address bar";
+    button.textContent =
+        (await navigator.clipboard?.writeText(location.href).then(
+            () => "Copied",
+            () => "",
+        )) || "See the address bar";
     setTimeout(() => (button.textContent = "Copy link"), 1500);
 }
 
@@ -102,7 +106,8 @@ function startControls() {
     byId("title").textContent = byId("title").title = isDiff ? `${report.baseline} → ${report.title}` : report.title;
     for (const view of VIEWS) Object.assign(byId(`view-${view}`), { disabled: false, onclick: () => showView(view) });
     if (!report.timeline) byId("view-timeline").title = "Record with --timeline=yes to get a timeline";
-    for (const { name, description } of report.events) eventChoice.add(new Option(description ? `${name}: ${description}` : name));
+    for (const { name, description } of report.events)
+        eventChoice.add(new Option(description ? `${name}: ${description}` : name));
     for (const { name } of report.scopes) scopeChoice.add(new Option(name));
     eventChoice.hidden = report.events.length < 2;
     scopeChoice.hidden = report.scopes.length < 2;

@@ -11,6 +11,9 @@ const FONT = '12px ui-monospace, "SF Mono", Menlo, Consolas, "DejaVu Sans Mono",
 /** Per kind: the lowest hue, the range of hues and the saturation. */
 const TINTS = { program: [14, 32, 88], library: [178, 44, 52], label: [268, 30, 62], root: [220, 0, 10] };
 
+/** By function, in the light theme and in the dark one. @type {string[][]} */
+const functionFills = [Array(report.functions.length), Array(report.functions.length)];
+
 export class Painter {
     /** @param {CanvasRenderingContext2D} context */
     constructor(context) {
@@ -19,6 +22,7 @@ export class Painter {
         this.dark = document.documentElement.dataset.theme === "dark";
         this.ink = this.colour("ink");
         this.faint = this.colour("faint");
+        this.line = this.colour("line");
         this.neutral = this.colour("neutral");
         this.matches = searchMatches(state.search);
         context.font = FONT;
@@ -69,6 +73,7 @@ export class Painter {
     /** Stripes, for cost whose details are not known. @param {Area} area */
     hatch({ x, y, width, height }) {
         const { context } = this;
+        if (width < 4) return this.fill({ x, y, width, height }, this.neutral);
         context.save();
         context.beginPath();
         context.rect(x, y, width, height - 1);
@@ -78,7 +83,7 @@ export class Painter {
             context.moveTo(at, y + height);
             context.lineTo(at + height, y);
         }
-        context.strokeStyle = this.colour("line");
+        context.strokeStyle = this.line;
         context.lineWidth = 1.5;
         context.stroke();
         context.restore();
@@ -91,8 +96,9 @@ export class Painter {
         if (room < 3) return;
         const { context } = this;
         // The end of a qualified name says the most.
-        const last = text.slice(Math.max(0, text.lastIndexOf("::")));
-        const cut = last !== text && last.length < room ? "…" + text.slice(1 - room) : text.slice(0, room - 1) + "…";
+        const last = text.slice(text.includes("::") ? text.lastIndexOf("::") + 2 : 0);
+        let cut = last.length > room ? last.slice(0, room - 1) + "…" : last;
+        if (last.length + 6 < room) cut = "…" + text.slice(1 - room);
         context.fillStyle = colour;
         context.fillText(text.length > room ? cut : text, x + 4, y + height / 2, width - 8);
         if (text.length + figure.length + 2 > room) return;
@@ -109,7 +115,7 @@ export class Painter {
         const { short, inlined } = report.functions[id];
         const missed = this.matches && !this.matches[id];
         context.globalAlpha = missed ? 0.22 : 1;
-        this.fill(area, fill ?? this.functionFill(id));
+        this.fill(area, fill ?? (functionFills[Number(this.dark)][id] ??= this.functionFill(id)));
         if (area.width > 20) {
             if (inlined) context.font = `italic ${FONT}`;
             context.globalAlpha = missed ? 0.5 : 1;

@@ -23,7 +23,10 @@ function highlight(text) {
     const code = element("span", "code");
     let done = 0;
     for (const match of text.matchAll(TOKENS)) {
-        code.append(text.slice(done, match.index), element("span", match[1] ? "comment" : match[2] ? "string" : "keyword", match[0]));
+        code.append(
+            text.slice(done, match.index),
+            element("span", match[1] ? "comment" : match[2] ? "string" : "keyword", match[0]),
+        );
         done = match.index + match[0].length;
     }
     code.append(text.slice(done));
@@ -48,21 +51,24 @@ function fileListing(file, costs, whole, hottest) {
     const entry = report.functions[state.id];
     const shown = new Set(byLine.keys());
     for (const line of [...shown, ...(entry.file === file ? [entry.line] : [])])
-        for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++) if (texts.has(near)) shown.add(near);
+        for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++)
+            if (texts.has(near)) shown.add(near);
 
     const title = Object.assign(element("h3", "", baseName(path)), { title: path });
     const listing = element("section", "listing", title);
     if (warning) listing.append(element("p", "empty", warning));
-    [...shown].sort((a, b) => a - b).forEach((line, i, lines) => {
-        if (i && line > lines[i - 1] + 1 && texts.size) listing.append(element("div", "gap"));
-        const { self = 0, total = 0 } = byLine.get(line) ?? {};
-        const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole) : element("span", "")));
-        const row = element("div", "row", ...cells, element("span", "number faint", String(line)));
-        row.append(highlight(texts.get(line) ?? ""));
-        row.style.setProperty("--heat", String(total / hottest || 0));
-        if (total && total === hottest) row.classList.add("hottest");
-        listing.append(row);
-    });
+    [...shown]
+        .sort((a, b) => a - b)
+        .forEach((line, i, lines) => {
+            if (i && line > lines[i - 1] + 1 && texts.size) listing.append(element("div", "gap"));
+            const { self = 0, total = 0 } = byLine.get(line) ?? {};
+            const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole) : element("span", "")));
+            const row = element("div", "row", ...cells, element("span", "number faint", String(line)));
+            row.append(highlight(texts.get(line) ?? ""));
+            row.style.setProperty("--heat", String(total / hottest || 0));
+            if (total && total === hottest) row.classList.add("hottest");
+            listing.append(row);
+        });
     return listing;
 }
 
@@ -86,12 +92,20 @@ export function renderSource() {
     if (usePath && known < box.now)
         remarks.push(`The lines of ${percent(box.now - known, whole)} more are known only for all calls together.`);
     if (costs.length && !usePath && state.scope) remarks.push("These are the costs of all threads.");
-    if (costs.some(({ owners }) => owners > 1)) remarks.push("Other functions share some of these lines and their costs.");
+    if (costs.some(({ owners }) => owners > 1))
+        remarks.push("Other functions share some of these lines and their costs.");
     if (costs.length && isDiff) remarks.push("These are the costs of the new profile.");
 
     const hottest = costs.reduce((most, { total }) => Math.max(most, total), 0);
     const files = new Set([...costs].sort((a, b) => b.total - a.total).map(({ file }) => file));
-    const listings = [...files].map((file) => fileListing(file, costs.filter((cost) => cost.file === file), whole, hottest));
+    const listings = [...files].map((file) =>
+        fileListing(
+            file,
+            costs.filter((cost) => cost.file === file),
+            whole,
+            hottest,
+        ),
+    );
     panel.replaceChildren(...listings);
     byId("source-remarks").replaceChildren(...remarks.map((remark) => element("p", "empty", remark)));
     const row = panel.querySelector(".hottest");

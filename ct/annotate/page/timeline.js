@@ -90,7 +90,7 @@ function selectSpan({ track, index, lanes }, depth, place) {
 function drawLane(painter, band, depth, y) {
     const { ends, rows } = band.lanes[depth];
     const { spans } = band.track;
-    for (let place = lowerBound(ends, clockAt(0)); place < rows.length; ) {
+    for (let place = lowerBound(ends, clockAt(0)); place < rows.length;) {
         const [here, row] = [place, rows[place]];
         const [id, begin, length] = [spans.id[row], spans.begin[row], spans.length[row]];
         const area = clockArea(begin, length, y, ROW);
@@ -182,7 +182,11 @@ function drawRuler(painter) {
     for (let tick = Math.ceil(clockAt(0) / step) * step; tick < clockAt(viewport.width); tick += step) {
         const { x } = areaOf(...clockRange(tick, 0), 0, 0);
         painter.fill({ x, y: 4, width: 1, height: RULER - 3 }, painter.colour("line"));
-        const text = tick ? (tick / step < 100 ? brief(tick).replace(/\.0+(?=\D)/, "") : count(tick)) : "0 instructions";
+        const text = tick
+            ? tick / step < 100
+                ? brief(tick).replace(/\.0+(?=\D)/, "")
+                : count(tick)
+            : "0 instructions";
         painter.label({ x, y: 0, width: 140, height: RULER }, text, "", painter.faint);
     }
     const describe = () => [element("span", "", "The clock counts the instructions that all threads have run.")];

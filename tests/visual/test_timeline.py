@@ -1,0 +1,163 @@
+"""--timeline, from the recorder to --replay and the Perfetto export."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support import annotate, compile_program, compile_text, ctrace, folded
+from traces import assert_nested, replay, trace_events
+
+HERE = Path(__file__).parent
+
+# From the comments in counted.S: begin, length, depth and name.
+COUNTED = [(0, 21, 0, "_start"), (1, 14, 1, "outer"), (2, 2, 2, "leaf"), (5, 6, 2, "napper"),
+           (8, 0, 3, "[system call sched_yield]"), (13, 2, 2, "leaf"), (16, 2, 1, "leaf")]
+
+
+def record(*arguments, **options):
+    return ctrace("--timeline=yes", *arguments, **options).profile
+
+
+def without_tracks(lines):
+    return [tuple(line[1:]) for line in lines]
+
+
+@pytest.fixture(scope="module")
+def counted():
+    return compile_program(HERE / "counted.S", "-nostdlib", "-static")
+
+
+@pytest.fixture(scope="module")
+def counted_profile(counted):
+    return record(counted, output="counted.out")
+
+
+@pytest.fixture(scope="module")
+def stacks():
+    return record(compile_program(HERE / "stacks.c", "-O0", "-Wl,-z,now"), output="stacks.out")
+
+
+def test_every_call_has_its_exact_time(counted_profile):
+    assert without_tracks(replay(counted_profile)) == COUNTED
+    calls = [(event["ts"], event["dur"], event["name"]) for event in trace_events(counted_profile)
+             if event["cat"] == "call"]
+    assert calls == [(begin, length, name) for begin, length, _, name in COUNTED if length]
+
+
+@pytest.mark.parametrize("threshold, names", [(6, ["_start", "outer", "napper"]), (7, ["_start", "outer"])])
+def test_threshold_keeps_the_calls_that_reach_it(counted, threshold, names):
+    profile = record(f"--timeline-threshold={threshold}", counted)
+    assert [line.name for line in replay(profile) if line.length] == names
+    assert f"fewer than {threshold} instructions" in " ".join(annotate("--replay", profile).stdout.split())
+
+
+@pytest.mark.parametrize("option, expected", [
+    ("--depth=2", [(0, "_start"), (1, "outer"), (1, "leaf")]),
+    ("--hide=outer", [(0, "_start"), (1, "leaf"), (1, "napper"), (1, "leaf"), (1, "leaf")]),
+    ("--focus=napper", [(0, "_start"), (1, "outer"), (2, "napper")]),
+])
+def test_filters(counted_profile, option, expected):
+    assert [(line.depth, line.name) for line in replay(counted_profile, option) if line.length] == expected
+
+
+def test_each_stack_has_its_track(stacks):
+    calls = [(line.track, line.name) for line in replay(stacks) if line.name[:2] == "t_"]
+    assert calls[:-3] == [
+        ("Coroutine 1", "t_generator"), ("Coroutine 1", "t_spin"), ("Coroutine 1", "t_yield"),
+        ("Thread 1", "t_between"), ("Coroutine 1", "t_spin"),
+        *2 * [("Thread 1 signal handlers", "t_handler"), ("Thread 1 signal handlers, track 2", "t_inner_handler"),
+              ("Thread 1 signal handlers, track 2", "t_spin")],
+        ("Thread 1", "t_abandoned"), ("Thread 1", "t_jump"), ("Thread 1", "t_between")]
+    assert sorted(calls[-3:]) == [
+        ("Thread 1", "t_join"), ("Thread 2 (worker)", "t_spin"), ("Thread 2 (worker)", "t_worker")]
+
+
+def test_calls_end_where_they_should(stacks):
+    lines = replay(stacks)
+    (suspended,), (abandoned,) = ([line for line in lines if line.name == name] for name in ("t_yield", "t_abandoned"))
+    first, second = (line for line in lines if line.name == "t_between")
+    assert suspended.begin < first.begin and first.begin + first.length < suspended.begin + suspended.length
+    assert abandoned.begin + abandoned.length < second.begin and abandoned.depth == second.depth
+
+
+def test_turns_cover_the_clock_and_a_join_waits(stacks):
+    events = trace_events(stacks)
+    assert_nested(events)
+    turns = sorted((event for event in events if event["cat"] == "turn"), key=lambda event: event["ts"])
+    assert [turn["ts"] for turn in turns] == [0] + [turn["ts"] + turn["dur"] for turn in turns[:-1]]
+    assert [turn["name"] for turn in turns[:5]] == ["Thread 1", "Coroutine 1", "Thread 1", "Coroutine 1", "Thread 1"]
+
+    (spin,) = (event for event in events if event["name"] == "t_spin" and event["track"] == "Thread 2 (worker)")
+    assert any(event["name"] == "futex" and event["track"] == "Thread 1" and event["ts"] < spin["ts"] and
+               spin["ts"] + spin["dur"] < event["ts"] + event["dur"] for event in events)
+    assert {line.track for line in replay(stacks, "--thread=2")} == {"Thread 2 (worker)"}
+
+
+GROWING = """
+void short_call(void) {}
+void long_call(void) { for (int i = 0; i < 1000; i++) short_call(); }
+int main(void) { for (int i = 0; i < 50; i++) long_call(); }
+"""
+
+
+def test_limit_raises_the_threshold_the_same_way_each_time():
+    program = compile_text(GROWING, "-O0")
+    first, second = (record("--timeline-limit=400", program, output=name) for name in ("first", "second"))
+    lines = replay(first)
+    assert lines == replay(second)
+    names = [line.name for line in lines]
+    assert len(names) <= 400 and names.count("long_call") == 50 and "short_call" not in names
+
+    whole = record(program, output="whole")
+    assert [line.name for line in replay(whole)].count("short_call") == 50000
+    assert folded(whole) == folded(ctrace(program).profile)
+
+
+PARTS = """
+#include <sys/wait.h>
+#include <unistd.h>
+#include <valgrind/callgrind.h>
+void t_before(void) {}
+void t_after(void) {}
+void t_child(void) {}
+void t_across(void) { t_before(); execl("/dev/null", "", NULL); CALLGRIND_DUMP_STATS; t_after(); }
+int main(void) { t_across(); if (fork() == 0) t_child(); wait(NULL); }
+"""
+
+
+def test_dumps_forks_and_failed_execs_split_it_cleanly():
+    record(compile_text(PARTS, "-O0"), output="out")
+    (child,) = (path for path in Path().glob("out.*") if path.name != "out.1")
+    assert [[line.name for line in replay(path) if line.name[:2] == "t_"] for path in ("out.1", "out", child)] == [
+        ["t_across (still open)", "t_before"], ["t_across (began earlier)", "t_after"], ["t_child"]]
+    assert_nested(trace_events("out", "out.1", child))
+
+
+@pytest.mark.parametrize("option", ["--replay", "--format=perfetto"])
+def test_missing_timeline_names_the_flag(counted, option):
+    assert "--timeline=yes" in annotate(option, ctrace(counted).profile, status=2).stderr
+
+
+def test_settings_without_the_timeline_are_refused(counted):
+    assert "--timeline=yes" in ctrace("--timeline-limit=100", counted, status=1).stderr
+
+
+@pytest.mark.parametrize("span, complaint", [
+    ("1 1 0 3 4 1 0", "outlasts its caller"), ("1 1 0 3 1 999 0", "function"), ("1 1 3 3 1 1 0", "stack"),
+    ("1 1 0 3 18446744073709551615 1 0", "clock"),
+])
+def test_damage_is_an_error(counted_profile, span, complaint):
+    Path("damaged").write_text(re.sub("(?m)^totals:", f"#ct span {span}\ntotals:", counted_profile.read_text()))
+    assert complaint in annotate("--replay", "damaged", status=2).stderr
+
+
+@pytest.mark.heavy
+def test_export_stays_under_50_mb_at_the_default_limit():
+    """The worst case: as many calls as the limit allows, each with a long name."""
+    name = "f" * 2000
+    program = compile_text(f"void {name}(void) {{}} int main(void) {{ for (int i = 0; i < 149000; i++) {name}(); }}",
+                           "-O0", "-static")
+    annotate("--format=perfetto", "-o", "trace.json", record(program))
+    assert Path("trace.json").read_text().count('"name":"fff') == 149000
+    assert Path("trace.json").stat().st_size < 50e6
