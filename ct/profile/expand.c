@@ -7,15 +7,13 @@
 
 #include "profile/costs.h"
 
-/* Frames below `contexts.end` are the contexts. */
+/* Frames are numbered in three runs: the contexts, the `folded` records, and the inlined frames. */
 struct link {
     uint32_t first_child, next_sibling;
 };
 
-/* A frame that is no context. Scope 0 stands for folded cost. */
-struct extra {
+struct inlined_frame {
     uint32_t scope;
-    uint64_t calls;
     uint64_t self[];
 };
 
@@ -32,9 +30,9 @@ struct scope_frame {
 struct expansion {
     struct profile *profile;
     struct analysis_state *state;
-    uint32_t events;
+    uint32_t events, first_inlined;
     bool inlines;
-    struct rows links, extras, rests;
+    struct rows links, inlined_frames, rests;
     struct rows entries;  /* of struct set_entry: those that matter, by context */
     uint32_t *rest_ids;   /* by context */
     uint32_t *edge_owner; /* by edge */
@@ -47,9 +45,9 @@ static struct link *link_at(const struct expansion *expansion, uint32_t frame)
     return rows_at(&expansion->links, frame);
 }
 
-static struct extra *extra_at(const struct expansion *expansion, uint32_t frame)
+static struct inlined_frame *inlined_at(const struct expansion *expansion, uint32_t frame)
 {
-    return rows_at(&expansion->extras, frame - expansion->profile->contexts.end + 1);
+    return rows_at(&expansion->inlined_frames, frame - expansion->first_inlined + 1);
 }
 
 static void adopt(struct expansion *expansion, uint32_t parent, uint32_t child)
@@ -58,11 +56,11 @@ static void adopt(struct expansion *expansion, uint32_t parent, uint32_t child)
     link_at(expansion, parent)->first_child = child;
 }
 
-static uint32_t add_extra(struct expansion *expansion, uint32_t parent, uint32_t scope)
+static uint32_t add_inlined(struct expansion *expansion, uint32_t parent, uint32_t scope)
 {
     uint32_t frame = expansion->links.end;
     rows_add(&expansion->links);
-    ((struct extra *)rows_add(&expansion->extras))->scope = scope;
+    ((struct inlined_frame *)rows_add(&expansion->inlined_frames))->scope = scope;
     adopt(expansion, parent, frame);
     return frame;
 }
@@ -79,7 +77,7 @@ static uint32_t scope_frame(struct expansion *expansion, uint32_t context, uint3
     uint32_t frame = scope ? expansion->scope_frames[scope].frame : context;
     while (missing > 0) {
         scope = expansion->chain[--missing];
-        frame = add_extra(expansion, frame, scope);
+        frame = add_inlined(expansion, frame, scope);
         expansion->scope_frames[scope] = (struct scope_frame){context, frame};
     }
     return frame;
@@ -212,7 +210,7 @@ static void place_sets(struct expansion *expansion, struct rest *rest)
             unplaced[item->event] -= cost;
             uint32_t frame = scope_frame(expansion, rest->context, item->scope);
             if (frame != rest->context) {
-                extra_at(expansion, frame)->self[item->event] += cost;
+                inlined_at(expansion, frame)->self[item->event] += cost;
                 rest->costs[expansion->events + item->event] -= cost;
             }
             struct spot *last = rows_at(spots, spots->end - 1);
@@ -242,9 +240,9 @@ static void link_frames(struct expansion *expansion)
 {
     const struct profile *profile = expansion->profile;
     g_autofree bool *calls_from_scope = rows_allocate(profile->contexts.end, sizeof(bool));
-    rows_reserve(&expansion->links, (size_t)profile->contexts.end + profile->folded.end + 1024);
-    expansion->links.end = profile->contexts.end;
-    memset(expansion->links.data, 0, profile->contexts.end * sizeof(struct link));
+    rows_reserve(&expansion->links, (size_t)expansion->first_inlined + 1);
+    expansion->links.end = expansion->first_inlined;
+    memset(expansion->links.data, 0, expansion->first_inlined * sizeof(struct link));
     for (uint32_t id = profile->contexts.end - 1; id > 0; id--) {
         const struct context *context = profile_context(profile, id);
         adopt(expansion, context->parent, id);
@@ -259,9 +257,7 @@ static void link_frames(struct expansion *expansion)
     }
     for (uint32_t id = 1; id < profile->folded.end; id++) {
         const struct context_folded *folded = rows_at(&profile->folded, id);
-        struct extra *extra = extra_at(expansion, add_extra(expansion, folded->context, 0));
-        extra->calls = folded->calls;
-        costs_add(extra->self, folded->costs, expansion->events);
+        adopt(expansion, folded->context, profile->contexts.end + id - 1);
     }
 }
 
@@ -286,14 +282,24 @@ static void fill_from_context(struct expansion *expansion, uint32_t id, struct n
     }
 }
 
-static void fill_from_extra(struct expansion *expansion, const struct extra *extra, struct node *node)
+static void fill_from_inlined(struct expansion *expansion, const struct inlined_frame *inlined,
+                              struct node *node)
 {
-    const struct scope *scope = profile_scope(expansion->profile, extra->scope);
-    node->function = extra->scope ? scope->function : expansion->state->folded_function;
+    const struct scope *scope = profile_scope(expansion->profile, inlined->scope);
+    node->function = scope->function;
     node->position = scope->position;
-    node->flags = extra->scope ? NODE_INLINED : NODE_FOLDED;
-    node->calls = extra->calls;
-    costs_add(node->costs, extra->self, expansion->events);
+    node->flags = NODE_INLINED;
+    costs_add(node->costs, inlined->self, expansion->events);
+}
+
+static void fill_from_folded(struct expansion *expansion, uint32_t frame, struct node *node)
+{
+    const struct profile *profile = expansion->profile;
+    const struct context_folded *folded = rows_at(&profile->folded, frame - profile->contexts.end + 1);
+    node->function = expansion->state->folded_function;
+    node->flags = NODE_FOLDED;
+    node->calls = folded->calls;
+    costs_add(node->costs, folded->costs, expansion->events);
 }
 
 /* Returns the node of each frame. */
@@ -314,8 +320,10 @@ static uint32_t *write_preorder(struct expansion *expansion)
         node->parent = nodes[open_frames[depth]];
         if (frame < expansion->profile->contexts.end)
             fill_from_context(expansion, frame, node);
+        else if (frame < expansion->first_inlined)
+            fill_from_folded(expansion, frame, node);
         else
-            fill_from_extra(expansion, extra_at(expansion, frame), node);
+            fill_from_inlined(expansion, inlined_at(expansion, frame), node);
         open_frames[++depth] = frame;
         frame = link_at(expansion, frame)->first_child;
     }
@@ -351,6 +359,7 @@ void expand_contexts(struct analysis *analysis)
         .profile = profile,
         .state = state,
         .events = profile->event_count,
+        .first_inlined = profile->contexts.end + profile->folded.end - 1,
         .inlines = !analysis->filter.real_frames && profile->scopes.end > 1,
         .rest_ids = rows_allocate(profile->contexts.end, sizeof(uint32_t)),
         .edge_owner = rows_allocate(profile->edges.end, sizeof(uint32_t)),
@@ -358,7 +367,7 @@ void expand_contexts(struct analysis *analysis)
         .chain = rows_allocate(profile->scopes.end, sizeof(uint32_t)),
     };
     rows_init(&expansion.links, sizeof(struct link), 0);
-    rows_init(&expansion.extras, sizeof(struct extra) + costs_size, 0);
+    rows_init(&expansion.inlined_frames, sizeof(struct inlined_frame) + costs_size, 0);
     rows_init(&expansion.rests, sizeof(struct rest) + 2 * costs_size, 0);
     rows_init(&expansion.entries, sizeof(struct set_entry), 0);
     for (uint32_t id = 1; id < profile->edges.end; id++)
@@ -373,7 +382,7 @@ void expand_contexts(struct analysis *analysis)
     attach_to_nodes(&expansion, state->context_nodes);
 
     rows_clear(&expansion.links);
-    rows_clear(&expansion.extras);
+    rows_clear(&expansion.inlined_frames);
     rows_clear(&expansion.rests);
     rows_clear(&expansion.entries);
     g_free(expansion.rest_ids);
