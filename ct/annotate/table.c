@@ -1,5 +1,5 @@
-/* A table is laid out once all its cells are known. While it is too wide, the widest column that may be cut
- * loses a character. */
+/* A table is laid out once all its cells are known. Each column gets the least that it can do with, and the
+ * texts share the rest. */
 #include "annotate/table.h"
 
 #include "annotate/text.h"
@@ -10,6 +10,7 @@ struct column {
     enum column_kind kind;
     char *title;
     size_t width; /* 0 if it is left out */
+    size_t least;
 };
 
 struct cell {
@@ -38,7 +39,7 @@ static char *keep(struct table *table, const char *text)
 
 void table_column(struct table *table, enum column_kind kind, const char *title)
 {
-    struct column column = {kind, keep(table, title), 0};
+    struct column column = {kind, keep(table, title), 0, 0};
     g_array_append_val(table->columns, column);
 }
 
@@ -79,43 +80,61 @@ static size_t cell_width(const struct cell *cell)
     return text_width(cell->prefix) + text_width(cell->text) + text_width(cell->suffix);
 }
 
-static void lay_out(struct table *table, const struct terminal *terminal)
+static bool is_number(const struct column *column)
 {
-    struct column *columns = &g_array_index(table->columns, struct column, 0);
-    guint count = table->columns->len;
+    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_SPARE;
+}
+
+static void measure(struct table *table)
+{
     for (guint i = 0; i < table->cells->len; i++) {
-        size_t width = cell_width(&g_array_index(table->cells, struct cell, i));
-        columns[i % count].width = MAX(columns[i % count].width, width);
+        struct column *column = &g_array_index(table->columns, struct column, i % table->columns->len);
+        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        size_t width = cell_width(cell), title = width ? text_width(column->title) : 0;
+        size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
+        size_t least = is_number(column) ? width : MIN(width, fixed + NARROWEST);
+        column->width = MAX(column->width, MAX(width, title));
+        column->least = MAX(column->least, MAX(least, title));
     }
+}
+
+/* The width of the table with every text cut to its least. */
+static size_t least_width(const struct table *table, bool with_spare)
+{
     size_t total = 0;
-    for (struct column *column = columns; column < columns + count; column++)
-        if (column->width) {
-            column->width = MAX(column->width, text_width(column->title));
-            if (terminal->cuts && column->kind != COLUMN_NUMBER)
-                column->width = MIN(column->width, terminal->width);
-            total += column->width + (total ? GAP : 0);
-        }
-    /* Where the numbers alone fill the width, cutting the names would gain nothing. */
-    size_t least = total;
-    for (struct column *column = columns; column < columns + count; column++)
-        if (column->kind != COLUMN_NUMBER && column->width > NARROWEST)
-            least -= column->width - NARROWEST;
-    size_t target = least > terminal->width ? least + 3 * NARROWEST : terminal->width;
-    for (; terminal->cuts && total > target; total--) {
-        struct column *widest = NULL;
-        size_t most = 0;
-        for (struct column *column = columns; column < columns + count; column++) {
-            /* A path's end says most of what it has to say, so it gives way sooner. */
-            size_t weight = column->width * (column->kind == COLUMN_PATH ? 3 : 2);
-            if (column->kind != COLUMN_NUMBER && column->width > NARROWEST && weight > most) {
-                widest = column;
-                most = weight;
+    for (guint i = 0; i < table->columns->len; i++) {
+        const struct column *column = &g_array_index(table->columns, struct column, i);
+        if (column->width && (with_spare || column->kind != COLUMN_SPARE))
+            total += column->least + (total ? GAP : 0);
+    }
+    return total;
+}
+
+/* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A path's
+ * end says most of what it has to say, so it gets less. */
+static void fit(struct table *table, size_t width)
+{
+    struct column *columns = &g_array_index(table->columns, struct column, 0),
+                  *end = columns + table->columns->len;
+    bool with_spare = least_width(table, true) + NARROWEST <= width || least_width(table, false) > width;
+    size_t least = least_width(table, with_spare);
+    /* Where the numbers alone fill the width, cutting the names short would gain nothing. */
+    for (size_t room = least <= width ? width - least : 3 * NARROWEST; room > 0; room--) {
+        struct column *narrowest = NULL;
+        size_t lightest = SIZE_MAX;
+        for (struct column *column = columns; column < end; column++) {
+            size_t weight = column->least * (column->kind == COLUMN_PATH ? 2 : 1);
+            if (column->least < column->width && weight < lightest) {
+                narrowest = column;
+                lightest = weight;
             }
         }
-        if (!widest)
+        if (!narrowest)
             break;
-        widest->width--;
+        narrowest->least++;
     }
+    for (struct column *column = columns; column < end; column++)
+        column->width = with_spare || column->kind != COLUMN_SPARE ? column->least : 0;
 }
 
 static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)
@@ -128,11 +147,9 @@ static void print_row(const struct table *table, struct terminal *terminal, cons
         const struct cell *cell = &cells[i];
         if (column->width && cell_width(cell)) {
             size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
-            size_t room = MAX(column->width, fixed + NARROWEST / 2) - fixed;
-            g_autofree char *text = text_fit(cell->text, room, cuts[column->kind]);
+            g_autofree char *text = text_fit(cell->text, column->width - fixed, cuts[column->kind]);
             size_t width = fixed + text_width(text);
-            size_t at = column->kind == COLUMN_NUMBER ? start + column->width - width : start;
-            at = MAX(at, cursor + (cursor > 0));
+            size_t at = is_number(column) ? start + column->width - width : start;
             fprintf(terminal->out, "%*s", (int)(at - cursor), "");
             terminal_print(terminal, STYLE_DIM, cell->prefix);
             terminal_print(terminal, cell->style, text);
@@ -147,7 +164,9 @@ static void print_row(const struct table *table, struct terminal *terminal, cons
 void table_print(struct table *table, struct terminal *terminal)
 {
     table_skip_to(table, 0);
-    lay_out(table, terminal);
+    measure(table);
+    if (terminal->cuts)
+        fit(table, terminal->width);
     guint count = table->columns->len;
     g_autofree struct cell *titles = g_new(struct cell, count);
     bool titled = false;

@@ -4,8 +4,9 @@
 
 #include "annotate/terminal.h"
 
-/* Numbers are never cut. The other kinds differ in the part that they give up. */
-enum column_kind { COLUMN_NUMBER, COLUMN_NAME, COLUMN_PATH, COLUMN_TEXT };
+/* Numbers are never cut, but spare ones are left out if that makes the table fit. The other kinds differ in
+ * the part that they give up. */
+enum column_kind { COLUMN_NUMBER, COLUMN_SPARE, COLUMN_NAME, COLUMN_PATH, COLUMN_TEXT };
 
 struct table;
 

@@ -213,7 +213,8 @@ void view_cost_columns(const struct view *view, struct table *table, const char 
         const char *name = !*title ? metric->name : view->shown->len > 1 || metric->is_rate ? both : title;
         bool has_count = view->counts && !metric->is_rate;
         table_column(table, COLUMN_NUMBER, name);
-        table_column(table, COLUMN_NUMBER, has_count ? "" : name);
+        bool is_spare = has_count && !options_given(view->options, "show-percs");
+        table_column(table, is_spare ? COLUMN_SPARE : COLUMN_NUMBER, has_count ? "" : name);
     }
 }
 

@@ -8,7 +8,7 @@
 #include "profile/costs.h"
 
 /* The path ends before a callee that has less than this fraction of the total. */
-enum { SMALLEST_FRACTION = 12, LONGEST_PATH = 2000 };
+enum { SMALLEST_FRACTION = 12, LONGEST_PATH = 500 };
 
 /* A real frame is always worth this much, and an inlined one must earn it. */
 static const double LEAST_WORTH = 0.04;
@@ -141,11 +141,15 @@ static void shorten_path(const struct view *view, GArray *path, uint32_t limit)
 void view_hot_path(struct view *view, uint32_t limit)
 {
     g_autoptr(GArray) path = find_path(view);
+    bool is_cut = path->len == LONGEST_PATH;
     drop_start_up(view, path);
     guint whole_length = path->len;
     shorten_path(view, path, limit);
 
-    terminal_heading(&view->terminal, "Hot path%s", path->len < whole_length ? " (... skips frames)" : "");
+    terminal_heading(&view->terminal, "Hot path%s",
+                     is_cut                     ? " (its start; it is too deep to follow)"
+                     : path->len < whole_length ? " (... skips frames)"
+                                                : "");
     struct table *table = table_new();
     view_cost_columns(view, table, "inclusive");
     if (view->shown->len == 1)

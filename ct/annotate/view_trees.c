@@ -6,7 +6,8 @@
 
 #include "profile/costs.h"
 
-enum { GUIDE_WIDTH = 3 };
+/* Each level of the bottom-up tree visits every stack that reaches it, so by default its depth is bounded. */
+enum { GUIDE_WIDTH = 3, USUAL_CALLERS = 200 };
 
 /* A row that waits to be printed. */
 struct branch {
@@ -114,7 +115,7 @@ static void queue_callees(struct walk *walk, uint32_t id, uint32_t level)
         if (view_is_notable(walk->view, branch.value))
             g_array_append_val(callees, branch);
         else
-            walk->has_left_out = true;
+            walk->has_left_out |= branch.value > 0;
     }
     queue(walk, callees, level, UINT32_MAX);
 }
@@ -178,7 +179,7 @@ static void queue_callers(struct walk *walk, const GArray *strands, uint32_t lev
             g_array_append_val(callers, *branch);
         } else {
             g_array_unref(branch->strands);
-            walk->has_left_out = true;
+            walk->has_left_out |= branch->value > 0;
         }
     }
     queue(walk, callers, level, level ? UINT32_MAX : view_limit(walk->view, UINT32_MAX));
@@ -216,6 +217,8 @@ static void print_bottom_up(struct view *view, struct analysis *analysis)
     for (uint32_t id = 1; id < walk.tree->nodes.end; id++)
         g_array_append_val(leaves, ((struct strand){id, id, 0}));
     queue_callers(&walk, leaves, 0, groups);
+    uint32_t depth = view->options->depth ? view->options->depth : USUAL_CALLERS;
+    bool is_cut = false;
     for (bool is_first = true; walk.waiting->len; is_first = false) {
         struct branch branch = next_branch(&walk);
         const char *name = profile_function(view->profile, tree_node(walk.tree, branch.node)->function)->name;
@@ -223,11 +226,15 @@ static void print_bottom_up(struct view *view, struct analysis *analysis)
             table_blank_row(walk.table);
         climb(&walk, branch.strands);
         add_name(&walk, &branch, 0);
-        if (branch.level + 1 != view->options->depth && strcmp(name, "main") != 0)
+        is_cut |= !view->options->depth && branch.level + 1 == depth && branch.strands->len;
+        if (branch.level + 1 < depth && strcmp(name, "main") != 0)
             queue_callers(&walk, branch.strands, branch.level + 1, groups);
         g_array_unref(branch.strands);
     }
     walk_end(&walk);
+    if (is_cut)
+        terminal_paragraph(&view->terminal, STYLE_DIM,
+                           "Paths are cut at %u frames; a higher --depth shows more.", depth);
 }
 
 bool view_bottom_up(struct view *view, GError **error)
