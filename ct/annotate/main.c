@@ -78,6 +78,16 @@ static enum status write_report(const struct options *options, FILE *out, GError
     return status;
 }
 
+/* A run that dumped several times leaves its earlier parts in NAME.1, NAME.2 and so on. */
+static void mention_other_parts(const char *path)
+{
+    g_autofree char *first = g_strconcat(path, ".1", NULL);
+    g_autofree char *message =
+        g_strdup_printf("%s is the last part of a run; for all of it, name %s.* too", path, path);
+    if (g_file_test(first, G_FILE_TEST_IS_REGULAR))
+        report_tell("warning: ", message);
+}
+
 static enum status run(struct options *options, FILE *out, GError **error)
 {
     if (options->help) {
@@ -93,6 +103,7 @@ static enum status run(struct options *options, FILE *out, GError **error)
         options->files[1] = NULL;
         if (!(options->files[0] = profile_find_newest(error)))
             return STATUS_ERROR;
+        mention_other_parts(options->files[0]);
     }
     return options->check ? check_files(options, out, error) : write_report(options, out, error);
 }

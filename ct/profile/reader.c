@@ -181,6 +181,8 @@ static bool read_part_lines(struct reader *reader)
         if (first == '#' && g_str_has_prefix(line, "#ct ")) {
             has_content = in_body = true;
             read_record(reader);
+        } else if (reader->tree && g_str_has_prefix(line, "#ct")) {
+            scanner_expected(scanner, "a space after #ct");
         }
         /* Xdebug puts a row of equals signs between the runs that it appends. */
         if (!first || first == '#' || first == '=')
@@ -197,6 +199,10 @@ static bool read_part_lines(struct reader *reader)
             scanner->at = key_end + 1;
             read_header(reader, line);
             continue;
+        }
+        if (reader->tree) {
+            scanner_expected(scanner, "a #ct record or the `totals:` line");
+            break;
         }
         if (!in_body)
             skips_body = is_ours(reader) && !reader->options->check && reader->events->len > 0;

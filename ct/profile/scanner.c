@@ -91,8 +91,12 @@ bool scanner_next_line(struct scanner *scanner)
     scanner->next = end + (newline != NULL);
     scanner->unterminated = !newline;
     end[end > scanner->at && end[-1] == '\r' ? -1 : 0] = 0;
-    if (scanner->line++ == 0 && g_str_has_prefix(scanner->at, "\xef\xbb\xbf"))
+    if (scanner->line++ > 0)
+        return true;
+    if (g_str_has_prefix(scanner->at, "\xef\xbb\xbf"))
         scanner->at += 3;
+    if (!newline && strchr(scanner->at, '\r'))
+        return scanner_fail(scanner, "the lines end in carriage returns; convert them to line feeds");
     return true;
 }
 

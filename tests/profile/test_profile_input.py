@@ -88,6 +88,9 @@ def test_standard_input():
     ("0 work", "0 wo\\rk", ":16: a backslash"),
     ("0 work", "0 wo\0rk", ":16: a NUL byte"),
     ("events: Ir", "events: " + " ".join(f"e{index}" for index in range(65)), ":8: more events than the limit of 64"),
+    ("#ct set", "#ct\u00a0set", ":23: expected a space after #ct"),
+    ("#ct set", "ct set", ":23: expected a #ct record"),
+    (SMALL, SMALL.replace("\n", "\r"), ":1: the lines end in carriage returns"),
     (SMALL, "", ": the file is empty"),
     (SMALL, "Dear reader,\n", ":1: no `events:` line"),
     (SMALL, "events: Ir\nfn=(3)\n", ":2: the name (3) is not defined"),
@@ -164,7 +167,10 @@ def test_the_newest_profile_is_the_default():
     for age, name in enumerate(["ctrace.out.5", "ctrace.out.9", "ctrace.out.1"]):
         os.utime(write(SMALL.replace("work", name), name), (1000 - age, 1000 - age))
     write("", "ctrace.out.7")
-    assert "main;ctrace.out.5 20" in annotate("--format=folded").stdout
+    result = annotate("--format=folded")
+    assert "main;ctrace.out.5 20" in result.stdout and result.stderr == ""
+    os.utime(write(SMALL, "ctrace.out.5.1"), (1, 1))
+    assert "name ctrace.out.5.* too" in annotate("--format=folded").stderr
 
 
 @pytest.mark.parametrize("options, message", [
