@@ -194,11 +194,7 @@ static void call_helper(Translation *translation, IRExpr *guard, const char *nam
     IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
     if (guard)
         call->guard = guard;
-    call->nFxState = 1;
-    call->fxState[0].fx = Ifx_Modify;
-    call->fxState[0].offset = offsetof(Guest, live);
-    call->fxState[0].size = sizeof(Live);
-    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    ir_declare_modified(call, offsetof(Guest, live), sizeof(Live));
     addStmtToIRSB(translation->out, IRStmt_Dirty(call));
     translation->base = NULL;
 }

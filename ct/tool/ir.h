@@ -30,6 +30,16 @@ static inline Addr ir_address(const IRConst *constant)
     return constant->tag == Ico_U64 ? (Addr)constant->Ico.U64 : constant->Ico.U32;
 }
 
+/* Tells VEX that the helper reads and writes these bytes of the registers. */
+static inline void ir_declare_modified(IRDirty *call, UShort offset, UShort size)
+{
+    call->nFxState = 1;
+    call->fxState[0].fx = Ifx_Modify;
+    call->fxState[0].offset = offset;
+    call->fxState[0].size = size;
+    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+}
+
 /* Puts the expression in a new temporary, and gives that. */
 static inline IRExpr *ir_assign(IRSB *block, IRType type, IRExpr *value)
 {

@@ -36,11 +36,7 @@ void periodic_instrument(IRSB *out)
     call->mFx = Ifx_Modify;
     call->mAddr = address;
     call->mSize = sizeof blocks.current;
-    call->nFxState = 1;
-    call->fxState[0].fx = Ifx_Modify;
-    call->fxState[0].offset = offsetof(Guest, live);
-    call->fxState[0].size = sizeof(Live);
-    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    ir_declare_modified(call, offsetof(Guest, live), sizeof(Live));
     addStmtToIRSB(out, IRStmt_Dirty(call));
 
     count = ir_assign(out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, address));

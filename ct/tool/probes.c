@@ -33,14 +33,10 @@ static void close_span(Guest *guest)
 
 static void add_close_span(Probes *probes, IRExpr *guard)
 {
-    IRDirty *call = unsafeIRDirty_0_N(0, HELPER(close_span), mkIRExprVec_1(IRExpr_GSPTR()));
+    IRDirty *call = unsafeIRDirty_0_N(0, HELPER(close_span), mkIRExprVec_1(arch_guest_argument(probes->out)));
     if (guard)
         call->guard = guard;
-    call->nFxState = 1;
-    call->fxState[0].fx = Ifx_Modify;
-    call->fxState[0].offset = offsetof(Guest, live);
-    call->fxState[0].size = sizeof(Guest) - offsetof(Guest, live);
-    call->fxState[0].nRepeats = call->fxState[0].repeatLen = 0;
+    ir_declare_modified(call, offsetof(Guest, live), sizeof(Guest) - offsetof(Guest, live));
     addStmtToIRSB(probes->out, IRStmt_Dirty(call));
     probes->start = NULL;
     probes->written = probes->committed = 0;
@@ -171,7 +167,8 @@ static void add_branch(Probes *probes, const IRStmt *exit)
 {
     IRSB *out = probes->out;
     Address target = ir_address(exit->Ist.Exit.dst);
-    IRExpr *taken = ir_assign(out, Ity_I64, IRExpr_Unop(Iop_1Uto64, exit->Ist.Exit.guard));
+    IRExpr *taken =
+        widen(probes, ir_assign(out, IR_WORD, IRExpr_Unop(IR_WORD_OP(1Uto), exit->Ist.Exit.guard)));
     if (target == probes->next_instruction) {
         taken = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Xor64, taken, ir_u64(1)));
         if (out->next->tag == Iex_Const)

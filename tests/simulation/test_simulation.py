@@ -72,12 +72,12 @@ def read_body(profile):
     return costs, jumps
 
 
-def assert_close(ours, theirs, edge=0):
-    """`edge` is what may differ in any count: Callgrind leaves out the block that ends the process."""
+def assert_close(ours, theirs):
+    """One miss may always differ, since Callgrind leaves out the block that ends the process."""
     assert list(ours) == list(theirs)
     for event in theirs.keys() - TIMES - {"Ir"}:
         share = 0 if event in EXACT else 0.1 if event in ("Bcm", "Bim") else 0.005
-        allowed = max(edge, share * theirs[event], 1 if share else 0)
+        allowed = max(share * theirs[event], 1 if share else 0)
         assert abs(ours[event] - theirs[event]) <= allowed, f"{event}: {ours} against {theirs}"
 
 
@@ -89,7 +89,8 @@ def test_each_instruction_counts_as_in_callgrind(instructions):
         # Callgrind leaves out the end of _start, and takes one of the two exits of `repe` the other way round.
         return {(function, address, event): count for (function, address), counts in costs.items()
                 for event, count in counts.items()
-                if function not in ("_start", "(below main)") and event not in TIMES and (event != "Bcm" or function == "memory")}
+                if function not in ("_start", "(below main)") and event not in TIMES
+                and (event != "Bcm" or function == "memory")}
 
     assert len(comparable(theirs)) > 150
     assert comparable(ours) == comparable(theirs)
@@ -110,11 +111,11 @@ def test_jumps_are_callgrinds(instructions):
 @pytest.mark.parametrize("options", [
     [*CACHES, *COUNTS],
     ["--simulate-cache=yes"],
-    ["--I1=2048,1,32", "--D1=6144,3,128", "--LL=49152,12,64"],
-    ["--I1=512,8,64", "--D1=1024,16,64", "--L2=65536,2,256"],
-    ["--D1=4096,2,64", "--LL=65536,4,64", "--simulate-wb=yes"],
-    ["--D1=4096,2,64", "--LL=65536,4,64", "--simulate-hwpref=yes"],
-    [*CACHES, "--cacheuse=yes"],
+    pytest.param(["--I1=2048,1,32", "--D1=6144,3,128", "--LL=49152,12,64"], marks=pytest.mark.heavy),
+    pytest.param(["--I1=512,8,64", "--D1=1024,16,64", "--L2=65536,2,256"], marks=pytest.mark.heavy),
+    pytest.param(["--D1=4096,2,64", "--LL=65536,4,64", "--simulate-wb=yes"], marks=pytest.mark.heavy),
+    pytest.param(["--D1=4096,2,64", "--LL=65536,4,64", "--simulate-hwpref=yes"], marks=pytest.mark.heavy),
+    pytest.param([*CACHES, "--cacheuse=yes"], marks=pytest.mark.heavy),
     ["--branch-sim=yes", "--collect-systime=yes"],
 ], ids=" ".join)
 def test_whole_run_and_header(regions, options):
@@ -155,6 +156,14 @@ def test_switching_instrumentation_empties_the_caches(regions):
 def test_real_programs(command):
     ours, theirs = (totals(tool(*CACHES, *COUNTS, *command, text=False).profile) for tool in (ctrace, callgrind))
     assert_close(ours, theirs)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("source, flags", [("long_blocks.c", []), ("regions.c", ["-m32"])], ids=["long-blocks", "x86"])
+def test_unusual_code(source, flags):
+    program = compile_program(HERE / source, *flags)
+    assert_close(*(totals(tool(*CACHES, *COUNTS, "--collect-jumps=yes", program).profile)
+                   for tool in (ctrace, callgrind)))
 
 
 # `walk` also reads its return address, which misses only where the walk has pushed it out.
@@ -217,6 +226,7 @@ def test_cache_use_goes_to_the_loader(pattern_costs):
     [],
     ["--cacheuse=yes", "--max-contexts=200"],
     pytest.param(["--cacheuse=yes", "--separate-callers=8", "--separate-threads=yes"], marks=pytest.mark.heavy),
+    pytest.param(["--dump-every-bb=30000", "--timeline=yes", "--sanity-level=2"], marks=pytest.mark.heavy),
     pytest.param(["--toggle-collect=right", "--skip-plt=no", "--fn-skip=rand"], marks=pytest.mark.heavy),
 ], ids=" ".join)
 def test_every_event_adds_up(busy, options):
