@@ -16,20 +16,9 @@ static bool holds(const Stack *stack, Address sp)
     return sp + SLACK >= stack->sp && sp <= stack->base + SLACK;
 }
 
-/* Frames are ordered by stack pointer, so a bisection keeps deep stacks cheap. */
 static Frame *innermost_live(const Recorder *recorder, const Stack *stack, Address sp)
 {
-    Frame *low = stack->frames, *high = recorder_top(recorder, stack);
-    if (is_live(recorder, high, sp))
-        return high;
-    while (low < high) {
-        Frame *middle = low + (high - low + 1) / 2;
-        if (is_live(recorder, middle, sp))
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
+    return stack_frame_above(stack, recorder_top(recorder, stack), sp + recorder->return_slot);
 }
 
 /* The frame that the return of the call made with `landing`'s stack pointer and address goes back to. */
@@ -93,23 +82,28 @@ static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame
     return LANDING_RESUMED;
 }
 
+static Frame *resumed_in_parked(const Recorder *recorder, const Stack *stack, const Landing *landing)
+{
+    return stack && stack->parked && holds(stack, landing->sp) ? resumed_frame(recorder, stack, landing)
+                                                               : NULL;
+}
+
+/* Tries the stacks that stopped nearest below, which is where a stack pointer is if nothing was pushed. */
 static Frame *find_parked(const Recorder *recorder, const Landing *landing, Stack **found)
 {
-    Address below = landing->sp + SLACK;
-    for (int tried = 0; tried < STACKS_TRIED + 2; tried++) {
-        Stack *stack = tried < STACKS_TRIED    ? parked_at_or_below(&recorder->parked, below)
-                       : tried == STACKS_TRIED ? recorder->stack->interrupted
-                                               : recorder->thread->own;
-        if (!stack || !stack->parked)
-            continue;
-        below = stack->sp - 1;
-        Frame *frame = holds(stack, landing->sp) ? resumed_frame(recorder, stack, landing) : NULL;
-        if (frame) {
-            *found = stack;
+    Frame *frame = NULL;
+    Address below = landing->sp;
+    for (int tried = 0; tried < STACKS_TRIED && (*found = parked_at_or_below(&recorder->parked, below));
+         tried++) {
+        if ((frame = resumed_in_parked(recorder, *found, landing)))
             return frame;
-        }
+        below = (*found)->sp - 1;
     }
-    return NULL;
+    Stack *others[] = {parked_above(&recorder->parked, landing->sp), recorder->stack->interrupted,
+                       recorder->thread->own};
+    for (size_t i = 0; i < sizeof others / sizeof(Stack *) && !frame; i++)
+        frame = resumed_in_parked(recorder, *found = others[i], landing);
+    return frame;
 }
 
 /* Control stays on `stack`, in a function that none of its frames runs. */
@@ -167,7 +161,7 @@ void landing_note_move(Recorder *recorder, Address from, Address to, bool may_be
     }
     Address outer_sp = recorder->top->outer_sp;
     bool within_frame = to <= (outer_sp < stack->base ? outer_sp : stack->base);
-    stack->moved = !within_frame || (to + SLACK < from && !may_be_alloca);
+    stack->moved = !within_frame || (to < from && !may_be_alloca);
     stack->sp = from;
 }
 
@@ -184,12 +178,8 @@ bool landing_resume_in_place(Recorder *recorder, Function *function, Address sp)
 
 Stack *landing_start_coroutine(Recorder *recorder, Address sp)
 {
-    Stack *stack =
-        recorder_start_stack(recorder, STACK_COROUTINE, recorder->coroutine_root, sp + recorder->return_slot);
-    Stack *old = parked_at_or_below(&recorder->parked, sp + SLACK / 2);
-    if (old && old->kind != STACK_THREAD && !old->handler && old->base + SLACK / 2 - stack->base <= SLACK)
-        recorder_end_stack(recorder, old);
-    return stack;
+    return recorder_start_stack(recorder, STACK_COROUTINE, recorder->coroutine_root,
+                                sp + recorder->return_slot);
 }
 
 Frame landing_chained_frame(const Recorder *recorder)

@@ -38,7 +38,7 @@ void landing_note_move(Recorder *recorder, Address from, Address to, bool may_be
 /* Resumes the parked stack that stopped in `function` at about `sp`, if there is one. */
 bool landing_resume_in_place(Recorder *recorder, Function *function, Address sp);
 
-/* Starts a stack for a coroutine whose stack pointer is `sp`, and ends one that began there before. */
+/* Starts a stack for a coroutine whose stack pointer is `sp`. */
 Stack *landing_start_coroutine(Recorder *recorder, Address sp);
 
 /* Makes the top frame run `function` without counting a call, where the way there is unknown. */

@@ -52,3 +52,37 @@ Stack *parked_at_or_below(const Parked *parked, Address sp)
             best = stack;
     return best;
 }
+
+Stack *parked_above(const Parked *parked, Address sp)
+{
+    Stack *best = NULL;
+    for (Stack *stack = parked->root; stack; stack = stack->branch[stack->sp <= sp])
+        if (stack->sp > sp)
+            best = stack;
+    return best;
+}
+
+static bool clash(const Stack *lower, const Stack *upper, Address return_slot)
+{
+    if (lower->base <= upper->sp)
+        return false;
+    const Frame *around = stack_frame_above(lower, lower->top, upper->sp + 1);
+    return upper->base >= lower->base || upper->base + return_slot > around->outer_sp;
+}
+
+/* A thread's own stack ends with the thread. One that a signal stopped in mid-jump has frames that are over.
+ */
+static bool may_be_overwritten(const Stack *stack)
+{
+    return stack && stack->kind != STACK_THREAD && !(stack->handler && stack->moved);
+}
+
+Stack *parked_overwritten_by(const Parked *parked, const Stack *stack, Address return_slot)
+{
+    Stack *below = parked_at_or_below(parked, stack->sp);
+    if (below && (below->sp == stack->sp || (may_be_overwritten(below) && clash(below, stack, return_slot))))
+        return below;
+    /* Unwinding can run on past the base of a stack. */
+    Stack *above = stack->partial ? NULL : parked_above(parked, stack->sp);
+    return may_be_overwritten(above) && clash(stack, above, return_slot) ? above : NULL;
+}

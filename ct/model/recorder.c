@@ -200,10 +200,8 @@ static void switch_stack(Recorder *recorder, Stack *stack)
     set_stack(recorder, stack);
     if (!old)
         return;
-    /* Another stack that stopped at the same place has been overwritten. */
-    Stack *rival = parked_at_or_below(&recorder->parked, old->sp);
-    if (rival && rival->sp == old->sp)
-        recorder_end_stack(recorder, rival);
+    for (Stack *dead; (dead = parked_overwritten_by(&recorder->parked, old, recorder->return_slot));)
+        recorder_end_stack(recorder, dead);
     parked_add(&recorder->parked, old);
 }
 

@@ -72,4 +72,21 @@ typedef struct Stack {
     struct Stack *previous, *next; /* among all stacks */
 } Stack;
 
+/* The innermost frame up to `top` whose outer_sp is at least `sp`. Frames are ordered by stack pointer, so a
+ * bisection keeps deep stacks cheap. */
+static inline Frame *stack_frame_above(const Stack *stack, Frame *top, Address sp)
+{
+    Frame *low = stack->frames, *high = top;
+    if (high->outer_sp >= sp)
+        return high;
+    while (low < high) {
+        Frame *middle = low + (high - low + 1) / 2;
+        if (middle->outer_sp >= sp)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
 #endif

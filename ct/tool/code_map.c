@@ -4,6 +4,7 @@
 #include "tool/objects.h"
 #include "tool/patterns.h"
 #include "tool/state.h"
+#include "tool/unwind_table.h"
 #include "pub_tool_libcfile.h"
 
 enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12, LONGEST_DEMANGLED = 16 * 1024 };
@@ -121,11 +122,17 @@ static bool has_name(const Symbol *symbol, const char *name, size_t length)
     return false;
 }
 
+static bool may_own_cold_part(const Mapping *mapping, const Extent *from)
+{
+    return from && !extent_is_discovered(from) && from->function->object == mapping->object &&
+           from->function->kind == FUNCTION_CODE;
+}
+
 /* A jump into a cold part comes from its function. Otherwise only the name can tell, and among static
  * functions of one name it is one that has run. */
 static Function *owner_of_cold_part(const Mapping *mapping, const Symbol *part, const Extent *from)
 {
-    if (from && from->function->object == mapping->object && from->function->kind == FUNCTION_CODE)
+    if (may_own_cold_part(mapping, from))
         return from->function;
     Symbol symbol, best = *part;
     for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(mapping->debug_info); i++)
@@ -208,7 +215,10 @@ static Extent look_up(Address address, const Extent *from)
         return extent;
     if (find_symbol(mapping->debug_info, address, &symbol))
         return (Extent){function_of_symbol(mapping, &symbol, from), mapping->bias, symbol.start, symbol.end};
-    if (elf_unwind_range(&mapping->object->elf, mapping->bias, address, &extent.start, &extent.end)) {
+    UnwindRange range;
+    if (unwind_table_find(&mapping->object->elf, mapping->bias, address, &range)) {
+        extent.start = range.start;
+        extent.end = range.end;
         /* An unwind entry can span several symbols. The code between them is discovered. */
         Symbol other;
         if (!find_symbol(mapping->debug_info, extent.start, &other) &&
@@ -218,6 +228,9 @@ static Extent look_up(Address address, const Extent *from)
                 address > extent.start &&
                 elf_sizeless_symbol(&mapping->object->elf, extent.start + 1 - mapping->bias))
                 extent.start++;
+            if (range.in_mid_frame && may_own_cold_part(mapping, from) &&
+                !known_function(mapping, extent.start))
+                table_put(&map.functions, mapping->object->id, extent.start - mapping->bias, from->function);
             extent.function = function_at(mapping, extent.start, NULL);
             return extent;
         }
@@ -235,6 +248,13 @@ Extent code_map_find(Address address, const Extent *from)
         map.cache[at].address = address;
     }
     return map.cache[at].extent;
+}
+
+bool code_map_returns_within(const Extent *caller, Address return_address)
+{
+    if (!extent_is_discovered(caller))
+        return extent_contains(caller, return_address);
+    return code_map_find(return_address, caller).function == caller->function;
 }
 
 static void forget_on_page(CodePage *page, Address start, Address end)

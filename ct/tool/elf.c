@@ -56,7 +56,7 @@ static void read_build_id(ElfFile *elf, int fd, const ELF(Phdr) * segment)
     host_release(notes);
 }
 
-static void read_stub_sections(ElfFile *elf, int fd, const ELF(Ehdr) * header)
+static void read_sections(ElfFile *elf, int fd, const ELF(Ehdr) * header)
 {
     ELF(Shdr) *sections = read_part(fd, header->e_shoff, header->e_shnum * sizeof *sections);
     if (sections && header->e_shstrndx < header->e_shnum) {
@@ -66,6 +66,8 @@ static void read_stub_sections(ElfFile *elf, int fd, const ELF(Ehdr) * header)
             const char *name = section->sh_name < name_section->sh_size ? names + section->sh_name : "";
             if (VG_STREQ(name, ".plt") || VG_STREQ(name, ".iplt") || VG_STREQN(5, name, ".plt."))
                 array_push(&elf->stubs, (OffsetRange){section->sh_addr, section->sh_addr + section->sh_size});
+            else if (VG_STREQ(name, ".eh_frame") && !elf->unwind_index.end)
+                elf->unwind_entries = (OffsetRange){section->sh_addr, section->sh_addr + section->sh_size};
         }
         host_release(names);
     }
@@ -88,7 +90,7 @@ bool elf_read(ElfFile *elf, int fd)
             read_build_id(elf, fd, segment);
     }
     host_release(segments);
-    read_stub_sections(elf, fd, &header);
+    read_sections(elf, fd, &header);
     return true;
 }
 
@@ -96,6 +98,7 @@ void elf_release(ElfFile *elf)
 {
     array_release(&elf->segments);
     array_release(&elf->stubs);
+    array_release(&elf->unwind_rows);
     array_release(&elf->sizeless);
 }
 
@@ -115,7 +118,7 @@ static void add_sizeless(ElfFile *elf, int fd, const ELF(Shdr) * sections, size_
         if (*name && *name != '$' && *name != '.') /* those mark kinds of content, not functions */
             array_push(&elf->sizeless,
                        (SizelessSymbol){symbol->st_value, memory_keep_text(name, VG_(strlen)(name)),
-                                        type == STT_FUNC});
+                                        type == STT_FUNC || ELF32_ST_BIND(symbol->st_info) != STB_LOCAL});
     }
     host_release(symbols);
     host_release(names);
@@ -179,50 +182,4 @@ const SizelessSymbol *elf_sizeless_symbol(const ElfFile *elf, uintptr_t offset)
     }
     return low < elf->sizeless.count && elf->sizeless.items[low].offset == offset ? &elf->sizeless.items[low]
                                                                                   : NULL;
-}
-
-/* The one layout of .eh_frame_hdr that linkers write: 32-bit entries relative to its start. */
-typedef struct {
-    uint8_t version, frame_encoding, count_encoding, table_encoding;
-    int32_t frames;
-    uint32_t count;
-    struct {
-        int32_t start, entry;
-    } table[];
-} UnwindIndex;
-
-typedef struct {
-    uint32_t length, common_entry;
-    int32_t start; /* relative to this field, or absolute in code that is not position-independent */
-    uint32_t size;
-} UnwindEntry;
-
-bool elf_unwind_range(const ElfFile *elf, Address bias, Address address, Address *start, Address *end)
-{
-    enum { UNSIGNED_32 = 0x03, SIGNED_32_FROM_START = 0x3b };
-    Address origin = elf->unwind_index.start + bias;
-    size_t size = elf->unwind_index.end - elf->unwind_index.start;
-    const UnwindIndex *index = (const UnwindIndex *)origin;
-    if (size < sizeof *index || !core_is_readable(origin, size) || index->version != 1 ||
-        index->count_encoding != UNSIGNED_32 || index->table_encoding != SIGNED_32_FROM_START ||
-        index->count > (size - sizeof *index) / sizeof *index->table)
-        return false;
-
-    size_t low = 0, high = index->count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (origin + index->table[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low == 0)
-        return false;
-    *start = origin + index->table[low - 1].start;
-    const UnwindEntry *entry = (const UnwindEntry *)(origin + index->table[low - 1].entry);
-    if (!core_is_readable((Addr)entry, sizeof *entry) ||
-        ((Address)&entry->start + entry->start != *start && (uint32_t)entry->start != *start))
-        return false;
-    *end = *start + entry->size;
-    return address < *end;
 }

@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
     uintptr_t offset;
     const char *name;
-    bool is_function; /* as opposed to a plain label */
+    bool is_function; /* as opposed to a local label */
 } SizelessSymbol;
 
 typedef struct {
@@ -20,10 +20,16 @@ typedef struct {
 } LoadSegment;
 
 typedef struct {
+    uintptr_t start, entry; /* the object offsets of some code and of its unwind entry */
+} UnwindRow;
+
+typedef struct {
     const char *build_id; /* hexadecimal; "" if it has none */
     ARRAY(LoadSegment) segments;
     ARRAY(OffsetRange) stubs;
     OffsetRange unwind_index;       /* .eh_frame_hdr */
+    OffsetRange unwind_entries;     /* .eh_frame, until it is read into unwind_rows */
+    ARRAY(UnwindRow) unwind_rows;   /* sorted; stands in for the index, which a static program lacks */
     ARRAY(SizelessSymbol) sizeless; /* sorted */
 } ElfFile;
 
@@ -34,8 +40,5 @@ void elf_read_symbols(ElfFile *elf, int fd);
 void elf_release(ElfFile *elf);
 
 const SizelessSymbol *elf_sizeless_symbol(const ElfFile *elf, uintptr_t offset);
-
-/* The code that has one unwind entry with `address`, read from the program's memory. */
-bool elf_unwind_range(const ElfFile *elf, Address bias, Address address, Address *start, Address *end);
 
 #endif

@@ -269,6 +269,10 @@ static void end_block(Translation *translation)
     bool direct = target->tag == Iex_Const, moved = translation->moves.moved;
     report_move(translation, kind != Ijk_Ret && (direct || kind == Ijk_Call));
 
+    /* A stub that is a retpoline jumps by a call and a return. */
+    if (in_stub(translation) && (kind == Ijk_Call || kind == Ijk_Ret))
+        kind = Ijk_Boring;
+
     if (kind == Ijk_Call || kind == Ijk_NoRedir) {
         add_call(translation, target);
     } else if (kind == Ijk_Ret && options.timeline) {

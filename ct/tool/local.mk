@@ -90,6 +90,8 @@ tool_sources = \
     ct/tool/transfer.h \
     ct/tool/unwind.c \
     ct/tool/unwind.h \
+    ct/tool/unwind_table.c \
+    ct/tool/unwind_table.h \
     ct/tool/write_body.c \
     ct/tool/write_body.h \
     ct/tool/write_records.c \

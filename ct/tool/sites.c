@@ -39,9 +39,7 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
                        .line = objects_source_line(address)};
         table_put(&all.sites, address, key, site);
     }
-    if (return_address && !extent_contains(extent, return_address))
-        site->careful = !extent_is_discovered(extent) ||
-                        code_map_find(return_address, extent).function != extent->function;
+    site->careful = return_address && !code_map_returns_within(extent, return_address);
     return site;
 }
 

@@ -20,10 +20,14 @@
  * size. */
 enum { THREADS_WITH_TRUNKS = 64 };
 
+/* What a handler may push, the red zone included, to make the interrupted code call a function. */
+enum { INJECTED_BYTES = 512 };
+
 typedef struct {
     Thread *thread;
-    bool fresh;        /* it has not run yet, so its stack is empty rather than unknown */
-    bool after_signal; /* it has returned from a handler, which may have edited its registers */
+    bool fresh;              /* it has not run yet, so its stack is empty rather than unknown */
+    bool after_signal;       /* it has returned from a handler, which may have edited its registers */
+    Function *unseen_signal; /* the root of a handler that is about to start with instrumentation off */
 } Slot;
 
 static struct {
@@ -102,7 +106,7 @@ static void settle(ThreadId tid, Slot *slot)
     } else {
         bool edited = slot->after_signal && !stack->moved && sp != stack->sp;
         if (edited)
-            landing_note_move(&recorder, stack->sp, sp, false);
+            landing_note_move(&recorder, stack->sp, sp, stack->sp - sp <= INJECTED_BYTES);
         if ((edited && stack->moved) ||
             code_map_find(address, NULL).function != recorder_function(&recorder, recorder.top))
             reconcile_arrival(address, sp);
@@ -121,6 +125,9 @@ void threads_select(ThreadId tid)
 {
     Slot *slot = &threads.slots[tid];
     switch_to(slot->thread);
+    if (slot->unseen_signal)
+        unwind_note_handler(VG_(get_SP)(tid), slot->unseen_signal);
+    slot->unseen_signal = NULL;
     if (instrument_is_on())
         settle(tid, slot);
     slot->fresh = slot->after_signal = false;
@@ -228,8 +235,10 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
     if (running && running->kind != FUNCTION_ROOT)
         code_map_find(VG_(get_IP)(tid), &(Extent){.function = running});
     threads_select(tid);
-    if (!recorder.stack)
+    if (!recorder.stack) {
+        threads.slots[tid].unseen_signal = signal_root(signal);
         return;
+    }
     if (!recorder.stack->moved)
         recorder.stack->sp = VG_(get_SP)(tid);
     recorder_start_stack(&recorder, STACK_HANDLER, signal_root(signal), 0)->interrupted_at = VG_(get_IP)(tid);

@@ -81,7 +81,8 @@ static bool scan(Address address, Address sp, Step *step)
     return found;
 }
 
-static void walk(ThreadId tid, Address address, Address sp, bool may_scan, Steps *steps)
+/* Returns the stack pointer before the outermost function was entered, or 0 if that is unknown. */
+static Address walk(ThreadId tid, Address address, Address sp, bool may_scan, Steps *steps)
 {
     Trace trace = trace_from(tid, address, sp);
     for (size_t next = 1;; next++) {
@@ -90,13 +91,14 @@ static void walk(ThreadId tid, Address address, Address sp, bool may_scan, Steps
         bool agrees = next < trace.count;
         if (VG_(has_CF_info)(address)) {
             step.return_address = agrees ? trace.addresses[next] + 1 : 0;
-            if (!agrees || trace.sps[next] < sp ||
-                call_before(step.return_address, &step.site, &target) == NO_CALL)
-                return;
+            if (!agrees || trace.sps[next] < sp)
+                return 0;
+            if (call_before(step.return_address, &step.site, &target) == NO_CALL)
+                return trace.sps[next];
             step.outer_sp = trace.sps[next];
         } else {
             if (!may_scan || !scan(address, sp, &step))
-                return;
+                return 0;
             agrees = agrees && trace.addresses[next] + 1 == step.return_address &&
                      trace.sps[next] == step.outer_sp;
         }
@@ -108,6 +110,24 @@ static void walk(ThreadId tid, Address address, Address sp, bool may_scan, Steps
             next = 0;
         }
     }
+}
+
+static Table handler_roots; /* by the outer_sp of the handler's frame */
+
+void unwind_note_handler(Address sp, Function *root)
+{
+    table_put(&handler_roots, sp + ARCH_RETURN_SLOT, 0, root);
+}
+
+/* What the handler interrupted is found by unwinding again, once it has returned. */
+static void start_handler(Function *root, Function *handler, Address base)
+{
+    Stack *stack = recorder_start_stack(&recorder, STACK_HANDLER, root, base);
+    if (stack->interrupted)
+        stack->interrupted->handler = NULL;
+    stack->interrupted = NULL;
+    recorder_enter(&recorder, code_edge(&recorder.code, root, (ObjectOffset){0}, handler, 0),
+                   (Frame){.outer_sp = base}, false);
 }
 
 static void start_stack(ThreadId tid, Address sp, Address outermost_sp)
@@ -127,11 +147,15 @@ static void start_stack(ThreadId tid, Address sp, Address outermost_sp)
 void unwind_rebuild(ThreadId tid, Address address, Address sp)
 {
     Steps steps = {0};
-    walk(tid, address, sp, true, &steps);
-    start_stack(tid, sp, steps.count ? steps.items[steps.count - 1].outer_sp : sp);
-
+    Address base = walk(tid, address, sp, true, &steps);
     Extent caller = code_map_find(steps.count ? steps.items[steps.count - 1].site : address, NULL);
-    landing_adopt(&recorder, caller.function);
+    Function *root = table_get(&handler_roots, base, 0);
+    if (root) {
+        start_handler(root, caller.function, base);
+    } else {
+        start_stack(tid, sp, steps.count ? steps.items[steps.count - 1].outer_sp : sp);
+        landing_adopt(&recorder, caller.function);
+    }
     for (size_t i = steps.count; i-- > 0;) {
         const Step *step = &steps.items[i];
         Extent callee = code_map_find(i ? step[-1].site : address, NULL);
@@ -139,7 +163,7 @@ void unwind_rebuild(ThreadId tid, Address address, Address sp)
                                callee.function, step->scanned ? EDGE_SCANNED : 0);
         edge->line = objects_source_line(step->site);
         Frame frame = {step->outer_sp, step->return_address, .flags = step->scanned ? FRAME_SCANNED : 0};
-        if (code_map_find(step->return_address, &caller).function != caller.function)
+        if (!code_map_returns_within(&caller, step->return_address))
             frame.flags |= FRAME_CAREFUL;
         recorder_enter(&recorder, edge, frame, false);
         caller = callee;

@@ -11,6 +11,10 @@
  * calls are counted. */
 void unwind_rebuild(ThreadId tid, Address address, Address sp);
 
+/* A handler with no shadow stack starts at `sp`. Should unwinding lead there, the frames belong under `root`.
+ */
+void unwind_note_handler(Address sp, Function *root);
+
 /* For --verify-stack; called with the frame of a new call on top. */
 void unwind_verify(ThreadId tid);
 
