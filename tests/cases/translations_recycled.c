@@ -1,0 +1,23 @@
+/* Runs through more blocks than the translation cache holds, twice, with frames open all the while.
+ * True tree: main;lap;long_road;milestone;burn and main;lap;afterwards;burn. */
+#include "case.h"
+
+FRAME void milestone(void) { burn(10); }
+FRAME void afterwards(void) { burn(10); }
+
+void long_road(void);
+ASSEMBLY(long_road, "push %rax\n.rept 50\n.rept 2000\njmp 1f; nop; 1:\n.endr\ncall milestone\n.endr\npop %rax; ret");
+
+FRAME void lap(void)
+{
+    long_road();
+    afterwards();
+}
+
+int main(void)
+{
+    for (int i = 0; i < 2; i++)
+        lap();
+    CHECK(burned == 1020);
+    return 0;
+}
