@@ -309,8 +309,9 @@ bool code_map_is_described(Address address)
         code_page(address);
     Symbol symbol;
     Extent extent;
+    UnwindRange range;
     return find_stubs(mapping, address, &extent) || find_symbol(mapping->debug_info, address, &symbol) ||
-           elf_unwind_range(&mapping->object->elf, mapping->bias, address, &extent.start, &extent.end);
+           unwind_table_find(&mapping->object->elf, mapping->bias, address, &range);
 }
 
 void code_map_each_discovered(Address start, Address end, void (*visit)(Function *, Address bias, void *data),
