@@ -26,7 +26,8 @@ typedef enum { SLOT_COUNT, SLOT_MISS, SLOT_LAST_MISS, SLOT_RARE } ProbeSlot;
 
 typedef struct Probe {
     uint8_t kind;
-    bool has_line; /* most probes never miss, so `line` is looked up when it is first needed */
+    bool has_line : 1;     /* most probes never miss, so `line` is looked up when it is first needed */
+    bool has_returned : 1; /* from a system call */
     uint16_t size;
     uint32_t id;
     Address address;            /* of the instruction */

@@ -118,7 +118,7 @@ static void print_count(const char *label, Widths widths, uint64_t count)
 static void print_split(const char *label, Widths widths, Split split, const char *first, const char *second)
 {
     VG_(umsg)
-    ("%-15s%'*llu  (%'*llu %s + %'*llu %s)\n", label, widths.whole, (ULong)(split.first + split.second),
+    ("%-15s%'*llu  (%'*llu %s + %'*llu %s)\n", label, widths.whole, (ULong)split.first + split.second,
      widths.first, (ULong)split.first, first, widths.second, (ULong)split.second, second);
 }
 

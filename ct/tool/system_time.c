@@ -79,8 +79,9 @@ void system_time_after(ThreadId tid, UInt number)
     Call call = calls[tid];
     calls[tid].probe = NULL;
     uint64_t cpu = read_cpu_clock(), elapsed = read_clock(VKI_CLOCK_MONOTONIC);
-    if (!instrument_is_on() || ends_process(tid, number))
+    if (!instrument_is_on() || (!call.probe->has_returned && ends_process(tid, number)))
         return;
+    call.probe->has_returned = true;
     threads_select(tid);
     Probe *probe = recorder.stack ? probe_in_running_function(call.probe) : NULL;
     if (!probe)

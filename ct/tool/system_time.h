@@ -1,5 +1,6 @@
-/* --collect-systime: counts and times system calls, and charges them to the instruction that made them. As in
- * Callgrind, the call that ends the process or replaces its program is not counted. */
+/* --collect-systime: counts and times system calls, and charges them to the instruction that made them. To
+ * agree with Callgrind's totals, the call that ends the process counts only if its instruction has made
+ * another. */
 #ifndef TOOL_SYSTEM_TIME_H
 #define TOOL_SYSTEM_TIME_H
 
