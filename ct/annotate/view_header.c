@@ -118,6 +118,8 @@ static void print_notes(struct view *view)
         NOTE(view, "the process went on to exec a program that was not profiled. Record with "
                    "--trace-children=yes to follow it.");
     print_counted_note(view, profile->marks.end - 1, "the program set", "marker", "; see --view=marks.");
+    print_counted_note(view, profile_note(profile, "dropped-marks"), "the recorder dropped", "marker",
+                       " past its limit.");
     print_asleep(view);
 }
 

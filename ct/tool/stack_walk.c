@@ -7,6 +7,7 @@
 #include "tool/threads.h"
 #include "tool/unwind.h"
 #include "pub_tool_machine.h"
+#include "pub_tool_seqmatch.h"
 #include "pub_tool_threadstate.h"
 
 StackWalk stack_walk_begin(const Stack *stack, Address address)
@@ -74,6 +75,14 @@ static void find_all_stacks(void)
     recorder_count_thread(&recorder);
 }
 
+/* The C library's code that the function of a makecontext returns to leaves for good. */
+static bool is_over(const Stack *stack)
+{
+    const Function *first =
+        stack->top > stack->frames ? recorder_function(&recorder, stack->frames + 1) : NULL;
+    return reconcile_is_abandoned(stack) || (first && VG_(string_match)("__start*context", first->name));
+}
+
 static void visit_chain(LiveStack live, void (*visit)(const LiveStack *, void *), void *data)
 {
     for (; live.stack; live.stack = live.stack->interrupted) {
@@ -95,7 +104,7 @@ void stack_walk_all(void (*visit)(const LiveStack *live, void *data), void *data
     while (oldest && oldest->next)
         oldest = oldest->next;
     for (Stack *stack = oldest; stack; stack = stack->previous)
-        if (stack->parked && !stack->handler && !reconcile_is_abandoned(stack))
+        if (stack->parked && !stack->handler && !is_over(stack))
             visit_chain((LiveStack){.stack = stack}, visit, data);
 
     if (!instrument_is_on() && !threads_in_generated_code())

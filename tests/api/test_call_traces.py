@@ -3,6 +3,8 @@
 import pytest
 from api_support import profile, program
 
+pytestmark = pytest.mark.every_valgrind
+
 
 def traces():
     return program("traces.c", "-O2", "-fcf-protection=none")

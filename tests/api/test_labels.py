@@ -1,10 +1,13 @@
 """Labels, sleep and --private."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from api_support import paths_from, paths_to, profile, program, records
 from support import annotate, folded, function, report
+
+pytestmark = pytest.mark.every_valgrind
 
 TREES = {
     "nested": {"nested;leaf": 6, "nested;GET /users;leaf": 4, "nested;GET /users;inner;leaf": 8,
@@ -106,3 +109,23 @@ def test_sleep_outlasts_the_function_that_declares_it():
              if frames.endswith(";main;sleeper;pool;leaf")}
     assert calls == {False: 4, True: 4000}
     assert function(report(path), "<asleep>")["calls"] == 4
+    assert "declared themselves asleep" in annotate(path).stdout
+
+
+@pytest.mark.parametrize("seed, option", [
+    (1, "--timeline=yes"),
+    *(pytest.param(*row, marks=pytest.mark.heavy)
+      for row in [(2, "--timeline=no"), (3, "--cache-sim=yes"), (4, "--separate-recs=3"), (5, "--collect-in=walk")])])
+def test_a_random_walk_has_the_paths_that_it_printed(seed, option):
+    result = profile(option, program("random_labels.c", "-O0"), seed)
+    paths = Counter()
+    for path, count in folded(result.profile, show="calls").items():
+        if path.endswith(";leaf"):
+            paths["<asleep>;" * ("<asleep>" in path) + path[path.index("walk;"):]] += count
+    assert len(paths) > 100 and paths == Counter(result.stdout.splitlines())
+
+
+@pytest.mark.heavy
+def test_a_random_walk_loses_no_call_to_folds():
+    result = profile("--max-contexts=100", program("random_labels.c", "-O0"), 6)
+    assert function(report(result.profile), "leaf")["calls"] == len(result.stdout.splitlines())

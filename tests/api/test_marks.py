@@ -6,6 +6,8 @@ import pytest
 from api_support import profile, program, records
 from support import annotate
 
+pytestmark = pytest.mark.every_valgrind
+
 
 def path_of(file, context):
     """A context's path, from the records as docs/format.md specifies them."""
@@ -30,6 +32,7 @@ def test_a_marker_has_its_thread_and_context():
     assert path_of(path, int(first[2])).endswith(";main;stamped;first;label")
     assert path_of(path, int(second[2])).endswith(";start_thread;second")
 
+    assert "3 files" in annotate("--view=marks", path).stdout
     assert "[mark loaded: 3 files]" in annotate("--replay", path).stdout
     events = json.loads(annotate("--format=perfetto", path).stdout)["traceEvents"]
     assert [event["name"] for event in events if event.get("cat") == "mark"] == ["loaded", "in thread"]
@@ -61,4 +64,5 @@ def test_markers_past_the_limit_are_dropped_and_counted():
     part = f"{result.profile}.1"
     annotate("--check", part)
     assert len(records(part, "mark")) == 100000 and records(part, "note") == [["dropped-marks", "7"]]
+    assert "dropped 7 markers" in " ".join(annotate(part).stdout.split())
     assert [mark[3] for mark in records(result.profile, "mark")] == ["after"]
