@@ -17,7 +17,6 @@ void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_cou
     counters_init(&recorder->counters);
     tree_init(&recorder->tree, &recorder->code, &recorder->shape, max_contexts, event_count);
     recorder->coroutine_root = code_add_function(&recorder->code, FUNCTION_ROOT, "<coroutine>");
-    recorder->always_general = recorder->shape.shaped;
     recorder->notable = UINT64_MAX;
     recorder->return_slot = return_slot;
 }
@@ -62,16 +61,13 @@ void recorder_charge(Recorder *recorder)
 
 void recorder_refresh(Recorder *recorder)
 {
-    if (!recorder->stack || !recorder->thread->collecting) {
-        recorder->plane = PLANE_SCRATCH;
-        recorder->detour = UINT64_MAX;
-        return;
-    }
-    Context *context = recorder->top->context;
-    recorder->plane = context->plane;
-    if (recorder->shape.shaped && context->plane == PLANE_SHARED && context->edge)
-        recorder->plane = tree_shared_plane(&recorder->tree, context, recorder->clock);
-    recorder->detour = recorder->always_general || recorder->stack->moved ? UINT64_MAX : 0;
+    bool general = !recorder->stack || recorder->always_general || recorder->stack->moved;
+    bool collecting = recorder->stack && recorder->thread->collecting;
+    recorder->idle = !general && !collecting;
+    recorder->detour = general || !collecting || recorder->shape.crowded ? UINT64_MAX : 0;
+    recorder->plane = collecting ? recorder->top->context->plane : PLANE_SCRATCH;
+    if (recorder->shape.crowded && recorder->plane == PLANE_SHARED && recorder->top->context->edge)
+        recorder->plane = tree_shared_plane(&recorder->tree, recorder->top->context, recorder->clock);
 }
 
 static void fold(Recorder *recorder)

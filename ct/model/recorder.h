@@ -53,6 +53,7 @@ typedef struct {
     Frame *last;      /* its last slot */
     uint64_t charged; /* the clock at the last charge */
     uint64_t detour;  /* all ones if transfers must take the general path, else zero */
+    bool idle;        /* the only reason for that is that collection is off, so frames alone need keeping */
     Counters counters;
     Tree tree;
 
@@ -82,7 +83,7 @@ void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_cou
 void recorder_observe(Recorder *recorder, const Observer *observer);
 
 void recorder_charge(Recorder *recorder);
-/* Works out `plane` and `detour` from the rest. */
+/* Works out `plane`, `detour` and `idle` from the rest. */
 void recorder_refresh(Recorder *recorder);
 
 /* The function whose code runs in this frame; NULL at a thread's root. */

@@ -7,7 +7,9 @@ Node *shape_add_node(Shape *shape, NodeGroup *group, Function *function)
     node->function = function;
     node->level = 1;
     node->shared = (CounterSet){.function = function, .plane = function->node ? PLANE_NONE : PLANE_SHARED};
-    if (!function->node)
+    if (function->node)
+        shape->crowded = true;
+    else
         function->node = node;
     array_push(&group->nodes, node);
     return node;

@@ -23,27 +23,6 @@ INLINE void resume_at(Guest *guest, const void *code)
     guest->live.resume = code ? code : (const void *)VG_(disp_cp_xindir);
 }
 
-OUTLINE void call_generally(Guest *guest, Link *link)
-{
-    begin_general(guest);
-    reconcile_call(link, guest->registers.ARCH_SP);
-    end_general(guest);
-}
-
-OUTLINE void jump_generally(Guest *guest, Link *link)
-{
-    begin_general(guest);
-    reconcile_jump(link, guest->registers.ARCH_SP);
-    end_general(guest);
-}
-
-OUTLINE void return_generally(Guest *guest, Address target)
-{
-    begin_general(guest);
-    resume_at(guest, reconcile_return(target, guest->registers.ARCH_SP));
-    end_general(guest);
-}
-
 /* Charges the context, unless the general path has to look at it or wants every transfer. */
 INLINE bool charge(const Guest *guest, Context *context)
 {
@@ -69,44 +48,110 @@ INLINE bool find_child(Link *link, Context *parent)
     return true;
 }
 
-INLINE void enter(Guest *guest, Frame *frame, Context *context, Address outer_sp, Address return_address,
-                  uintptr_t flags)
+INLINE void push(const Guest *guest, Context *context, Address outer_sp, Address return_address,
+                 uintptr_t flags)
 {
-    context->calls++;
+    Frame *frame = ++recorder.top;
     frame->outer_sp = outer_sp;
     frame->return_address = return_address;
     frame->context = context;
     frame->flags = flags;
     frame->resume = NULL;
-    frame->entered = recorder.charged;
-    recorder.top = frame;
+    frame->entered = guest->live.clock;
+}
+
+INLINE void count_call(Guest *guest, Context *context)
+{
+    context->calls++;
     guest->live.base = state_base(context->plane);
 }
 
-INLINE bool can_push(const Frame *top, Address outer_sp)
+/* Each of the three below says whether it did the transfer. While collection is off they only keep the
+ * frames. */
+
+INLINE bool try_call(Guest *guest, Link *link, bool collecting)
 {
-    return top != recorder.last && outer_sp + ARCH_RETURN_SLOT <= top->outer_sp;
+    const Frame *top = recorder.top;
+    Address outer_sp = guest->registers.ARCH_SP + ARCH_RETURN_SLOT;
+    if (LIKELY_FALSE(top == recorder.last || outer_sp + ARCH_RETURN_SLOT > top->outer_sp ||
+                     !find_child(link, top->context) || (collecting && !charge(guest, top->context))))
+        return false;
+    Context *child = link->child;
+    if (collecting)
+        count_call(guest, child);
+    push(guest, child, outer_sp, link->return_address, 0);
+    return true;
+}
+
+INLINE bool try_jump(Guest *guest, Link *link, bool collecting)
+{
+    const Frame *top = recorder.top;
+    if (LIKELY_FALSE(top == recorder.last || guest->registers.ARCH_SP + ARCH_RETURN_SLOT != top->outer_sp ||
+                     top->flags > FRAME_CHAINED || !find_child(link, top->context) ||
+                     (collecting && !charge(guest, top->context))))
+        return false;
+    Context *child = link->child;
+    if (collecting)
+        count_call(guest, child);
+    push(guest, child, top->outer_sp, top->return_address, FRAME_CHAINED);
+    return true;
+}
+
+/* With `timed`, a call that lasted long enough to be noted is left to the general path. */
+INLINE bool try_return(Guest *guest, Address target, bool collecting, bool timed)
+{
+    Frame *top = recorder.top, *head = top;
+    while (head->flags == FRAME_CHAINED)
+        head--;
+    if (LIKELY_FALSE(head->flags || head->return_address != target ||
+                     head->outer_sp != guest->registers.ARCH_SP ||
+                     (timed && guest->live.clock - head->entered >= recorder.notable) ||
+                     (collecting && !charge(guest, top->context))))
+        return false;
+    recorder.top = head - 1;
+    resume_at(guest, head->resume);
+    if (collecting)
+        guest->live.base = state_base(head[-1].context->plane);
+    return true;
+}
+
+OUTLINE void call_otherwise(Guest *guest, Link *link)
+{
+    if (recorder.idle && try_call(guest, link, false))
+        return;
+    begin_general(guest);
+    reconcile_call(link, guest->registers.ARCH_SP);
+    end_general(guest);
+}
+
+OUTLINE void jump_otherwise(Guest *guest, Link *link)
+{
+    if (recorder.idle && try_jump(guest, link, false))
+        return;
+    begin_general(guest);
+    reconcile_jump(link, guest->registers.ARCH_SP);
+    end_general(guest);
+}
+
+OUTLINE void return_otherwise(Guest *guest, Address target)
+{
+    if (recorder.idle && try_return(guest, target, false, true))
+        return;
+    begin_general(guest);
+    resume_at(guest, reconcile_return(target, guest->registers.ARCH_SP));
+    end_general(guest);
 }
 
 INLINE void call(Guest *guest, Link *link)
 {
-    Frame *top = recorder.top;
-    Address outer_sp = guest->registers.ARCH_SP + ARCH_RETURN_SLOT;
-    if (LIKELY_TRUE(can_push(top, outer_sp) && find_child(link, top->context) && charge(guest, top->context)))
-        enter(guest, top + 1, link->child, outer_sp, link->return_address, 0);
-    else
-        call_generally(guest, link);
+    if (!try_call(guest, link, true))
+        call_otherwise(guest, link);
 }
 
 INLINE void jump(Guest *guest, Link *link)
 {
-    Frame *top = recorder.top;
-    if (LIKELY_TRUE(top != recorder.last && guest->registers.ARCH_SP + ARCH_RETURN_SLOT == top->outer_sp &&
-                    top->flags <= FRAME_CHAINED && find_child(link, top->context) &&
-                    charge(guest, top->context)))
-        enter(guest, top + 1, link->child, top->outer_sp, top->return_address, FRAME_CHAINED);
-    else
-        jump_generally(guest, link);
+    if (!try_jump(guest, link, true))
+        jump_otherwise(guest, link);
 }
 
 INLINE Link *other_link(Site *site, Address target)
@@ -152,31 +197,16 @@ void transfer_jump_indirect(Guest *guest, Site *site, Address target)
         jump_other(guest, site, target);
 }
 
-INLINE void leave(Guest *guest, Address target, bool timed)
-{
-    Frame *top = recorder.top, *head = top;
-    while (head->flags == FRAME_CHAINED)
-        head--;
-    if (LIKELY_TRUE(!head->flags && head->return_address == target &&
-                    head->outer_sp == guest->registers.ARCH_SP &&
-                    (!timed || guest->live.clock - head->entered < recorder.notable) &&
-                    charge(guest, top->context))) {
-        recorder.top = head - 1;
-        resume_at(guest, head->resume);
-        guest->live.base = state_base(head[-1].context->plane);
-    } else {
-        return_generally(guest, target);
-    }
-}
-
 void transfer_return(Guest *guest, Address target)
 {
-    leave(guest, target, false);
+    if (!try_return(guest, target, true, false))
+        return_otherwise(guest, target);
 }
 
 void transfer_return_timed(Guest *guest, Address target)
 {
-    leave(guest, target, true);
+    if (!try_return(guest, target, true, true))
+        return_otherwise(guest, target);
 }
 
 void transfer_leave_stub(Guest *guest, Address target)
