@@ -1,7 +1,6 @@
 # One non-recursive makefile, for GNU make. Each folder lists its sources in its own local.mk.
 
 bin_PROGRAMS = ctrace_annotate
-dist_bin_SCRIPTS =
 include_HEADERS = ct/include/ctrace.h
 BUILT_SOURCES =
 CLEANFILES =
@@ -25,5 +24,6 @@ ctrace_annotate_LDADD = $(GLIB_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -liberty -lm
 
 # EXTRA_DIST takes whole folders, with whatever a build in the source tree left there.
 dist-hook:
+	cd "$(distdir)" && rm -f $(BUILT_SOURCES)
 	find "$(distdir)" \( -name '*.o' -o -name .deps -o -name .dirstamp -o -name __pycache__ \) -prune \
 	    -exec rm -rf {} +
