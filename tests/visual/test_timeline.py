@@ -161,3 +161,28 @@ def test_export_stays_under_50_mb_at_the_default_limit():
     annotate("--format=perfetto", "-o", "trace.json", record(program))
     assert Path("trace.json").read_text().count('"name":"fff') == 149000
     assert Path("trace.json").stat().st_size < 50e6
+
+
+LABELLED = """
+#include <ctrace.h>
+void t_parse(void) { CTRACE_MARK("parsed", "12 rows"); }
+void t_serve(void) { CTRACE_LABEL_PUSH("GET /users(1)"); t_parse(); CTRACE_LABEL_POP(); t_parse(); }
+int main(void) { t_serve(); }
+"""
+
+
+def test_labels_are_calls_and_markers_are_in_place():
+    profile = record(compile_text(LABELLED, "-O0"))
+    lines = [line for line in replay(profile) if re.match(r"t_|GET|\[mark", line.name)]
+    assert [(line.depth - lines[0].depth, line.name) for line in lines] == [
+        (0, "t_serve"), (1, "GET /users(1)"), (2, "t_parse"), (3, "[mark parsed: 12 rows]"),
+        (1, "t_parse"), (2, "[mark parsed: 12 rows]")]
+    assert [event["args"] for event in trace_events(profile) if event["ph"] == "i"] == 2 * [{"payload": "12 rows"}]
+
+
+def test_short_calls_stay_out_and_long_ones_get_in_on_the_fast_path():
+    """The same call site makes both kinds. A turn of the loop is at least three instructions."""
+    program = compile_text("""
+        void t_spin(int count) { for (volatile int i = 0; i < count; i++) {} }
+        int main(void) { for (int i = 0; i < 1000; i++) t_spin(i % 10 ? 1 : 100); }""", "-O0")
+    assert [line.name for line in replay(record("--timeline-threshold=300", program))].count("t_spin") == 100
