@@ -148,14 +148,14 @@ void html_write_files(struct page *page)
         const struct source *source =
             end > shown && file->side == SIDE_NEW ? sources_find(sources, path) : NULL;
         if (!source) {
-            warning = "The file was not found. Name its folder with ctrace_annotate -I.";
+            warning = "was not found. Name its folder with ctrace_annotate -I.";
         } else if (page->json->len - start > MOST_SOURCE_BYTES) {
-            warning = "The file's text was left out, to keep the page small.";
+            warning = "was left out, to keep the page small.";
             too_many++;
         } else {
             write_runs(page, source, shown, end);
             if (source->modified > profile_input(profile, 1)->modified)
-                warning = "The file is newer than the profile, so its lines may have moved.";
+                warning = "is newer than the profile, so its lines may have moved.";
         }
         page_close(page, ']');
         page_text(page, "warning", warning);

@@ -25,15 +25,14 @@ static struct stack *stack_of(struct rows *stacks, const struct stretch *stretch
     return rows_at(stacks, rows_intern(stacks, &key));
 }
 
-/* By input; then each thread, followed by its handlers; then the coroutines in order of creation. */
+/* By input; then the threads, the coroutines in order of creation, and each thread's handlers. */
 static int compare_stacks(const void *left, const void *right)
 {
     const struct stack *a = *(struct stack *const *)left, *b = *(struct stack *const *)right;
     COMPARE(a->input, b->input);
-    COMPARE(a->kind == STACK_COROUTINE, b->kind == STACK_COROUTINE);
+    COMPARE(a->kind, b->kind);
     if (a->kind != STACK_COROUTINE) {
         COMPARE(a->thread, b->thread);
-        COMPARE(a->kind, b->kind);
         COMPARE(a->begin, b->begin);
     }
     COMPARE(a->serial, b->serial);

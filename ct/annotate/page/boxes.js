@@ -4,7 +4,7 @@
 // In a diff a path is as wide as the larger of its two self costs, plus its callees. That way both what was added
 // and what was removed can be seen.
 
-import { report } from "./data.js";
+import { isDiff, report } from "./data.js";
 import { currentScope, oldColumn, state } from "./state.js";
 
 /** The `id` of a box that stands for the paths that were left out or folded. */
@@ -136,11 +136,12 @@ export class CallTree {
         return cost;
     }
 
-    /** The functions that lead to the costliest path that ends in this one. @param {number} id */
+    /** The functions on the path to this one that costs, or in a diff changed, the most. @param {number} id */
     hottestPath(id) {
+        const heat = (/** @type {number} */ row) => Math.abs(this.now[row] - (isDiff ? this.before[row] : 0));
         let best = 0;
         for (let row = 1; row < this.parent.length; row++)
-            if (this.table.id[row] === id && (!best || this.width[row] > this.width[best])) best = row;
+            if (this.table.id[row] === id && (!best || heat(row) > heat(best))) best = row;
         const ids = [];
         for (; best > 0; best = this.parent[best]) ids.push(this.table.id[best]);
         return ids.reverse();

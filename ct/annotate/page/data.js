@@ -54,7 +54,9 @@ let lastSearch = { query: "", matches: null };
 export function searchMatches(query) {
     if (query !== lastSearch.query) {
         const wanted = query.toLowerCase();
-        const matches = query ? report.functions.map(({ short }) => short.toLowerCase().includes(wanted)) : null;
+        // A type would match every function that takes it, so only a query with a bracket looks at whole names.
+        const form = /[<>(),]/.test(query) ? "name" : "short";
+        const matches = query ? report.functions.map((entry) => entry[form].toLowerCase().includes(wanted)) : null;
         lastSearch = { query, matches };
     }
     return lastSearch.matches;

@@ -2,7 +2,7 @@
 
 import { selectedBox } from "./boxes.js";
 import { isDiff, nameCell, placeOf, report } from "./data.js";
-import { brief, byId, changeCell, count, element, facts, growth, percent, shareCell, signed } from "./format.js";
+import { brief, byId, changeCell, count, element, facts, growth, percent, shareCell } from "./format.js";
 import { currentScope, currentTotal, oldColumn, state, update } from "./state.js";
 
 const MOST_NEIGHBOURS = 300;
@@ -39,7 +39,7 @@ function functionFacts(row) {
     /** @param {string} name @param {number} now @param {number} before */
     const figures = (name, now, before) =>
         isDiff
-            ? [name, `${count(before)} → ${count(now)}`, signed(now - before), growth(now, before)]
+            ? [name, `${brief(before)} → ${brief(now)}`, growth(now, before)]
             : [name, count(now), percent(now, currentTotal())];
     const rows = [
         figures("Total", total[state.event][row], total[oldColumn()][row]),

@@ -144,12 +144,15 @@ function startNotes() {
     byId("legend-inlined").hidden = !report.functions.some(({ inlined }) => inlined);
 }
 
-/** The place to start reading: the program's own function that is the deepest on the costliest path. */
+/** The place to start reading: the program's own function that is the deepest on the costliest path, or else
+ * the first of the table. */
 function firstSelection() {
     let chosen = null;
     for (let box = currentTree()?.topDown(); box && box.now >= currentTotal() / 4; box = box.children[0])
         if (box.id > 0 && report.functions[box.id].kind === "program") chosen = box;
-    if (!chosen || isDiff || state.view !== "flame") return { id: listedFunction(0) };
+    const id = listedFunction(0);
+    if (state.view !== "flame") return { id };
+    if (!chosen || isDiff) return { id, path: currentTree()?.hottestPath(id).join(".") ?? "" };
     return { id: chosen.id, path: chosen.ancestry.map(({ id }) => id).join(".") };
 }
 

@@ -54,9 +54,10 @@ function fileListing(file, costs, whole, hottest) {
         for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++)
             if (texts.has(near)) shown.add(near);
 
-    const title = Object.assign(element("h3", "", baseName(path)), { title: path });
+    const title = Object.assign(element("h3", "", baseName(path), warning ? " ⚠" : ""), {
+        title: `${path} ${warning}`,
+    });
     const listing = element("section", "listing", title);
-    if (warning) listing.append(element("p", "empty", warning));
     [...shown]
         .sort((a, b) => a - b)
         .forEach((line, i, lines) => {
@@ -106,6 +107,8 @@ export function renderSource() {
             hottest,
         ),
     );
+    for (const { path, warning } of [...files].slice(0, 2).map((file) => report.files[file]))
+        if (warning) remarks.push(`${baseName(path)} ${warning}`);
     panel.replaceChildren(...listings);
     byId("source-remarks").replaceChildren(...remarks.map((remark) => element("p", "empty", remark)));
     const row = panel.querySelector(".hottest");

@@ -184,7 +184,9 @@ function drawRuler(painter) {
         painter.fill({ x, y: 4, width: 1, height: RULER - 3 }, painter.colour("line"));
         const text = tick
             ? tick / step < 100
-                ? brief(tick).replace(/\.0+(?=\D)/, "")
+                ? brief(tick)
+                      .replace(/(\.\d*?)0+(?=\D)/, "$1")
+                      .replace(/\.(?=\D)/, "")
                 : count(tick)
             : "0 instructions";
         painter.label({ x, y: 0, width: 140, height: RULER }, text, "", painter.faint);

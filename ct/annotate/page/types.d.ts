@@ -33,7 +33,7 @@ interface SourceFile {
     path: string;
     /** Runs of lines, each with the number of its first. */
     runs: [number, string[]][];
-    /** Why the text is missing or cannot be trusted. */
+    /** Why the text is missing or cannot be trusted, as words to follow the file's name. */
     warning: string;
 }
 
