@@ -23,6 +23,7 @@ struct address {
     uint64_t offset;
     uint32_t claimant; /* the serial number of the innermost DIE so far, or 0 */
     uint32_t scope, position;
+    uint32_t nameless; /* a function that starts here and had no symbol, or 0 */
     bool has_unit;
 };
 
@@ -167,6 +168,9 @@ static bool claim(struct resolver *resolver, struct pending_die *entry, bool is_
             continue;
         if (is_inlined && !scope)
             scope = inlined_scope(resolver, &entry->die, entry->parent_scope);
+        if (!is_inlined && address->nameless)
+            profile_function(resolver->profile, address->nameless)->name =
+                name_of(resolver->profile, &entry->die);
         address->claimant = serial;
         address->scope = scope;
         has_claimed = true;
@@ -285,6 +289,8 @@ static void resolve_object(struct profile *profile, Dwarf *dwarf, struct use *us
         if (index == 0 || uses[index].offset != uses[index - 1].offset)
             addresses[resolver.address_count++].offset = uses[index].offset;
         uses[index].address = resolver.address_count - 1;
+        if (uses[index].kind == USE_ENTRY && profile_is_nameless(profile, uses[index].id))
+            addresses[uses[index].address].nameless = uses[index].id;
     }
     read_units(&resolver, dwarf);
     for (uint32_t index = 0; index < count; index++)
@@ -359,5 +365,6 @@ void inlines_resolve(struct profile *profile, char *const *folders)
     for (uint32_t first = 1; first < profile->objects.end; first += BATCH)
         resolve_batch(profile, first, MIN(first + BATCH, profile->objects.end), folders);
     rows_rekey(&profile->edges);
+    rows_rekey(&profile->functions);
     g_clear_pointer(&profile->merge_index, g_hash_table_unref);
 }

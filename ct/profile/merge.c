@@ -13,7 +13,7 @@ struct merge {
 };
 
 /* The index finds what has no key of a fixed size, or none within its own row. */
-enum index_kind { INDEX_BUILD_ID, INDEX_ROOT, INDEX_COUNTER };
+enum index_kind { INDEX_BUILD_ID, INDEX_FUNCTION, INDEX_ROOT, INDEX_COUNTER };
 
 /* Returns the id known for this key. If there is none, it becomes `id`. */
 static uint32_t index_intern(struct profile *profile, enum index_kind kind, uint32_t number,
@@ -38,6 +38,17 @@ static uint32_t index_build_id(struct profile *profile, const char *build_id, ui
     return *build_id ? index_intern(profile, INDEX_BUILD_ID, 0, build_id, strlen(build_id), id) : id;
 }
 
+static bool is_known_by_offset(const struct profile *profile, const struct function *function)
+{
+    return profile->has_paths && function->kind == FUNCTION_CODE && function->object;
+}
+
+static uint32_t index_function(struct profile *profile, const struct function *function, uint32_t id)
+{
+    return index_intern(profile, INDEX_FUNCTION, function->object, &function->offset, sizeof function->offset,
+                        id);
+}
+
 static uint32_t index_root(struct profile *profile, uint32_t thread, uint32_t edge, uint32_t id)
 {
     return index_intern(profile, INDEX_ROOT, thread, &edge, sizeof edge, id);
@@ -55,6 +66,9 @@ static void make_index(struct profile *profile)
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (uint32_t id = 1; id < profile->objects.end; id++)
         index_build_id(profile, profile_object(profile, id)->build_id, id);
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        if (is_known_by_offset(profile, profile_function(profile, id)))
+            index_function(profile, profile_function(profile, id), id);
     for (uint32_t id = 1; id < profile->roots.end; id++) {
         const struct context_root *root = rows_at(&profile->roots, id);
         index_root(profile, root->thread, profile_context(profile, root->context)->edge, root->context);
@@ -82,6 +96,19 @@ static uint32_t merge_object(struct profile *into, struct object object)
     return id;
 }
 
+/* One input may know a function's name, and another only its offset. */
+static uint32_t merge_function(struct profile *into, const struct function *function)
+{
+    if (!is_known_by_offset(into, function) || rows_find(&into->functions, function))
+        return profile_intern_function(into, function);
+    uint32_t id = index_function(into, function, into->functions.end);
+    if (id == into->functions.end)
+        *(struct function *)rows_add(&into->functions) = *function;
+    else if (profile_is_nameless(into, id))
+        *profile_function(into, id) = *function;
+    return id;
+}
+
 static void merge_code(struct merge *merge)
 {
     struct profile *into = merge->into;
@@ -97,7 +124,7 @@ static void merge_code(struct merge *merge)
         function.file = merge->files[function.file];
         if (!from->has_paths)
             function.offset = function.file;
-        merge->functions[id] = profile_intern_function(into, &function);
+        merge->functions[id] = merge_function(into, &function);
     }
     for (uint32_t id = 1; id < from->positions.end; id++) {
         const struct position *position = profile_position(from, id);

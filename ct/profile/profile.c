@@ -161,6 +161,14 @@ bool profile_spread(struct profile *profile, uint32_t function, enum spread_list
     return id != 0;
 }
 
+bool profile_is_nameless(const struct profile *profile, uint32_t function)
+{
+    char suffix[24];
+    g_snprintf(suffix, sizeof suffix, "+0x%" G_GINT64_MODIFIER "x",
+               profile_function(profile, function)->offset);
+    return g_str_has_suffix(profile_function(profile, function)->name, suffix);
+}
+
 const char *profile_kind_name(enum function_kind kind)
 {
     static const char *const names[] = {"code", "generated", "root", "label", "inlined", "placeholder"};

@@ -240,6 +240,9 @@ uint64_t profile_folded(const struct profile *profile, uint64_t *costs);
  * over the number of inputs. Returns false if the function has no spread. */
 bool profile_spread(struct profile *profile, uint32_t function, enum spread_list list, uint64_t *costs);
 
+/* Whether a function had no symbol, and is called `object+0xoffset`. */
+bool profile_is_nameless(const struct profile *profile, uint32_t function);
+
 const char *profile_kind_name(enum function_kind kind);
 
 #define PROFILE_ACCESSOR(name, type, member)                                                                 \

@@ -157,6 +157,16 @@ def test_separate_debug_files(built, keeps_build_id):
     assert not has_inlined_path(profile)[0]
 
 
+def test_a_stripped_binary_gets_its_names_from_a_debug_file(built):
+    run("objcopy", "--strip-all", built, "inlined")
+    profile = ctrace("./inlined").profile
+    assert "real_leaf" not in annotate("--format=folded", profile).stdout
+    annotate("--format=ctrace", f"--debug-dir={built.parent}", "-o", "resolved.out", profile)
+    assert has_inlined_path("resolved.out") == (True, "")
+    for inputs in ((profile, "resolved.out"), ("resolved.out", profile)):
+        assert function(report(*inputs), "shop::real_leaf(long)")["calls"] == 2000
+
+
 @pytest.mark.heavy
 def test_four_mpi_ranks():
     run("mpicc.mpich", "-O1", "-g", HERE / "rank.c", "-o", "rank")
