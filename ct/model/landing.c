@@ -117,8 +117,9 @@ static LandingResult go_on(Recorder *recorder, Stack *stack, const Landing *land
         recorder, (landing->by_return ? innermost_certain : innermost_live)(recorder, stack, landing->sp));
     if (recorder->top == stack->frames)
         return LANDING_FELL_OFF;
-    return landing->by_return && !landing->at_entry && recorder->top != before ? LANDING_BAD_RETURN
-                                                                               : LANDING_TAIL_CALL;
+    /* Where the outermost frame that unwinding found ends is not known, so any return may be its own. */
+    bool may_have_left = recorder->top != before || (stack->partial && before->outer_sp == SP_NEVER_LEFT);
+    return landing->by_return && !landing->at_entry && may_have_left ? LANDING_BAD_RETURN : LANDING_TAIL_CALL;
 }
 
 LandingResult landing_follow(Recorder *recorder, const Landing *landing)

@@ -18,6 +18,8 @@ SysRes VG_(pread)(Int fd, void *buffer, Int count, OffT offset);
 SysRes VG_(am_mmap_anon_float_valgrind)(SizeT size);
 const HChar *VG_(strerror)(UWord error);
 const HChar *VG_(signame)(Int signal);
+UWord VG_(register_stack)(Addr start, Addr end);
+void VG_(deregister_stack)(UWord id);
 Bool VG_(is_exiting)(ThreadId tid);
 Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **arguments);
 void VG_(demangle)(Bool cxx, Bool z, const HChar *name, const HChar **result);

@@ -28,7 +28,7 @@ typedef struct {
     size_t count;
 } Trace;
 
-static Trace trace_from(ThreadId tid, Address address, Address sp)
+static Trace trace_known_stack(ThreadId tid, Address address, Address sp)
 {
     static Trace buffer;
     for (size_t wanted = FIRST_DEPTH;; wanted = 4 * buffer.count) {
@@ -42,6 +42,23 @@ static Trace trace_from(ThreadId tid, Address address, Address sp)
         if (count < buffer.count)
             return (Trace){buffer.addresses, buffer.sps, count};
     }
+}
+
+static bool on_own_stack(ThreadId tid, Address sp)
+{
+    Address top = VG_(thread_get_stack_max)(tid);
+    return sp <= top && top - sp <= VG_(thread_get_stack_size)(tid);
+}
+
+/* The core unwinds nothing above the thread's own stack, unless it is told of another. */
+static Trace trace_from(ThreadId tid, Address address, Address sp)
+{
+    const NSegment *segment = on_own_stack(tid, sp) ? NULL : VG_(am_find_nsegment)(sp);
+    UWord id = segment ? VG_(register_stack)(segment->start, segment->end) : 0;
+    Trace trace = trace_known_stack(tid, address, sp);
+    if (segment)
+        VG_(deregister_stack)(id);
+    return trace;
 }
 
 static CallKind call_before(Address address, Address *site, Address *target)
@@ -133,7 +150,7 @@ static void start_handler(Function *root, Function *handler, Address base)
 static void start_stack(ThreadId tid, Address sp, Address outermost_sp)
 {
     Address top = VG_(thread_get_stack_max)(tid);
-    bool own = sp <= top && top - sp <= VG_(thread_get_stack_size)(tid);
+    bool own = on_own_stack(tid, sp);
     if (own && recorder.thread->own &&
         (recorder.thread->own->parked || recorder.thread->own == recorder.stack))
         recorder_end_stack(&recorder, recorder.thread->own);
