@@ -51,11 +51,24 @@ bool named_code_find(Address address, Extent *extent)
     return true;
 }
 
+/* The core searches all its translations unless the range lies within one aligned piece. */
+static void discard(Address start, Address end)
+{
+    enum { PIECE = 8192, MOST_PIECES = 8 };
+    while (start < end) {
+        Address size = end - start, room = PIECE - start % PIECE;
+        if (size > room && size <= (Address)MOST_PIECES * PIECE)
+            size = room;
+        VG_(discard_translations)(start, size, "ctrace");
+        start += size;
+    }
+}
+
 static void retire(Address start, Address end)
 {
     code_map_forget(start, end);
     sites_forget(start, end);
-    VG_(discard_translations)(start, end - start, "ctrace");
+    discard(start, end);
 }
 
 void named_code_remove(Address start, Address end)
@@ -95,7 +108,7 @@ static void clear_function(Function *function, Address bias, void *data)
         }
     }
     if (high)
-        VG_(discard_translations)(low, high + 1 - low, "ctrace");
+        discard(low, high + 1);
 
     Address entry = function->offset.value;
     if (clearing->late_name && function->kind == FUNCTION_GENERATED && clearing->start <= entry &&

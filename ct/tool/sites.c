@@ -3,9 +3,13 @@
 #include "tool/objects.h"
 #include "tool/state.h"
 
+/* Links are kept by the region that their target is in, since a JIT compiler retires code piece by piece. */
+enum { REGION_SHIFT = 14 };
+typedef ARRAY(Link *) Links;
+
 static struct {
     Table sites, links;
-    ARRAY(Link *) resolved;
+    Table resolved; /* region -> Links */
 } all;
 
 /* A target that no transfer has. */
@@ -14,8 +18,11 @@ static struct {
 static void forget_contexts(const uint32_t *new_ids)
 {
     (void)new_ids;
-    for (size_t i = 0; i < all.resolved.count; i++)
-        all.resolved.items[i]->parent = NULL;
+    for (size_t region = 0; region < all.resolved.capacity; region++) {
+        const Links *links = all.resolved.entries[region].value;
+        for (size_t i = 0; links && i < links->count; i++)
+            links->items[i]->parent = NULL;
+    }
 }
 
 void sites_init(void)
@@ -75,20 +82,35 @@ void sites_resolve(Link *link, bool continues)
     bool plain = callee->kind != FUNCTION_STUB && !callee->watched && !link->internal && !site->careful &&
                  (is_call || link->at_entry);
     link->fast_edge = plain ? link->edge->id : 0;
-    array_push(&all.resolved, link);
+
+    Links *links = table_get(&all.resolved, link->target >> REGION_SHIFT, 0);
+    if (!links) {
+        links = memory_keep(sizeof *links);
+        table_put(&all.resolved, link->target >> REGION_SHIFT, 0, links);
+    }
+    array_push(links, link);
 }
 
-void sites_forget(Address start, Address end)
+static void forget_links(Links *links, Address start, Address end)
 {
-    for (size_t i = all.resolved.count; i-- > 0;) {
-        Link *link = all.resolved.items[i];
+    for (size_t i = links ? links->count : 0; i-- > 0;) {
+        Link *link = links->items[i];
         if (start <= link->target && link->target < end) {
             link->edge = NULL;
             link->parent = NULL;
             link->fast_edge = 0;
-            all.resolved.items[i] = all.resolved.items[--all.resolved.count];
+            links->items[i] = links->items[--links->count];
         }
     }
+}
+
+void sites_forget(Address start, Address end)
+{
+    Address first = start >> REGION_SHIFT, last = (end - 1) >> REGION_SHIFT;
+    bool by_range = last - first < all.resolved.capacity;
+    for (size_t i = 0; by_range ? i <= last - first : i < all.resolved.capacity; i++)
+        forget_links(by_range ? table_get(&all.resolved, first + i, 0) : all.resolved.entries[i].value, start,
+                     end);
     for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
             if (start <= frame->return_address && frame->return_address < end)

@@ -15,13 +15,14 @@
 #include <valgrind/callgrind.h>
 
 #define KEEP __attribute__((noipa))
+#define UNUSED __attribute__((unused))
 #define NO_TAIL_CALL() __asm__ volatile("" ::: "memory")
 #define COUNT(array) ((long)(sizeof(array) / sizeof *(array)))
 #define BAD ((void *)16)
 
 #define EXPECT(value, wanted)                                                                                \
     do {                                                                                                     \
-        long long got_ = (long long)(value), wanted_ = (long long)(wanted);                                  \
+        long long got_ = (intptr_t)(value), wanted_ = (intptr_t)(wanted);                                    \
         if (got_ != wanted_) {                                                                               \
             fprintf(stderr, "line %d: %s is %lld, not %lld\n", __LINE__, #value, got_, wanted_);             \
             _exit(1);                                                                                        \

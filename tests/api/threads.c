@@ -135,8 +135,9 @@ KEEP void deadlocked(void)
     EXPECT(CTRACE_RESUME_THREADS(), CTRACE_ERROR_UNBALANCED);
 }
 
-/* Two functions with the same frame. Each calls `step` with its own depth, and then its own leaf. */
-typedef void Step(int depth);
+/* Two functions with the same frame. Each calls `step` with its own depth, and then its own leaf. The spare
+ * argument gives a tail call of swapcontext room on x86. */
+typedef void Step(int depth, int spare);
 static intptr_t after_step;
 
 KEEP void old_leaf(void)
@@ -153,16 +154,15 @@ KEEP void new_leaf(void)
     KEEP void name(Step *step, int depth)                                                                    \
     {                                                                                                        \
         CTRACE_LABEL_PUSH("inside");                                                                         \
-        step(depth);                                                                                         \
+        step(depth, 0);                                                                                      \
         leaf();                                                                                              \
         CTRACE_LABEL_POP();                                                                                  \
     }
 VERSION(old_version, old_leaf)
 VERSION(new_version, new_leaf)
 
-KEEP void note_offset(int depth)
+KEEP void note_offset(UNUSED int depth, UNUSED int spare)
 {
-    (void)depth;
     after_step = (uintptr_t)__builtin_return_address(0) - (uintptr_t)old_version;
 }
 
@@ -173,7 +173,7 @@ KEEP void wait_for_go(void)
         ;
 }
 
-KEEP void descend(int depth)
+KEEP void descend(int depth, UNUSED int spare)
 {
     if (depth)
         old_version(descend, depth - 1);
@@ -183,9 +183,9 @@ KEEP void descend(int depth)
     NO_TAIL_CALL();
 }
 
-KEEP void jump_to_descend(int depth)
+KEEP void jump_to_descend(int depth, UNUSED int spare)
 {
-    descend(depth);
+    descend(depth, 0);
 }
 
 KEEP void *recursing(void *depth)
@@ -203,9 +203,8 @@ KEEP void in_handler(int signal)
     NO_TAIL_CALL();
 }
 
-KEEP void raise_signal(int depth)
+KEEP void raise_signal(UNUSED int depth, UNUSED int spare)
 {
-    (void)depth;
     raise(SIGUSR2);
     NO_TAIL_CALL();
 }
@@ -220,16 +219,14 @@ KEEP void *signalled(void *unused)
 
 static ucontext_t main_context, safe_context, unsafe_context, finished_context;
 
-KEEP void yield_safely(int depth)
+KEEP void yield_safely(UNUSED int depth, UNUSED int spare)
 {
-    (void)depth;
     swapcontext(&safe_context, &main_context);
     NO_TAIL_CALL();
 }
 
-KEEP void yield_directly(int depth)
+KEEP void yield_directly(UNUSED int depth, UNUSED int spare)
 {
-    (void)depth;
     swapcontext(&unsafe_context, &main_context);
 }
 
@@ -309,9 +306,8 @@ KEEP void replaced_deep(void)
     replace(3000);
 }
 
-KEEP void update_caller(int depth)
+KEEP void update_caller(UNUSED int depth, UNUSED int spare)
 {
-    (void)depth;
     EXPECT(CTRACE_REPLACE_RETURNS(old_version, after_step, new_version, after_step), 1);
 }
 
