@@ -98,16 +98,41 @@ static void measure(struct table *table)
     }
 }
 
+/* What a table that is too wide goes without: first its spare numbers, then the place that follows a name. */
+enum sacrifice { SACRIFICE_NOTHING, SACRIFICE_SPARE, SACRIFICE_PLACE };
+
+static bool is_kept(const struct table *table, guint index, enum sacrifice sacrifice)
+{
+    const struct column *column = &g_array_index(table->columns, struct column, index);
+    if (column->kind == COLUMN_PATH && index > 0 && column[-1].kind == COLUMN_NAME)
+        return sacrifice < SACRIFICE_PLACE;
+    return column->kind != COLUMN_SPARE || sacrifice < SACRIFICE_SPARE;
+}
+
 /* The width of the table with every text cut to its least. */
-static size_t least_width(const struct table *table, bool with_spare)
+static size_t least_width(const struct table *table, enum sacrifice sacrifice)
 {
     size_t total = 0;
     for (guint i = 0; i < table->columns->len; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
-        if (column->width && (with_spare || column->kind != COLUMN_SPARE))
+        if (column->width && is_kept(table, i, sacrifice))
             total += column->least + (total ? GAP : 0);
     }
     return total;
+}
+
+static void leave_out_columns(struct table *table, size_t width)
+{
+    if (least_width(table, SACRIFICE_NOTHING) + NARROWEST <= width ||
+        least_width(table, SACRIFICE_PLACE) > width)
+        return;
+    enum sacrifice sacrifice =
+        least_width(table, SACRIFICE_SPARE) <= width ? SACRIFICE_SPARE : SACRIFICE_PLACE;
+    for (guint i = 0; i < table->columns->len; i++) {
+        struct column *column = &g_array_index(table->columns, struct column, i);
+        if (!is_kept(table, i, sacrifice))
+            column->width = column->least = 0;
+    }
 }
 
 /* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A path's
@@ -116,8 +141,12 @@ static void fit(struct table *table, size_t width)
 {
     struct column *columns = &g_array_index(table->columns, struct column, 0),
                   *end = columns + table->columns->len;
-    bool with_spare = least_width(table, true) + NARROWEST <= width || least_width(table, false) > width;
-    size_t least = least_width(table, with_spare);
+    size_t whole = 0;
+    for (struct column *column = columns; column < end; column++)
+        whole += column->width ? column->width + (whole ? GAP : 0) : 0;
+    if (whole > width)
+        leave_out_columns(table, width);
+    size_t least = least_width(table, SACRIFICE_NOTHING);
     /* Where the numbers alone fill the width, cutting the names short would gain nothing. */
     for (size_t room = least <= width ? width - least : 3 * NARROWEST; room > 0; room--) {
         struct column *narrowest = NULL;
@@ -134,7 +163,7 @@ static void fit(struct table *table, size_t width)
         narrowest->least++;
     }
     for (struct column *column = columns; column < end; column++)
-        column->width = with_spare || column->kind != COLUMN_SPARE ? column->least : 0;
+        column->width = column->least;
 }
 
 static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)

@@ -147,3 +147,13 @@ char *text_percent(uint64_t part, uint64_t total)
     g_ascii_formatd(digits, sizeof digits, "%.1f", part < total ? MIN(percent, 99.9) : percent);
     return g_strconcat(digits, "%", NULL);
 }
+
+char *text_rate(uint64_t part, uint64_t total)
+{
+    double percent = total ? 100.0 * (double)part / (double)total : 0;
+    if (percent == 0 || percent >= 1)
+        return text_percent(part, total);
+    if (percent < 0.001)
+        return g_strdup("<0.001%");
+    return g_strdup_printf("%.*f%%", percent < 0.01 ? 4 : percent < 0.1 ? 3 : 2, percent);
+}

@@ -30,4 +30,7 @@ char *text_count(uint64_t count);
 /* A share as "12.3%". Only nothing is "0.0%" and only everything "100%"; a share of no total is "-". */
 char *text_percent(uint64_t part, uint64_t total);
 
+/* Like text_percent, with two significant digits below 1%, since miss rates are small. */
+char *text_rate(uint64_t part, uint64_t total);
+
 #endif

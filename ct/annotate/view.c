@@ -230,7 +230,8 @@ void view_cost_cells(const struct view *view, struct table *table, const uint64_
         bool has_count = costs && view->counts && !metric->is_rate;
         bool has_percent = costs && (metric->is_rate || (view->percents && (value || !has_count)));
         table_take(table, has_percent ? STYLE_PLAIN : heat, has_count ? text_count(value) : g_strdup(""));
-        table_take(table, heat, has_percent ? text_percent(value, whole) : g_strdup(""));
+        table_take(table, heat,
+                   has_percent ? (metric->is_rate ? text_rate : text_percent)(value, whole) : g_strdup(""));
     }
 }
 

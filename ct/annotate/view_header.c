@@ -35,7 +35,7 @@ static char *total_text(const struct view *view, const struct metric *metric)
 {
     const uint64_t *totals = view->analysis->totals;
     uint64_t value = metric_value(metric, totals);
-    return metric->is_rate ? text_percent(value, metric_divisor(metric, totals)) : text_count(value);
+    return metric->is_rate ? text_rate(value, metric_divisor(metric, totals)) : text_count(value);
 }
 
 /* The shown events get a line each, and the others share a paragraph. */
@@ -82,7 +82,7 @@ static void print_asleep(struct view *view)
             continue;
         const struct cost_row *row = analysis_function(view->analysis, id);
         g_autofree char *share = text_percent(row ? view_value(view, row->inclusive) : 0, view_total(view));
-        if (row)
+        if (row && view_value(view, row->inclusive))
             NOTE(view, "%s was spent by threads that had declared themselves asleep: see <asleep>.", share);
     }
 }
@@ -117,7 +117,8 @@ static void print_notes(struct view *view)
     if (profile_note(profile, "untraced-exec"))
         NOTE(view, "the process went on to exec a program that was not profiled. Record with "
                    "--trace-children=yes to follow it.");
-    print_counted_note(view, profile->marks.end - 1, "the program set", "marker", "; see --view=marks.");
+    if (g_strcmp0(view->options->view, "marks") != 0)
+        print_counted_note(view, profile->marks.end - 1, "the program set", "marker", "; see --view=marks.");
     print_counted_note(view, profile_note(profile, "dropped-marks"), "the recorder dropped", "marker",
                        " past its limit.");
     print_asleep(view);

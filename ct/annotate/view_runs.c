@@ -42,7 +42,7 @@ static uint32_t first_function(struct view *view, uint32_t root)
     return tree_node(tree, node)->function;
 }
 
-/* Maps each thread number to its costliest root in the site tree. */
+/* Maps each thread number to its costliest root in the site tree, handlers and coroutines aside. */
 static GHashTable *thread_roots(struct view *view)
 {
     GHashTable *roots = g_hash_table_new(NULL, NULL);
@@ -51,8 +51,10 @@ static GHashTable *thread_roots(struct view *view)
         const struct context_root *root = rows_at(&view->profile->roots, id);
         uint32_t node = analysis_context_node(view->analysis, root->context);
         uint32_t best = GPOINTER_TO_UINT(g_hash_table_lookup(roots, GUINT_TO_POINTER(root->thread)));
-        if (node && (!best || view_value(view, tree_inclusive(tree, node)) >
-                                  view_value(view, tree_inclusive(tree, best))))
+        const struct function *function = profile_function(view->profile, tree_node(tree, node)->function);
+        if (node && function->kind != FUNCTION_ROOT &&
+            (!best ||
+             view_value(view, tree_inclusive(tree, node)) > view_value(view, tree_inclusive(tree, best))))
             g_hash_table_insert(roots, GUINT_TO_POINTER(root->thread), GUINT_TO_POINTER(node));
     }
     return roots;
