@@ -188,6 +188,9 @@ GPtrArray *changes_notes(const struct changes *changes)
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
     if (!changes->paths)
         g_ptr_array_add(notes, g_strdup("Call paths are unavailable: a file was not recorded by ctrace."));
+    else if (changes->report->options->inlines && changes->report->analysis->filter.real_frames)
+        g_ptr_array_add(notes,
+                        g_strdup("Only real frames are compared: a binary is missing or was rebuilt."));
     for (int side = 0; side < DIFF_SIDES; side++) {
         const struct profile *profile = changes->diff->sides[side]->profile;
         const char *name = side == DIFF_OLD ? "old" : "new";

@@ -63,15 +63,10 @@ static enum status write_report(const struct options *options, FILE *out, GError
     if (!write)
         return report_fail(error, "--format=%s %s --diff", format->name,
                            options->diff ? "cannot show a" : "needs");
-    struct report *old =
-        options->diff ? report_load(options, (char *[]){options->files[0], NULL}, error) : NULL;
     struct report *report =
-        options->diff && !old ? NULL : report_load(options, options->files + options->diff, error);
-    if (!report) {
-        report_free(old);
+        options->diff ? report_load_pair(options, error) : report_load(options, options->files, error);
+    if (!report)
         return STATUS_ERROR;
-    }
-    report->old = old;
     report->out = out;
     enum status status = write(report, error);
     report_free(report);

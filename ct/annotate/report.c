@@ -68,6 +68,38 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     return report;
 }
 
+static bool lacks_inlined_frames(const struct profile *profile)
+{
+    for (uint32_t id = 1; id < profile->objects.end; id++)
+        if (!profile_object(profile, id)->resolved && *profile_object(profile, id)->path != '<')
+            return true;
+    return !profile->has_paths;
+}
+
+static bool keep_real_frames(struct report *report, GError **error)
+{
+    struct filter filter = report->analysis->filter;
+    filter.real_frames = true;
+    analysis_free(report->analysis);
+    return (report->analysis = analysis_new(report->profile, &filter, error));
+}
+
+struct report *report_load_pair(const struct options *options, GError **error)
+{
+    struct report *old = report_load(options, (char *[]){options->files[0], NULL}, error);
+    struct report *report = old ? report_load(options, options->files + 1, error) : NULL;
+    if (!report) {
+        report_free(old);
+        return NULL;
+    }
+    report->old = old;
+    /* The old binary has often been rebuilt. Inlined frames on one side alone would all look like changes. */
+    if (options->inlines && (lacks_inlined_frames(old->profile) || lacks_inlined_frames(report->profile)) &&
+        !(keep_real_frames(old, error) && keep_real_frames(report, error)))
+        g_clear_pointer(&report, report_free);
+    return report;
+}
+
 void report_free(struct report *report)
 {
     if (!report)

@@ -26,6 +26,11 @@ typedef enum status report_writer(struct report *report, GError **error);
 
 /* Loads and analyses files as the options say, and prints the profile's warnings. `out` is left NULL. */
 struct report *report_load(const struct options *options, char *const *paths, GError **error);
+
+/* The same for --diff: the second file's report, with the first's as `old`. Both have inlined frames, or
+ * neither. */
+struct report *report_load_pair(const struct options *options, GError **error);
+
 void report_free(struct report *report);
 
 /* The metrics that a comma-separated list such as --show names, as an array of const struct metric *. With a

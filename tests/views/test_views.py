@@ -176,6 +176,8 @@ def test_rates_and_cycle_estimate():
     sketch.add("main:2;add:7", 3000, 100, 0, 0, 1, 0, 0, 0, 0)
     text = show(sketch.write(), "--show=CEst,D1rate", "--sort=CEst", "--show-percs=no")
     assert section(text, "Functions")[:2] == ["5,000 50.0% 1 stride shop.c:5", "3,010 1.0% 1 add shop.c:7"]
+    assert max(map(len, show("sketch.out", width=60).splitlines())) <= 60
+    assert "LLrate=0.44%" in show("sketch.out")
     assert "CEst=8,010" in show("sketch.out") and "D1rate=40.2%" in show("sketch.out")
 
 

@@ -83,6 +83,12 @@ def test_the_gate_fails_a_regression_and_passes_a_rebuild():
     text = annotate("--diff", base, profile("another-folder"), "--fail-above=1%").stdout
     assert "Passed" in text and "audit" not in text and "rank" not in text
 
+    # A baseline whose binary was overwritten has no inlined frames, and their absence is no change.
+    shutil.copy("regressed/orders", "base/orders")
+    text = annotate("--diff", base, "regressed.out").stdout
+    assert section(text, "Functions,")[0].endswith(" 2 -> 3 audit")
+    assert "Only real frames are compared" in text and "[inlined]" not in text and "[new]" not in text
+
 
 @pytest.mark.heavy
 def test_cpython_has_one_row_per_function_and_none_above_the_total():
