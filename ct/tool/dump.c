@@ -306,7 +306,7 @@ void dump_final(void)
         core_warn("lost track of the stack %'llu times, and found it again by unwinding", (ULong)lost);
     if (options.verify_stack)
         core_warn("--verify-stack: %'llu mismatches in %'llu checks",
-                  (ULong)(dumps.mismatches + unwind_verify_counts()->mismatches),
+                  (ULong)dumps.mismatches + unwind_verify_counts()->mismatches,
                   (ULong)unwind_verify_counts()->checks);
     if (VG_(clo_verbosity) == 0)
         return;

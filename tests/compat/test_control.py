@@ -74,8 +74,10 @@ def served(path):
     return part.trigger, part.calls["await_requests", "serve"]
 
 
-def test_dump_zero_and_instrumentation_while_blocked(start):
-    server = start("--instr-atstart=no")
+@pytest.mark.parametrize("options", [
+    [], pytest.param(["--cache-sim=yes", "--collect-systime=usec", "--timeline=yes"], marks=pytest.mark.heavy)])
+def test_dump_zero_and_instrumentation_while_blocked(start, options):
+    server = start("--instr-atstart=no", *options)
     name = f"ctrace.out.{server.pid}"
     server.serve(1)
     assert "instrumentation: off" in server.control("-s").stdout
@@ -124,6 +126,7 @@ def test_dump_and_kill_while_busy(start):
 
 
 def test_lists_only_runs_of_ctrace(start):
+    assert run(CONTROL, private_prefix()).stdout == "No program is running under ctrace.\n"
     ours = [start(), start(launcher="as-callgrind")]
     other = start(launcher="callgrind")
     listing = "".join(f"PID {pid}: {program('server.c')}\n" for pid in sorted(server.pid for server in ours))
@@ -145,7 +148,7 @@ def test_failures_are_reported(start):
 
 
 @pytest.mark.parametrize("options, status, message", [
-    ([], 1, "no program is running under ctrace"),
+    (["-z"], 1, "no program is running under ctrace"),
     (["--frob"], 2, "unknown option --frob"),
     (["-i"], 2, "can be on or off"),
     (["-z", "-k"], 2, "only one of"),
@@ -156,6 +159,8 @@ def test_bad_use(options, status, message):
 
 @pytest.mark.heavy
 def test_stock_callgrind_control(start):
+    """Needs the script of Valgrind 3.19: that of 3.27 dies on `-e -b`, with Callgrind too."""
+
     def session(launcher):
         server = start(launcher=launcher)
         server.serve(1)
@@ -170,7 +175,7 @@ def test_stock_callgrind_control(start):
         [part] = read_parts(f"callgrind.out.{server.pid}.1")
         return {
             "status": re.findall(r"Number of running threads.*\n.*Events collected.*", status),
-            "functions": re.findall(r"\] +[\d,.]+ (read|await_requests|main|pause|idle) \(", backtrace),
+            "functions": re.findall(r"\] +[\d,.]+ (read|await_requests|main|pause|idle) \((\d+) x", backtrace),
             "costs": re.findall(r"Th \d +([\d,]+)|([\d,]+) (?:await_requests|main) \(", backtrace),
             "dump": (part.trigger, part.calls["await_requests", "serve"]),
             "off": off,
