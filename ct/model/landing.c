@@ -93,8 +93,8 @@ static Frame *find_parked(const Recorder *recorder, const Landing *landing, Stac
 {
     Frame *frame = NULL;
     Address below = landing->sp;
-    for (int tried = 0; tried < STACKS_TRIED && (*found = parked_at_or_below(&recorder->parked, below));
-         tried++) {
+    int tries = landing->at_entry ? 1 : STACKS_TRIED; /* an entry is hardly ever where a stack stopped */
+    for (int tried = 0; tried < tries && (*found = parked_at_or_below(&recorder->parked, below)); tried++) {
         if ((frame = resumed_in_parked(recorder, *found, landing)))
             return frame;
         below = (*found)->sp - 1;
