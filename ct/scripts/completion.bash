@@ -7,7 +7,10 @@ _ctrace_complete_option() {
     help=$("$1" --help 2>/dev/null)
     if [[ $split == true ]]; then
         choices=$(sed -nE "s/^ +(-., )?${prev//[^A-Za-z0-9-]/}=([a-z0-9-]+(\|[a-z0-9-]+)+)( .*)?$/\2/p" <<<"$help")
-        [[ $prev != --format ]] || choices=$(sed -n '/^Formats:/,/^$/{s/^Formats://;s/,//g;p}' <<<"$help")
+        case $prev in
+        --format) choices=$(sed -n '/^Formats:/{s/^Formats://;s/,//g;p}' <<<"$help") ;;
+        --view) choices=$(sed -nE '/^Views:/,/^$/s/^ +([^ ]+).*/\1/p' <<<"$help") ;;
+        esac
         if [[ $choices ]]; then
             mapfile -t COMPREPLY < <(compgen -W "${choices//|/ }" -- "$cur")
         else

@@ -82,6 +82,7 @@ def test_completion_offers_every_option(command):
     ("ctrace --cache-sim=yes ctrace_c", {"ctrace_control"}),
     ("ctrace --cache-sim=yes ctrace_annotate --chec", {"--check"}),
     ("ctrace_annotate --format=fol", {"folded"}),
+    ("ctrace_annotate --view=t", {"top-down", "threads"}),
     ("ctrace_annotate my", {"my.profile"}),
     ("ctrace_control --instr=o", {"on", "off"}),
 ])
