@@ -7,6 +7,8 @@ from compat_support import profile, profile_with_both, program
 from support import VALGRIND, folded, run, valgrind
 from test_collection import heavy
 
+pytestmark = pytest.mark.every_valgrind
+
 OWN = re.compile(r"(leaf|direct|ping|pong|dispatch|compare|library|top)\b")
 # Callers above `top` have other names in Callgrind.
 ABOVE_TOP = re.compile(r"'main.*")

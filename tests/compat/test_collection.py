@@ -6,6 +6,8 @@ import pytest
 from compat_support import EDGE, assert_same_dumps, profile, profile_with_both, program
 from support import compile_text, folded, valgrind
 
+pytestmark = pytest.mark.every_valgrind
+
 TOGGLE, INSIDE = "--toggle-collect=region*", "--collect-in=region*"
 
 

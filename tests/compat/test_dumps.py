@@ -7,6 +7,8 @@ from compat_support import assert_same_dumps, profile, profile_with_both, progra
 from support import ctrace
 from test_collection import collected, heavy
 
+pytestmark = pytest.mark.every_valgrind
+
 
 @pytest.mark.parametrize("options, scenario, expected", [
     ([], "dumps", ["1", "3", "4", "5"]),

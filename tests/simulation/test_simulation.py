@@ -8,6 +8,8 @@ import pytest
 
 from support import ROOT, annotate, callgrind, compile_program, ctrace, folded, totals
 
+pytestmark = pytest.mark.every_valgrind
+
 HERE = Path(__file__).parent
 CACHES = ["--I1=32768,8,64", "--D1=32768,8,64", "--LL=1048576,8,64"]
 COUNTS = ["--branch-sim=yes", "--collect-bus=yes", "--collect-systime=nsec"]
