@@ -56,9 +56,15 @@ static Frame *resumed_frame(const Recorder *recorder, const Stack *stack, const 
     Frame *frame = returned_to(recorder, stack, landing);
     if (frame || landing->at_entry)
         return frame;
-    frame = in_chain(recorder, stack, innermost_certain(recorder, stack, landing->sp), landing->function);
-    return frame ? frame
-                 : in_chain(recorder, stack, innermost_live(recorder, stack, landing->sp), landing->function);
+    Frame *innermost = innermost_certain(recorder, stack, landing->sp);
+    frame = in_chain(recorder, stack, innermost, landing->function);
+    if (!frame)
+        frame = in_chain(recorder, stack, innermost_live(recorder, stack, landing->sp), landing->function);
+    /* setjmp saves a stack pointer that has its arguments pushed, so the frames of later calls can seem live.
+     */
+    while (!frame && (stack->moved || stack->parked) && innermost->outer_sp <= landing->sp + ARGUMENTS)
+        frame = in_chain(recorder, stack, --innermost, landing->function);
+    return frame;
 }
 
 /* Whether a frame of `stack` made a call with about this stack pointer. */
