@@ -35,6 +35,8 @@ static void add_call(struct body_writer *writer, uint32_t edge_id, bool nested, 
                      const uint64_t *costs)
 {
     const struct edge *edge = profile_edge(writer->profile, edge_id);
+    if (!calls && costs_are_zero(costs, writer->profile->event_count))
+        return;
     if (edge->caller && profile_function(writer->profile, edge->callee)->kind != FUNCTION_LABEL)
         add_entry(writer,
                   (struct entry){writer->with_offsets ? edge->site : 0, edge->caller, edge->position,
@@ -166,8 +168,10 @@ static void write_entries(struct body_writer *writer)
             write_file(writer, file == home ? "fe" : "fi", file);
         }
         if (entry->callee) {
+            /* callgrind_annotate takes the cost of a call with no count for the caller's own. */
+            uint64_t calls = profile->has_paths ? MAX(entry->calls, 1) : entry->calls;
             write_function(writer, entry->callee, true, false);
-            fprintf(writer->out, "calls=%" PRIu64 " %s%u\n", entry->calls, writer->with_offsets ? "0 " : "",
+            fprintf(writer->out, "calls=%" PRIu64 " %s%u\n", calls, writer->with_offsets ? "0 " : "",
                     profile_function(profile, entry->callee)->line);
         }
         if (writer->with_offsets)

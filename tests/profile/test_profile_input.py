@@ -136,6 +136,25 @@ def test_names_stay_text():
     assert function(json.loads(text), 'a;b\nc\x1b[1m </script>\\"\\xff\u00e9')["calls"] == 5
 
 
+def test_callgrind_annotate_reads_a_written_profile():
+    annotate("--format=ctrace", "-o", "again.out", changed("1 2 5 20", "1 2 0 20"))
+    for inclusive, expected in (("no", {"main": "10", "work": "20"}), ("yes", {"main": "30", "work": "20"})):
+        result = run("callgrind_annotate", f"--inclusive={inclusive}", "--threshold=100", "again.out")
+        assert {name: cost for cost, name in re.findall(r"^ *(\d+) .*\?:(\w+)", result.stdout, re.M)} == expected
+        assert result.stderr == ""
+
+
+def test_a_profile_of_format_version_1_stays_readable():
+    """The recorder wrote this for version1.S, whose comments count its instructions."""
+    sample = HERE / "version1.out"
+    annotate("--check", sample)
+    assert folded(sample, "--inlines=no") == {"_start": 13, "_start;outer": 51, "_start;outer;leaf": 30}
+    assert folded(sample, "--inlines=no", show="calls") == {"_start": 1, "_start;outer": 3, "_start;outer;leaf": 15}
+    source = (HERE / "version1.S").read_text().splitlines()
+    counts = {number: int(match[1]) for number, line in enumerate(source, 1) if (match := re.search(r"// (\d+)", line))}
+    assert {line["line"]: line["self"]["Ir"] for line in report(sample, "--inlines=no")["lines"]} == counts
+
+
 def test_a_long_symbol():
     assert folded(changed("0 work", "0 " + "w" * 1_000_000), show="calls") == {"main;" + "w" * 1_000_000: 5}
 
