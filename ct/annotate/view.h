@@ -65,7 +65,7 @@ uint32_t view_rows_to_show(const struct view *view, const GPtrArray *sorted);
 char *view_name(const struct options *options, const struct function *function);
 
 /* Whether a function's source and object are known to be the user's rather than the system's. */
-bool view_is_own(const struct view *view, uint32_t function);
+bool view_is_own(const struct view *view, uint32_t id);
 
 /* Whether a function is one of those that run before a program's or a thread's first function. */
 bool view_is_start_up(const struct function *function);
@@ -85,16 +85,16 @@ void view_row_cells(const struct view *view, struct table *table, const struct c
 void view_count_cell(struct table *table, uint64_t count);
 
 /* `flags` are a tree node's, or 0. */
-void view_name_cell(const struct view *view, struct table *table, uint32_t function, const char *prefix,
+void view_name_cell(const struct view *view, struct table *table, uint32_t id, const char *prefix,
                     uint32_t flags);
 
 /* "file.c:12", and empty for file 0. Freed with g_free. */
 char *view_place(const struct view *view, uint32_t file, uint32_t line);
 
 /* Where a function is: its source line if it is the user's or inlined, and otherwise its object. */
-void view_home_cell(const struct view *view, struct table *table, uint32_t function);
+void view_home_cell(const struct view *view, struct table *table, uint32_t id);
 
-void view_position_cell(const struct view *view, struct table *table, uint32_t position);
+void view_position_cell(const struct view *view, struct table *table, uint32_t id);
 
 /* A source file, or NULL. `is_newer` tells whether it changed after the profile was written. */
 const struct source *view_source(const struct view *view, uint32_t file, bool *is_newer);

@@ -17,60 +17,58 @@ struct step {
     uint32_t function, position;
     uint64_t calls;
     bool is_own, follows_gap;
+    bool is_repeat; /* its function is further up the path too */
     uint64_t self[PROFILE_MAX_EVENTS], inclusive[PROFILE_MAX_EVENTS];
 };
 
 struct descent {
     struct view *view;
     const struct tree *tree;
-    uint64_t *weights; /* by function; zero between steps */
-    GArray *nodes;     /* of the current step */
+    uint64_t *weights;          /* by function; zero between steps */
+    uint32_t *nodes, *children; /* of the current step; each has room for the whole tree */
+    uint32_t node_count, child_count;
 };
 
-static uint32_t node_at(const GArray *nodes, guint index)
-{
-    return g_array_index(nodes, uint32_t, index);
-}
-
-/* Adds up the current step, whose nodes grow by its direct recursion, and returns their other children. */
-static GArray *finish_step(struct descent *descent, struct step *step)
+/* Adds up the current step, whose nodes grow by its direct recursion, and lists their other children. */
+static void finish_step(struct descent *descent, struct step *step)
 {
     const struct tree *tree = descent->tree;
-    GArray *children = g_array_new(false, false, sizeof(uint32_t));
-    for (guint i = 0; i < descent->nodes->len; i++) {
-        uint32_t id = node_at(descent->nodes, i);
+    descent->child_count = 0;
+    for (uint32_t i = 0; i < descent->node_count; i++) {
+        uint32_t id = descent->nodes[i];
         step->calls += tree_node(tree, id)->calls;
         costs_add(step->self, tree_self(tree, id), tree->event_count);
         for (uint32_t child = id + 1; child < tree_node(tree, id)->end; child = tree_node(tree, child)->end)
-            g_array_append_val(tree_node(tree, child)->function == step->function ? descent->nodes : children,
-                               child);
+            if (tree_node(tree, child)->function == step->function)
+                descent->nodes[descent->node_count++] = child;
+            else
+                descent->children[descent->child_count++] = child;
     }
-    return children;
 }
 
 /* Makes the costliest function among the children the current step. */
-static struct step begin_step(struct descent *descent, const GArray *children)
+static struct step begin_step(struct descent *descent)
 {
     const struct tree *tree = descent->tree;
+    const uint32_t *end = descent->children + descent->child_count;
     struct step step = {0};
-    for (guint i = 0; i < children->len; i++) {
-        uint32_t function = tree_node(tree, node_at(children, i))->function;
-        descent->weights[function] += view_value(descent->view, tree_inclusive(tree, node_at(children, i)));
+    for (const uint32_t *id = descent->children; id < end; id++) {
+        uint32_t function = tree_node(tree, *id)->function;
+        descent->weights[function] += view_value(descent->view, tree_inclusive(tree, *id));
         if (descent->weights[function] > descent->weights[step.function])
             step.function = function;
     }
-    g_array_set_size(descent->nodes, 0);
+    descent->node_count = 0;
     uint64_t heaviest = 0;
-    for (guint i = 0; i < children->len; i++) {
-        uint32_t id = node_at(children, i);
-        const struct node *node = tree_node(tree, id);
+    for (const uint32_t *id = descent->children; id < end; id++) {
+        const struct node *node = tree_node(tree, *id);
         descent->weights[node->function] = 0;
         if (node->function != step.function)
             continue;
-        g_array_append_val(descent->nodes, id);
-        costs_add(step.inclusive, tree_inclusive(tree, id), tree->event_count);
-        if (view_value(descent->view, tree_inclusive(tree, id)) > heaviest) {
-            heaviest = view_value(descent->view, tree_inclusive(tree, id));
+        descent->nodes[descent->node_count++] = *id;
+        costs_add(step.inclusive, tree_inclusive(tree, *id), tree->event_count);
+        if (view_value(descent->view, tree_inclusive(tree, *id)) > heaviest) {
+            heaviest = view_value(descent->view, tree_inclusive(tree, *id));
             step.position = node->position;
         }
     }
@@ -80,16 +78,21 @@ static struct step begin_step(struct descent *descent, const GArray *children)
 
 static GArray *find_path(struct view *view)
 {
+    const struct tree *tree = analysis_site_tree(view->analysis);
     g_autofree uint64_t *weights = g_new0(uint64_t, view->profile->functions.end);
-    g_autoptr(GArray) nodes = g_array_new(false, true, sizeof(uint32_t));
-    struct descent descent = {view, analysis_site_tree(view->analysis), weights, g_array_set_size(nodes, 1)};
+    g_autofree bool *is_on_path = g_new0(bool, view->profile->functions.end);
+    g_autofree uint32_t *nodes = g_new0(uint32_t, tree->nodes.end),
+                        *children = g_new(uint32_t, tree->nodes.end);
+    struct descent descent = {view, tree, weights, nodes, children, .node_count = 1};
     GArray *path = g_array_new(false, false, sizeof(struct step));
     struct step step = {0};
     do {
-        g_autoptr(GArray) children = finish_step(&descent, &step);
+        finish_step(&descent, &step);
+        step.is_repeat = is_on_path[step.function];
+        is_on_path[step.function] = true;
         if (step.function)
             g_array_append_val(path, step);
-        step = begin_step(&descent, children);
+        step = begin_step(&descent);
     } while (step.function && path->len < LONGEST_PATH &&
              (path->len == 0 || view_value(view, step.inclusive) >= view_total(view) / SMALLEST_FRACTION));
     return path;
@@ -114,6 +117,8 @@ static void drop_start_up(const struct view *view, GArray *path)
 /* How much a step in the middle of the path tells, as a share of the total. */
 static double worth(const struct view *view, const struct step *step)
 {
+    if (step->is_repeat)
+        return 0;
     bool is_inlined = profile_function(view->profile, step->function)->kind == FUNCTION_INLINED;
     uint64_t left = view_value(view, step->inclusive) - view_value(view, step[1].inclusive);
     uint64_t entered = view_value(view, step[-1].inclusive) - view_value(view, step->inclusive);
@@ -143,6 +148,9 @@ void view_hot_path(struct view *view, uint32_t limit)
     g_autoptr(GArray) path = find_path(view);
     bool is_cut = path->len == LONGEST_PATH;
     drop_start_up(view, path);
+    /* A path that fades out in a recursion ends where it last met something new. */
+    while (path->len > 1 && g_array_index(path, struct step, path->len - 1).is_repeat)
+        g_array_set_size(path, path->len - 1);
     guint whole_length = path->len;
     shorten_path(view, path, limit);
 

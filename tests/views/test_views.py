@@ -55,6 +55,12 @@ def test_hot_path_joins_recursion_and_call_sites():
                                          "50.0% 50.0% 2 leaf shop.c:7"]
 
 
+def test_hot_path_skips_the_repeats_of_a_mutual_recursion():
+    text = show(Sketch().add("main:1;eval:2;call:3;eval:2;call:3;eval:4;add:5", 10).write(), width=80)
+    assert [row.split(" ", 3)[3] for row in section(text, "Hot path")] == [
+        "main", "eval shop.c:1", "call shop.c:2", "... add shop.c:4"]
+
+
 @pytest.mark.parametrize("record, statement", [
     ("note lost-stack 3", "the stack was lost and found again 3 times"),
     ("note untraced-exec 1", "--trace-children=yes"),
@@ -241,7 +247,7 @@ def test_deep_tree():
     profile = Sketch().add([(f"f{level % 2}", 1) for level in range(30000)], 5).write()
     assert show(profile, "--view=top-down").count("f1") == 15000
     assert "Paths are cut at 200 frames" in show(profile, "--view=bottom-up")
-    assert len(section(show(profile), "Hot path")) == 10
+    assert [row.split()[5] for row in section(show(profile), "Hot path")] == ["f0", "f1"]
 
 
 def on_terminal(*arguments, **environment):
