@@ -247,7 +247,7 @@ def test_deep_tree():
     profile = Sketch().add([(f"f{level % 2}", 1) for level in range(30000)], 5).write()
     assert show(profile, "--view=top-down").count("f1") == 15000
     assert "Paths are cut at 200 frames" in show(profile, "--view=bottom-up")
-    assert [row.split()[5] for row in section(show(profile), "Hot path")] == ["f0", "f1"]
+    assert re.findall(r"\bf\d", " ".join(section(show(profile), "Hot path"))) == ["f0", "f1"]
 
 
 def on_terminal(*arguments, **environment):
