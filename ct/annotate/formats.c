@@ -14,9 +14,12 @@
 static const struct format formats[] = {
     {"text", views_write, changes_write_text, false},
     {"markdown", NULL, changes_write_markdown, false},
-    {"folded", folded_write, NULL, false}, {"json", json_write, changes_write_json, false},
-    {"ctrace", merged_write, NULL, false}, {"html", html_write, html_write, false},
-    {"pprof", pprof_write, NULL, true},    {"perfetto", perfetto_write, NULL, false},
+    {"folded", folded_write, NULL, false},
+    {"json", json_write, changes_write_json, false},
+    {"ctrace", merged_write, NULL, false},
+    {"html", html_write, html_write, false},
+    {"pprof", pprof_write, NULL, true},
+    {"perfetto", perfetto_write, NULL, false},
     {"replay", replay_write, NULL, false},
 };
 
