@@ -1,11 +1,10 @@
 #include "model/jumps.h"
 
-Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target, bool *is_new)
+Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target)
 {
     /* Targets that are 4 GB apart are not both in the probe's function. */
     uint64_t key = (uint64_t)node->id << 32 | (uint32_t)target;
     Jump *jump = table_get(&jumps->index, (uintptr_t)probe, key);
-    *is_new = !jump;
     if (jump)
         return jump;
     jump = memory_keep(sizeof *jump);

@@ -7,7 +7,8 @@
 
 typedef struct Jump {
     const Probe *probe;
-    bool within; /* the target is in the same function; any other jump is a call */
+    Function
+        *target_function; /* NULL until known. A jump to another function is a call, and is not written */
     ObjectOffset target;
     SourceLine target_line;
     uint64_t executed, taken;
@@ -20,8 +21,8 @@ typedef struct {
     ARRAY(Jump *) all;
 } Jumps;
 
-/* Finds the jump, or makes one that has only its probe and says so in `is_new`. */
-Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target, bool *is_new);
+/* Finds the jump, or makes one that has only its probe. */
+Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target);
 /* The list of the node's jumps. */
 const Jump *jumps_of(const Jumps *jumps, const Node *node);
 void jumps_zero(Jumps *jumps);

@@ -111,10 +111,8 @@ static void replay_jump(Tape *tape, const Span *span, Probe *probe, Address targ
     if (!is_collected(tape, span) || span->stub_edge)
         return;
     const Node *node = tree_arc(&tape->recorder->tree, context_of(tape, span))->callee;
-    bool is_new;
-    Jump *jump = jumps_find(&tape->jumps, node, probe, target, &is_new);
-    if (is_new && tape->locate(probe->function, target, &jump->target)) {
-        jump->within = true;
+    Jump *jump = jumps_find(&tape->jumps, node, probe, target);
+    if (!jump->target_function && (jump->target_function = tape->locate(target, &jump->target))) {
         jump->target_line = tape->source_line(target);
         line_of(tape, probe);
     }

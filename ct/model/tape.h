@@ -58,8 +58,8 @@ typedef struct {
     Columns columns;
     uint32_t instruction_shift; /* the low bits that are zero in the address of every instruction */
     SourceLine (*source_line)(Address address);
-    /* Whether the address is in the function, and then its offset. */
-    bool (*locate)(const Function *function, Address address, ObjectOffset *offset);
+    /* The function that has the address, and its offset there; NULL if that is not known yet. */
+    Function *(*locate)(Address address, ObjectOffset *offset);
 
     Span *open;         /* the next to be closed; the one before it always exists */
     Probe *system_call; /* the last that was drained */

@@ -250,6 +250,11 @@ Extent code_map_find(Address address, const Extent *from)
     return map.cache[at].extent;
 }
 
+bool code_map_is_known(Address address)
+{
+    return code_map_is_described(address) || table_get(&map.discovered, address, 0);
+}
+
 bool code_map_returns_within(const Extent *caller, Address return_address)
 {
     if (!extent_is_discovered(caller))

@@ -29,6 +29,8 @@ bool code_map_forget(Address start, Address end);
 
 /* Whether a file says which function the address is in. */
 bool code_map_is_described(Address address);
+/* Whether code_map_find would answer without discovering anything. */
+bool code_map_is_known(Address address);
 /* Visits the function of each address in the range that has been discovered. */
 void code_map_each_discovered(Address start, Address end, void (*visit)(Function *, Address bias, void *data),
                               void *data);

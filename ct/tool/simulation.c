@@ -67,11 +67,14 @@ static HierarchyOptions choose_caches(void)
     return caches;
 }
 
-static bool locate(const Function *function, Address address, ObjectOffset *offset)
+/* The transfer that decides whose code a new target is may not have been made yet. */
+static Function *locate(Address address, ObjectOffset *offset)
 {
-    Extent extent = code_map_find(address, &(Extent){.function = (Function *)function});
+    if (!code_map_is_known(address))
+        return NULL;
+    Extent extent = code_map_find(address, NULL);
     *offset = extent_offset(&extent, address);
-    return extent.function == function;
+    return extent.function;
 }
 
 static void drain(void)

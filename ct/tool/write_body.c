@@ -168,7 +168,7 @@ static void write_jump(Body *body, const Jump *jump)
 {
     Position from = position_of(jump->probe->offset.value, jump->probe->line);
     Position to = position_of(jump->target.value, jump->target_line);
-    if (!jump->within || !jump->taken)
+    if (jump->target_function != jump->probe->function || !jump->taken)
         return;
     switch_file(body, from.line.file);
     if (to.line.file != body->file)

@@ -83,6 +83,7 @@ def assert_close(ours, theirs):
         assert abs(ours[event] - theirs[event]) <= allowed, f"{event}: {ours} against {theirs}"
 
 
+@pytest.mark.every_valgrind
 def test_each_instruction_counts_as_in_callgrind(instructions):
     ours, theirs = (read_body(tool(*CACHES, *COUNTS, *BY_ADDRESS, instructions).profile)[0]
                     for tool in (ctrace, callgrind))
@@ -110,6 +111,7 @@ def test_jumps_are_callgrinds(instructions):
     assert conditional == [(1, 1), (1, 30), (28, 29), (29, 30), (29, 30)]
 
 
+@pytest.mark.every_valgrind
 @pytest.mark.parametrize("options", [
     [*CACHES, *COUNTS],
     ["--simulate-cache=yes"],
