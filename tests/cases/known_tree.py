@@ -144,9 +144,13 @@ class Case:
         """Builds in the current folder, and returns the command line of the program."""
         program = Path(self.name).absolute()
         common = f" -pthread -I{INCLUDE}"
+        # Build lines leave their variables unquoted, and the checkout's path may have spaces.
+        link = Path("cases")
+        if not link.exists():
+            link.symlink_to(FOLDER)
         run("sh", "-c", self.setting("build") or DEFAULT_BUILDS[self.source.suffix],
-            env={"CC": toolchain.cc + common, "CXX": toolchain.cxx + common, "SRC": self.source, "OUT": program.name,
-                 "DIR": FOLDER})
+            env={"CC": toolchain.cc + common, "CXX": toolchain.cxx + common, "OUT": program.name,
+                 "SRC": link / self.source.relative_to(FOLDER), "DIR": link})
         return [program, *shlex.split(self.setting("arguments"))]
 
     def run(self, toolchain, command, *options):

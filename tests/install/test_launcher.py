@@ -83,7 +83,7 @@ def test_in_place_profiles_the_example():
 
 def test_in_place_passes_on_options_and_status():
     result = run(ROOT / "ct-in-place", "--ctrace-out-file=my [profile].%p", "sh", "-c", "exit 3", status=3)
-    assert "__libc_start_main" in result.stdout
+    assert result.stdout.startswith("sh -c exit 3 ") and "Hot path" in result.stdout
     [profile] = os.listdir()
     assert profile.startswith("my [profile].")
 
