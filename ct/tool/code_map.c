@@ -15,7 +15,14 @@ typedef struct {
     ARRAY(Address) discovered;
 } CodePage;
 
+/* The first bytes of a generated function, as they were when it was discovered. */
+typedef struct {
+    size_t size;
+    char bytes[64];
+} Opening;
+
 static struct {
+    Table openings;   /* function -> Opening, until it is disowned */
     Table functions;  /* (object, offset of an entry or a cold part) -> Function */
     Table discovered; /* run-time address -> Function */
     Table pages;      /* page number -> CodePage */
@@ -88,6 +95,17 @@ static Function *known_function(const Mapping *mapping, Address entry)
     return table_get(&map.functions, mapping->object->id, entry - mapping->bias);
 }
 
+static void keep_opening(const Function *function)
+{
+    Opening *opening = memory_keep(sizeof *opening);
+    const char *code = (const char *)function->offset.value;
+    opening->size = sizeof opening->bytes;
+    while (opening->size && !core_is_readable((Addr)code, opening->size))
+        opening->size /= 2;
+    VG_(memcpy)(opening->bytes, code, opening->size);
+    table_put(&map.openings, function->id, 0, opening);
+}
+
 static Function *function_at(const Mapping *mapping, Address entry, const char *symbol)
 {
     Function *function = known_function(mapping, entry);
@@ -102,6 +120,8 @@ static Function *function_at(const Mapping *mapping, Address entry, const char *
     function->offset.value = offset;
     function->line = objects_source_line(entry);
     table_put(&map.functions, object->id, offset, function);
+    if (object->generated)
+        keep_opening(function);
     patterns_apply(function, entry);
     return function;
 }
@@ -333,10 +353,16 @@ void code_map_each_discovered(Address start, Address end, void (*visit)(Function
     array_release(&pages);
 }
 
-bool code_map_disown(const Function *function)
+bool code_map_disown(const Function *function, Address end)
 {
-    bool owned = table_get(&map.functions, function->object->id, function->offset.value) == function;
-    if (owned)
-        table_remove(&map.functions, function->object->id, function->offset.value);
-    return owned;
+    const Opening *opening = table_get(&map.openings, function->id, 0);
+    if (!opening)
+        return false;
+    Address entry = function->offset.value;
+    size_t size = end - entry < opening->size ? end - entry : opening->size;
+    if (!core_is_readable(entry, size) || VG_(memcmp)((const void *)entry, opening->bytes, size) != 0)
+        return false;
+    table_remove(&map.openings, function->id, 0);
+    table_remove(&map.functions, function->object->id, entry);
+    return true;
 }

@@ -34,8 +34,9 @@ bool code_map_is_known(Address address);
 /* Visits the function of each address in the range that has been discovered. */
 void code_map_each_discovered(Address start, Address end, void (*visit)(Function *, Address bias, void *data),
                               void *data);
-/* Makes code that is discovered at this function's entry later a new function. False if it would already. */
-bool code_map_disown(const Function *function);
+/* Hands over a discovered generated function, so that code found at its entry later is a new one. Refuses if
+ * its first bytes, up to `end`, have changed since it first ran. */
+bool code_map_disown(const Function *function, Address end);
 
 static inline ObjectOffset extent_offset(const Extent *extent, Address address)
 {

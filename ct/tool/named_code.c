@@ -111,8 +111,8 @@ static void clear_function(Function *function, Address bias, void *data)
         discard(low, high + 1);
 
     Address entry = function->offset.value;
-    if (clearing->late_name && function->kind == FUNCTION_GENERATED && clearing->start <= entry &&
-        entry < clearing->end && code_map_disown(function))
+    if (clearing->late_name && clearing->start <= entry && entry < clearing->end &&
+        code_map_disown(function, clearing->end))
         give_name(function, clearing->late_name);
 }
 

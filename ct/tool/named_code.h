@@ -14,7 +14,7 @@ Word named_code_name(const Request *request);
 Word named_code_forget(const Request *request);
 
 /* Returns false, and does nothing, if a file describes the code at `start`. With `may_be_late`, functions
- * that have already run there without a name take this one. */
+ * that have already run there without a name take this one, unless their code has been overwritten. */
 bool named_code_add(Address start, Address end, const char *name, bool may_be_late);
 /* Forgets, whole, each named range that overlaps this one. */
 void named_code_remove(Address start, Address end);

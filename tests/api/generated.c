@@ -17,7 +17,7 @@ static void *emit(int slot, int length, const void *next)
     for (int i = 0; i < length - 1; i++)
         *words++ = 0xd503201f;
     *words = next ? 0x14000000 | (((uint32_t *)next - words) & 0x3ffffff) : 0xd65f03c0;
-    __builtin___clear_cache((char *)code, (char *)code + SLOT);
+    VALGRIND_DISCARD_TRANSLATIONS(code, SLOT);
 #else
     memset(code, 0x90, length - 1);
     int32_t distance = (uintptr_t)next - (uintptr_t)(code + length + 4);
@@ -86,7 +86,7 @@ KEEP void open_frame(void)
     static const unsigned char code[] = {0x50, 0xff, 0x54, 0x24, 0x08, 0x58, 0xc3};
 #endif
     caller_code = memcpy(emit(2, 1, NULL), code, sizeof code);
-    __builtin___clear_cache(caller_code, (char *)caller_code + SLOT);
+    VALGRIND_DISCARD_TRANSLATIONS(caller_code, SLOT);
     ((void (*)(void (*)(void)))caller_code)(name_caller);
     ((void (*)(void (*)(void)))caller_code)(leaf);
     leaf();
@@ -141,6 +141,10 @@ KEEP void mapped(void)
     run(emit(1, 2, NULL), 1000);
     list(map, area + SLOT, "late");
     run(area + SLOT, 1000);
+
+    run(emit(4, 6, NULL), 3);
+    list(map, emit(4, 2, NULL), "in the place of other code");
+    run(area + 4 * SLOT, 4);
 
     char long_name[20000] = "";
     memset(long_name, 'n', sizeof long_name - 1);

@@ -14,7 +14,11 @@
 #include <unistd.h>
 #include <valgrind/callgrind.h>
 
+#ifdef __clang__
+#define KEEP __attribute__((noinline, weak))
+#else
 #define KEEP __attribute__((noipa))
+#endif
 #define UNUSED __attribute__((unused))
 #define NO_TAIL_CALL() __asm__ volatile("" ::: "memory")
 #define COUNT(array) ((long)(sizeof(array) / sizeof *(array)))

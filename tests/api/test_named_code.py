@@ -53,7 +53,7 @@ def test_the_perf_map_is_read_as_it_is_written():
     assert result.stderr.count("ctrace: ") == 1 and "such as: no entry" in result.stderr
     assert costs(result.profile, "mapped") == {
         "JS:*first file.js:1": (10, 30), "second": (100, 500), "late": (2000, 4000), "n" * 500: (1, 1),
-        "through another descriptor": (5, 20)}
+        "through another descriptor": (5, 20), UNNAMED: (3, 18), "in the place of other code": (4, 8)}
     assert paths_to(result.profile, "leaf", "mapped") == {"mapped;leaf": 1}
 
 

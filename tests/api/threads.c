@@ -227,7 +227,8 @@ KEEP void yield_safely(UNUSED int depth, UNUSED int spare)
 
 KEEP void yield_directly(UNUSED int depth, UNUSED int spare)
 {
-    swapcontext(&unsafe_context, &main_context);
+    static __typeof__(swapcontext) *volatile const past_the_plt = swapcontext;
+    past_the_plt(&unsafe_context, &main_context);
 }
 
 KEEP void safe_coroutine(void)
