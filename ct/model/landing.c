@@ -1,8 +1,9 @@
 #include "model/landing.h"
 
 enum {
-    SLACK = 256,      /* what a switch may push or pop between the places where the stack pointer is seen */
-    ARGUMENTS = 64,   /* what a caller may have pushed for a call that never returned */
+    SLACK = 256,    /* what a switch may push or pop between the places where the stack pointer is seen */
+    ARGUMENTS = 64, /* what a caller may have pushed for a call that never returned */
+    FRAMES_COMPARED = 16,
     STACKS_TRIED = 8, /* parked stacks below a stack pointer; more than one only where stacks nest */
 };
 
@@ -88,10 +89,23 @@ static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame
     return LANDING_RESUMED;
 }
 
+/* Whether the memory of a parked stack now holds other frames than `frame` and its nearest callers. */
+static bool was_replaced(const Recorder *recorder, const Stack *stack, const Frame *frame)
+{
+    if (!(stack->reuses_memory || stack->partial) || !recorder->frame_is_intact)
+        return false;
+    for (int checked = 0; checked < FRAMES_COMPARED && frame > stack->frames; checked++, frame--)
+        if (frame->return_address && !recorder->frame_is_intact(frame->outer_sp, frame->return_address))
+            return true;
+    return false;
+}
+
 static Frame *resumed_in_parked(const Recorder *recorder, const Stack *stack, const Landing *landing)
 {
-    return stack && stack->parked && holds(stack, landing->sp) ? resumed_frame(recorder, stack, landing)
-                                                               : NULL;
+    if (!stack || !stack->parked || !holds(stack, landing->sp))
+        return NULL;
+    Frame *frame = resumed_frame(recorder, stack, landing);
+    return frame && !was_replaced(recorder, stack, frame) ? frame : NULL;
 }
 
 /* Tries the stacks that stopped nearest below, which is where a stack pointer is if nothing was pushed. */
@@ -176,7 +190,7 @@ bool landing_resume_in_place(Recorder *recorder, Function *function, Address sp)
 {
     Stack *stack = parked_at_or_below(&recorder->parked, sp + SLACK);
     if (!stack || stack->sp + SLACK < sp || !is_live(recorder, stack->top, sp) ||
-        recorder_function(recorder, stack->top) != function)
+        recorder_function(recorder, stack->top) != function || was_replaced(recorder, stack, stack->top - 1))
         return false;
     recorder_resume_stack(recorder, stack);
     stack->moved = false;

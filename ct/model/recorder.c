@@ -196,8 +196,10 @@ static void switch_stack(Recorder *recorder, Stack *stack)
     set_stack(recorder, stack);
     if (!old)
         return;
-    for (Stack *dead; (dead = parked_overwritten_by(&recorder->parked, old, recorder->return_slot));)
+    for (Stack *dead; (dead = parked_overwritten_by(&recorder->parked, old, recorder->return_slot));) {
         recorder_end_stack(recorder, dead);
+        old->reuses_memory = true;
+    }
     parked_add(&recorder->parked, old);
 }
 

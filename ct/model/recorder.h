@@ -63,6 +63,8 @@ typedef struct {
     bool always_general;
     uint64_t notable;
     Address return_slot; /* how far a call moves the stack pointer */
+    /* Whether the program's stack still holds this return address. NULL where that cannot be told. */
+    bool (*frame_is_intact)(Address outer_sp, Address return_address);
     ARRAY(const Observer *) observers;
 
     Thread *thread;

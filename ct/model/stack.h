@@ -51,10 +51,11 @@ typedef struct Stack {
     Frame *top; /* stale while the stack runs: see Recorder */
     size_t capacity;
     StackKind kind;
-    uint64_t serial; /* unique, from 1 */
-    Trunk *trunk;    /* that its contexts are under */
-    Address base;    /* the highest stack pointer that its frames can have */
-    bool partial;    /* found by unwinding, so outer frames may be missing */
+    uint64_t serial;    /* unique, from 1 */
+    Trunk *trunk;       /* that its contexts are under */
+    Address base;       /* the highest stack pointer that its frames can have */
+    bool partial;       /* found by unwinding, so outer frames may be missing */
+    bool reuses_memory; /* of another stack, which the program may copy back over it */
 
     /* The stack pointer jumped, from `sp`, to somewhere outside the top frame. The next transfer tells
      * whether that was a switch of stacks or the unwinding of this one. */

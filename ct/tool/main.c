@@ -30,6 +30,7 @@ static void start(void)
     recorder.shape.shaped = patterns_shape_profile();
     recorder.shape.skip_direct_recursion = options.skip_direct_recursion;
     recorder_init(&recorder, options.max_contexts, events_count(), ARCH_RETURN_SLOT);
+    recorder.frame_is_intact = ARCH_RETURN_SLOT ? arch_frame_is_intact : NULL;
     recorder.always_general |= options.verify_stack > 0;
     simulation_init();
     sites_init();

@@ -98,6 +98,14 @@ static bool scan(Address address, Address sp, Step *step)
     return found;
 }
 
+/* The core does not even start to unwind there. */
+static bool near_end_of_mapping(Address sp)
+{
+    enum { MARGIN = 512 };
+    const NSegment *segment = VG_(am_find_nsegment)(sp);
+    return segment && segment->end - sp <= MARGIN;
+}
+
 /* Returns the stack pointer before the outermost function was entered, or 0 if that is unknown. */
 static Address walk(ThreadId tid, Address address, Address sp, bool may_scan, Steps *steps)
 {
@@ -106,7 +114,7 @@ static Address walk(ThreadId tid, Address address, Address sp, bool may_scan, St
         Step step = {0};
         Address target;
         bool agrees = next < trace.count;
-        if (VG_(has_CF_info)(address)) {
+        if (VG_(has_CF_info)(address) && (trace.count > 1 || !near_end_of_mapping(sp))) {
             step.return_address = agrees ? trace.addresses[next] + 1 : 0;
             if (!agrees || trace.sps[next] < sp)
                 return 0;

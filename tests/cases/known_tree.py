@@ -96,9 +96,9 @@ class Tree:
         return None if got == sorted(map(int, wanted)) else f"{got}"
 
     def expect_note(self, rest):
-        name, wanted = rest.split()
+        name, *bounds = rest.split()
         got = self.notes.get(name, 0)
-        return None if got == int(wanted) else f"{got}"
+        return None if int(bounds[0]) <= got <= int(bounds[-1]) else f"{got}"
 
     def faults(self, lines=()):
         stated = re.findall(rb"^(?:summary|totals): (\d+)", Path(self.profile).read_bytes(), re.MULTILINE)
