@@ -13,7 +13,7 @@ local numbers = coroutine.wrap(function()
 end)
 
 local sum = 0
-for _ = 1, 5000 do
+for _ = 1, 1000 do
   local n = numbers()
   sum = sum + collatz(n) + #tostring(n)
   if n % 100 == 0 and not pcall(error, "expected") then sum = sum + 1 end

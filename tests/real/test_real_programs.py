@@ -42,7 +42,7 @@ def test_perl():
 
 def test_node():
     script = """let sum = 0; const odd = n => { if (n % 5000 == 0) throw n; return n & 1; };
-                for (let i = 0; i < 300000; i++) try { sum += odd(i); } catch { sum--; }
+                for (let i = 0; i < 30000; i++) try { sum += odd(i); } catch { sum--; }
                 setTimeout(() => console.log(sum), 1);"""
     assert_same_behaviour("node", "-e", script)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cases.known_tree import Tree
-from support import ctrace, function, report, run, totals, valgrind
+from support import compile_program, ctrace, function, report, run, totals, valgrind
 
 pytestmark = pytest.mark.heavy
 HERE = Path(__file__).resolve().parent
@@ -41,8 +41,8 @@ def test_go():
 @pytest.mark.parametrize("mode", ["-jon", "-joff"])
 def test_luajit(mode):
     command = ["luajit", mode, HERE / "mixed.lua"]
-    result = ctrace(*command)
+    seeded = {"LD_PRELOAD": compile_program(HERE / "fixed_seed.c", "-shared", "-fPIC")}
+    result = ctrace(*command, env=seeded)
     assert result.stdout == run(*command).stdout
     assert Tree(result.profile).depth() <= 140
-    # LuaJIT seeds its hashes and its compiler's heuristics at random.
-    assert totals(result.profile)["Ir"] == pytest.approx(lackey_total(*command), rel=0.02)
+    assert totals(result.profile)["Ir"] == lackey_total(*command, env=seeded)
