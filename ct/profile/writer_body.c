@@ -24,10 +24,10 @@ struct body_writer {
     bool with_offsets;
 };
 
-static void add_entry(struct body_writer *writer, struct entry key, const uint64_t *costs)
+static void add_entry(struct body_writer *writer, const struct entry *key, const uint64_t *costs)
 {
-    struct entry *entry = rows_get(&writer->entries, &key);
-    entry->calls += key.calls;
+    struct entry *entry = rows_get(&writer->entries, key);
+    entry->calls += key->calls;
     costs_add(entry->costs, costs, writer->profile->event_count);
 }
 
@@ -39,8 +39,8 @@ static void add_call(struct body_writer *writer, uint32_t edge_id, bool nested, 
         return;
     if (edge->caller && profile_function(writer->profile, edge->callee)->kind != FUNCTION_LABEL)
         add_entry(writer,
-                  (struct entry){writer->with_offsets ? edge->site : 0, edge->caller, edge->position,
-                                 edge->callee, nested, calls},
+                  &(struct entry){writer->with_offsets ? edge->site : 0, edge->caller, edge->position,
+                                  edge->callee, nested, calls},
                   costs);
 }
 
@@ -50,8 +50,8 @@ static void collect_flat(struct body_writer *writer)
     for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
         const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
         add_entry(writer,
-                  (struct entry){writer->with_offsets ? cost->offset : 0, cost->function, cost->position, 0,
-                                 cost->nested, 0},
+                  &(struct entry){writer->with_offsets ? cost->offset : 0, cost->function, cost->position, 0,
+                                  cost->nested, 0},
                   cost->costs);
     }
     for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
