@@ -212,9 +212,17 @@ static void add_call(struct body *body, uint64_t offset)
     uint32_t file = body->now.has_callee_file ? body->now.callee_file : body->now.file;
     struct edge edge = {.site = offset, .caller = body->now.function, .position = body->now.position};
     edge.callee = intern_function(body, body->now.callee.text, object, file);
-    struct flat_call key = {.edge = rows_intern(&profile->edges, &edge), .nested = body->now.nested};
-    uint32_t id = rows_intern(&profile->flat_calls, &key);
-    struct flat_call *call = rows_at(&profile->flat_calls, id);
+    struct flat_call *call;
+    /* A call from a known address comes once, while Xdebug repeats a line's call each time that it is made.
+     */
+    if (offset) {
+        call = rows_add(&profile->flat_calls);
+        *call = (struct flat_call){.edge = profile->edges.end, .nested = body->now.nested};
+        *(struct edge *)rows_add(&profile->edges) = edge;
+    } else {
+        struct flat_call key = {.edge = rows_intern(&profile->edges, &edge), .nested = body->now.nested};
+        call = rows_get(&profile->flat_calls, &key);
+    }
     call->calls += body->now.calls;
     costs_add(call->costs, body->now.costs, profile->event_count);
     body->now.in_call = body->now.has_callee_object = body->now.has_callee_file = false;

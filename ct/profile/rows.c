@@ -1,4 +1,4 @@
-/* The index is open-addressed and holds only ids. It is made lazily, so a table that is only appended to
+/* The index is open-addressed. It is made lazily, so a table that is only appended to
  * never pays for hashing. */
 #include "profile/rows.h"
 
@@ -47,7 +47,13 @@ void rows_reserve(struct rows *rows, size_t capacity)
     prefer_huge_pages(rows->data, capacity * rows->row_size);
 }
 
-static uint32_t *find_slot(const struct rows *rows, const char *key)
+/* With the hash in the slot, neither a collision nor growth has to touch a row, which would miss the cache.
+ */
+struct rows_slot {
+    uint32_t id, hash;
+};
+
+static uint32_t hash_key(const struct rows *rows, const char *key)
 {
     uint64_t hash = 0;
     for (size_t at = 0; at < rows->key_size; at += 4) {
@@ -56,42 +62,58 @@ static uint32_t *find_slot(const struct rows *rows, const char *key)
         hash = (hash + word) * 0x9e3779b97f4a7c15;
         hash ^= hash >> 32;
     }
-    for (;; hash++) {
-        uint32_t *slot = &rows->slots[hash & (rows->slot_count - 1)];
-        if (!*slot || memcmp(rows_at(rows, *slot), key, rows->key_size) == 0)
+    return hash;
+}
+
+/* The slot of the row with this key, or else an empty one, which is given the hash. */
+static struct rows_slot *find_slot(const struct rows *rows, const void *key, uint32_t hash)
+{
+    for (size_t at = hash;; at++) {
+        struct rows_slot *slot = &rows->slots[at & (rows->slot_count - 1)];
+        if (!slot->id)
+            slot->hash = hash;
+        if (!slot->id || (slot->hash == hash && memcmp(rows_at(rows, slot->id), key, rows->key_size) == 0))
             return slot;
     }
 }
 
-static void update_index(struct rows *rows)
+static void grow_index(struct rows *rows)
 {
-    if (rows->slot_count < 2 * (size_t)rows->end) {
-        rows_rekey(rows);
-        rows->slot_count = (size_t)2 << g_bit_storage(rows->end);
-        rows->slots = rows_allocate(rows->slot_count, sizeof *rows->slots);
-    }
+    g_autofree struct rows_slot *old = rows->slots;
+    size_t old_count = rows->slot_count;
+    rows->slot_count = (size_t)1 << g_bit_storage(2 * (size_t)rows->end);
+    rows->slots = rows_allocate(rows->slot_count, sizeof *rows->slots);
+    for (size_t at = 0; at < old_count; at++)
+        if (old[at].id)
+            *find_slot(rows, rows_at(rows, old[at].id), old[at].hash) = old[at];
+}
+
+static struct rows_slot *search(struct rows *rows, const void *key)
+{
+    if (3 * rows->slot_count < 4 * (size_t)rows->end)
+        grow_index(rows);
     for (; rows->indexed < rows->end; rows->indexed++) {
-        uint32_t *slot = find_slot(rows, rows_at(rows, rows->indexed));
-        if (!*slot)
-            *slot = rows->indexed;
+        const char *row = rows_at(rows, rows->indexed);
+        struct rows_slot *slot = find_slot(rows, row, hash_key(rows, row));
+        if (!slot->id)
+            slot->id = rows->indexed;
     }
+    return find_slot(rows, key, hash_key(rows, key));
 }
 
 uint32_t rows_find(struct rows *rows, const void *key)
 {
-    update_index(rows);
-    return *find_slot(rows, key);
+    return search(rows, key)->id;
 }
 
 uint32_t rows_intern(struct rows *rows, const void *key)
 {
-    update_index(rows);
-    uint32_t *slot = find_slot(rows, key);
-    if (!*slot) {
+    struct rows_slot *slot = search(rows, key);
+    if (!slot->id) {
         memcpy(rows_add(rows), key, rows->key_size);
-        *slot = rows->indexed++;
+        slot->id = rows->indexed++;
     }
-    return *slot;
+    return slot->id;
 }
 
 void rows_rekey(struct rows *rows)

@@ -13,7 +13,7 @@ struct rows {
     size_t row_size, key_size;
     uint32_t end; /* one past the last id */
     uint32_t capacity;
-    uint32_t *slots; /* a hash index of the rows below `indexed`, made by the first search */
+    struct rows_slot *slots; /* a hash index of the rows below `indexed`, made by the first search */
     size_t slot_count;
     uint32_t indexed;
 };
