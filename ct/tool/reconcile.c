@@ -121,7 +121,9 @@ static void land(const Landing *landing, const Link *link)
             recover(landing, true);
         } else {
             start_coroutine(landing->sp);
-            enter_first_frame(landing->function, landing->sp, true);
+            /* In mid-function it may be going on rather than starting, which a return would show. */
+            recorder.stack->partial = !landing->at_entry;
+            enter_first_frame(landing->function, landing->sp, landing->at_entry);
         }
         return;
     }

@@ -23,6 +23,7 @@ class Toolchain:
     cxx: str
     tags: tuple
     profiler: tuple = (CTRACE,)  # takes the tool's options, then the program
+    strip: str = "strip"
     environment: tuple = ()  # (name, value) pairs for the profiler
 
 
@@ -150,7 +151,7 @@ class Case:
             link.symlink_to(FOLDER)
         run("sh", "-c", self.setting("build") or DEFAULT_BUILDS[self.source.suffix],
             env={"CC": toolchain.cc + common, "CXX": toolchain.cxx + common, "OUT": program.name,
-                 "SRC": link / self.source.relative_to(FOLDER), "DIR": link})
+                 "SRC": link / self.source.relative_to(FOLDER), "DIR": link, "STRIP": toolchain.strip})
         return [program, *shlex.split(self.setting("arguments"))]
 
     def run(self, toolchain, command, *options):
