@@ -25,7 +25,8 @@ def number(text):
 def annotated(profile, *options):
     result = run(VALGRIND.parent / "callgrind_annotate", "--threshold=100", "--show-percs=no", *options, profile)
     assert result.stderr == ""
-    costs = {name: number(cost) for cost, name in re.findall(r"^ *([\d,]+)  \S+:(\w+) \[", result.stdout, re.MULTILINE)}
+    rows = re.findall(r"^ *([\d,]+)  \S.*:(\w+) \[", result.stdout, re.MULTILINE)
+    costs = {name: number(cost) for cost, name in rows}
     return number(re.search(r"([\d,]+) +PROGRAM TOTALS", result.stdout)[1]), {name: costs[name] for name in CALLS}
 
 
