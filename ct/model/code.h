@@ -32,7 +32,7 @@ enum { MAX_EVENTS = 32, MAX_EDGES = 1 << 24 };
 typedef enum {
     FUNCTION_CODE,
     FUNCTION_GENERATED,
-    FUNCTION_STUB, /* the PLT of an object: never a context, its cost goes to the call site */
+    FUNCTION_STUB, /* the PLT of an object: a context only if no call site is there to take its cost */
     FUNCTION_ROOT, /* <coroutine> or <signal ...> */
     FUNCTION_LABEL,
 } FunctionKind;

@@ -140,7 +140,12 @@ Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
         end_tail_chain(recorder, edge->callee, &frame);
 
     Frame *top = recorder_push(recorder, frame);
-    if (LIKELY_FALSE(edge->callee->watched)) {
+    if (LIKELY_FALSE(edge->callee->kind == FUNCTION_STUB)) {
+        /* No call site was seen to lead here, so the stubs pay for themselves. */
+        top->flags |= FRAME_STUB;
+        top->stub_sp = top->outer_sp == SP_NEVER_LEFT ? 0 : top->outer_sp - recorder->return_slot;
+        top->stub_edge = code_edge(&recorder->code, edge->callee, (ObjectOffset){0}, edge->callee, 0);
+    } else if (LIKELY_FALSE(edge->callee->watched)) {
         top->flags |= FRAME_WATCHED;
         top->watched = edge->callee;
         NOTIFY(recorder, enter, top, edge->callee, is_call);

@@ -170,12 +170,13 @@ void reconcile_call(Link *link, Address sp)
 static void pass_on(Address target, Address sp)
 {
     Frame *top = recorder.top;
-    Link *link = sites_link(top->site, target);
+    Site *site = top->site ? top->site : sites_stand_in(tree_edge(&recorder.tree, top->context));
+    Link *link = sites_link(site, target);
     if (!link->edge)
         sites_resolve(link, false);
-    link->edge->through_stub = true;
+    link->edge->through_stub = link->edge->site.value;
     bool in_stub = top->flags & FRAME_STUB;
-    if (in_stub)
+    if (in_stub && top->site)
         top->stub_edge = link->edge;
     if (in_stub && link->edge->callee->kind == FUNCTION_STUB)
         return;
@@ -185,7 +186,7 @@ static void pass_on(Address target, Address sp)
     Frame frame = {top->outer_sp, top->return_address, .flags = top->flags & (FRAME_CHAINED | FRAME_CAREFUL)};
     if (in_stub && sp < top->stub_sp) {
         frame.flags |= FRAME_RESOLVER;
-        frame.site = top->site;
+        frame.site = site;
     }
     frame.resume = top->resume;
     recorder_leave_to(&recorder, top - 1);
@@ -196,7 +197,7 @@ void reconcile_leave_stub(Address target, Address sp)
 {
     if (recorder.top->flags & FRAME_STUB) {
         pass_on(target, sp);
-    } else { /* no call site is known, so the stubs have a context of their own */
+    } else { /* the way into the stub was not seen */
         recorder_charge(&recorder);
         land_at(target, sp, false);
     }
@@ -262,7 +263,8 @@ void reconcile_arrival(Address address, Address sp)
         Extent extent = code_map_find(address, NULL);
         if (recorder.stack->kind == STACK_HANDLER)
             recorder.stack->base = sp + ARCH_RETURN_SLOT;
-        enter_first_frame(extent.function, sp, extent_is_entry(&extent, address));
+        enter_first_frame(extent.function, sp,
+                          extent_is_entry(&extent, address) || extent.function->kind == FUNCTION_STUB);
     } else {
         land_at(address, sp, false);
     }

@@ -50,6 +50,22 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
     return site;
 }
 
+Site *sites_stand_in(const Edge *edge)
+{
+    Site *site = table_get(&all.sites, NO_TARGET, edge->id);
+    if (!site) {
+        site = memory_keep(sizeof *site);
+        *site = (Site){.first = {.target = NO_TARGET, .site = site},
+                       .last = &site->first,
+                       .address = edge->site.value,
+                       .return_address = edge->flags & EDGE_TAIL ? 0 : NO_TARGET,
+                       .extent.function = edge->caller,
+                       .line = edge->line};
+        table_put(&all.sites, NO_TARGET, edge->id, site);
+    }
+    return site;
+}
+
 Link *sites_link(Site *site, Address target)
 {
     /* A stub is seen once, on the way to the lazy resolver, so it would be a poor choice for the first link.

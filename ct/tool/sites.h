@@ -35,6 +35,9 @@ void sites_init(void);
 
 Site *sites_site(const Extent *extent, Address address, Address return_address);
 
+/* For an edge that no instruction was seen to take: a site whose links have edges from the same place. */
+Site *sites_stand_in(const Edge *edge);
+
 /* Finds or makes the link, without resolving it. */
 Link *sites_link(Site *site, Address target);
 
