@@ -19,7 +19,7 @@
 enum {
     FRAME_CHAINED = 1,
     FRAME_CAREFUL = 2,   /* its return address may not be in its caller's function */
-    FRAME_STUB = 4,      /* in a PLT stub, on the way to the callee; keeps the caller's context */
+    FRAME_STUB = 4,      /* in a PLT stub, on the way to the callee; as a rule in the caller's context */
     FRAME_RESOLVER = 8,  /* in the lazy resolver, which the callee will replace */
     FRAME_INTERNAL = 16, /* a call to a place within the same function; keeps its context */
     FRAME_LABEL = 32,
@@ -41,7 +41,7 @@ typedef struct {
         Edge *stub_edge;   /* in a stub, the edge that takes its cost */
         Function *watched; /* with FRAME_WATCHED, the function entered, even if a live update replaced it */
     };
-    struct Site *site; /* in a stub or the resolver, the host's record of the call site */
+    struct Site *site; /* in a stub or the resolver, the host's record of the call site, if one was seen */
 } Frame;
 
 typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
@@ -67,6 +67,7 @@ typedef struct Stack {
     Address interrupted_at;    /* and the instruction there */
     struct Stack *handler;     /* the inverse */
     struct Regions *regions;   /* the host's record of the watched functions on it */
+    uint64_t discards_seen; /* the host's count of discarded translations when `resume` was last put right */
 
     bool parked;
     struct Stack *branch[2];       /* see parked.h */

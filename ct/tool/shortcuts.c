@@ -11,7 +11,7 @@ typedef enum { MARK_PROBE, MARK_CLOCK, MARK_TALLY, MARK_INCREMENT, MARK_CALL, MA
 static struct {
     bool thorough;  /* the user wants VEX's checks, and plain code */
     bool available; /* a mark has come through */
-    bool frames_point_into_code;
+    uint64_t discards;
     Mark pending; /* one that applies to a later instruction */
 } shortcuts = {.pending = MARK_NONE};
 
@@ -38,26 +38,32 @@ void __wrap_do_deadcode_BB(IRSB *block)
         __real_do_deadcode_BB(block);
 }
 
-static void forget_translations(Addr address, VexGuestExtents extents)
+/* No frame of the running stack may resume in a translation that has been discarded. The frames under one
+ * that was sent to the dispatcher were sent there no later, so each is visited once. */
+static void drop_stale_resumes(void)
+{
+    Stack *stack = recorder.stack;
+    if (!stack || stack->discards_seen == shortcuts.discards)
+        return;
+    stack->discards_seen = shortcuts.discards;
+    const void *dispatcher = (const void *)VG_(disp_cp_xindir);
+    for (Frame *frame = recorder.top; frame > stack->frames && frame->resume != dispatcher; frame--)
+        frame->resume = dispatcher;
+}
+
+static void note_discard(Addr address, VexGuestExtents extents)
 {
     (void)address, (void)extents;
-    if (!shortcuts.frames_point_into_code)
-        return;
-    shortcuts.frames_point_into_code = false;
-    for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
-        for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
-            frame->resume = NULL;
+    shortcuts.discards++;
+    drop_stale_resumes();
 }
 
 void shortcuts_init(void)
 {
     shortcuts.thorough = VG_(clo_sanity_level) > 1;
-    VG_(needs_superblock_discards)(forget_translations);
-}
-
-void shortcuts_note_run(void)
-{
-    shortcuts.frames_point_into_code = shortcuts.available;
+    static const Observer observer = {.switched = drop_stale_resumes};
+    recorder_observe(&recorder, &observer);
+    VG_(needs_superblock_discards)(note_discard);
 }
 
 static UInt mark_offset(Mark mark)

@@ -33,9 +33,6 @@ void shortcuts_mark_call(IRSB *block, Addr return_address);
 /* After the helper of a return: ends the block by going to Live.resume. */
 void shortcuts_mark_return(IRSB *block);
 
-/* Generated code is about to run, and may leave frames pointing into translations. */
-void shortcuts_note_run(void);
-
 /* The core's lookup of the next block, where a return goes when its frame has no `resume`. */
 void VG_(disp_cp_xindir)(void);
 

@@ -7,7 +7,6 @@
 #include "tool/pause.h"
 #include "tool/reconcile.h"
 #include "tool/simulation.h"
-#include "tool/shortcuts.h"
 #include "tool/state.h"
 #include "tool/unwind.h"
 #include "pub_tool_libcsignal.h"
@@ -145,7 +144,6 @@ static void start_running(ThreadId tid, ULong blocks_run)
     threads.blocks_run = blocks_run;
     threads_select(tid);
     set_live(tid);
-    shortcuts_note_run();
     threads.in_generated_code = threads.ran_last = true;
     recorder.thread->in_syscall = false;
     if (pause_holds(tid))
