@@ -316,13 +316,13 @@ static CodePages pages_in(Address start, Address end)
 
 bool code_map_forget(Address start, Address end)
 {
+    objects_forget(start, end); /* even if none of that part has run */
     CodePages pages = pages_in(start, end);
     if (!pages.count)
         return false;
     for (size_t i = 0; i < pages.count; i++)
         forget_on_page(pages.items[i], start, end);
     array_release(&pages);
-    objects_forget(start, end);
     VG_(memset)(map.cache, 0, sizeof map.cache);
     return true;
 }
@@ -330,8 +330,6 @@ bool code_map_forget(Address start, Address end)
 bool code_map_is_described(Address address)
 {
     const Mapping *mapping = objects_mapping(address);
-    if (mapping->end) /* so that the mapping is forgotten when it goes */
-        code_page(address);
     Symbol symbol;
     Extent extent;
     UnwindRange range;
