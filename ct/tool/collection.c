@@ -1,6 +1,7 @@
 #include "tool/collection.h"
 
 #include "tool/dump.h"
+#include "tool/instrument.h"
 #include "tool/options.h"
 #include "tool/patterns.h"
 #include "tool/state.h"
@@ -98,9 +99,11 @@ static void warn_of_nesting(const Regions *regions)
 
 static void enter(Frame *frame, Function *function, bool is_call)
 {
-    (void)frame;
+    /* With instrumentation off, frames are found only to be shown, and their end is no event. */
+    if (!is_call && !instrument_is_on())
+        frame->flags &= ~(uintptr_t)FRAME_WATCHED;
     uint32_t watched = function->watched;
-    if (!(watched & WATCH_PATTERNS))
+    if (!(watched & WATCH_PATTERNS) || !(frame->flags & FRAME_WATCHED))
         return;
     Regions *regions = regions_of(recorder.stack);
     Region *region = find_region(regions, function);

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from compat_support import assert_same_dumps, profile, profile_with_both, program
-from support import ctrace
+from support import compile_text, ctrace
 from test_collection import collected, heavy
 
 pytestmark = pytest.mark.every_valgrind
@@ -69,6 +69,12 @@ def test_frames_found_by_unwinding_are_left_but_not_entered():
     run = profile("--instr-atstart=no", "--dump-before=region", "--dump-after=region", program("regions.c"), "late")
     assert [(part.trigger, collected(part)) for part in run.parts] == [
         ("--dump-after=region", "2"), ("Program termination", "5")]
+
+
+def test_showing_the_stack_while_instrumentation_is_off_leaves_no_function():
+    showing = compile_text('#include <valgrind/valgrind.h>\nint main(void) { VALGRIND_MONITOR_COMMAND("stacks"); }')
+    run = profile("--instr-atstart=no", "--dump-after=main", showing)
+    assert [part.trigger for part in run.parts] == ["Program termination"]
 
 
 def test_labels_stay_text():
