@@ -80,7 +80,7 @@ static void consume(int fd)
     }
 }
 
-/* Anyone can make a file in /tmp, so only the user's own is believed. */
+/* Anyone can make a file or a link in /tmp, so only the user's own file is believed. */
 static void catch_up(void)
 {
     int fd = VG_(fd_open)(map.path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
@@ -91,11 +91,13 @@ static void catch_up(void)
         if (status.ino != map.inode || (uint64_t)status.size < map.consumed)
             map.consumed = map.length = 0;
         map.inode = status.ino;
-        if (status.uid == (UInt)VG_(geteuid)()) {
+        char target;
+        bool is_link = VG_(readlink)(map.path, &target, sizeof target) >= 0;
+        if (!is_link && status.uid == (UInt)VG_(geteuid)()) {
             consume(fd);
         } else if ((uint64_t)status.size > map.consumed && !map.warned_of_owner) {
             map.warned_of_owner = true;
-            core_warn("ignoring %s, which belongs to another user", map.path);
+            core_warn("ignoring %s, which %s", map.path, is_link ? "is a link" : "belongs to another user");
         }
     }
     VG_(close)(fd);

@@ -180,6 +180,16 @@ KEEP void foreign(void)
     NO_TAIL_CALL();
 }
 
+KEEP void linked(void)
+{
+    list(fopen("elsewhere", "w"), emit(0, 3, NULL), "planted");
+    sprintf(map_path, "/tmp/perf-%d.map", getpid());
+    unlink(map_path);
+    EXPECT(symlink(realpath("elsewhere", NULL), map_path), 0);
+    run(area, 10);
+    NO_TAIL_CALL();
+}
+
 /* The first run leaves a map behind, and the second, with the same pid, adds to it. */
 KEEP void stale(void)
 {
@@ -206,6 +216,7 @@ int main(int argc, char **argv)
     SCENARIO(mapped);
     SCENARIO(forked);
     SCENARIO(foreign);
+    SCENARIO(linked);
     SCENARIO(stale);
     puts(map_path);
     return 0;

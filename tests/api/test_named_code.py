@@ -72,6 +72,12 @@ def test_what_an_earlier_process_left_is_ignored():
 
 
 @pytest.mark.heavy
+def test_a_map_that_is_a_link_is_ignored():
+    result = with_map(generated(), "linked", warnings=True)
+    assert "which is a link" in result.stderr and costs(result.profile, "linked") == {UNNAMED: (10, 30)}
+
+
+@pytest.mark.heavy
 def test_a_map_of_another_user_is_ignored():
     """Giving a file away takes root, as installing the packages for these tests did."""
     as_root = [] if os.geteuid() == 0 else ["sudo", "-n"]
