@@ -118,7 +118,8 @@ void recorder_make_room(Recorder *recorder);
 /* Pushes `frame` as it is. Frames may move. */
 Frame *recorder_push(Recorder *recorder, Frame frame);
 /* Pushes `frame` with the context that `edge` leads to from the top one, and counts a call if `is_call`. A
- * tail call that closes a cycle first ends the chain that it came by. Frames and contexts may move. */
+ * tail call that closes a cycle first ends the chain that it came by, and stubs get a FRAME_STUB with no
+ * site. Frames and contexts may move. */
 Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call);
 /* Ends the frames above `frame`. */
 void recorder_leave_to(Recorder *recorder, const Frame *frame);

@@ -12,7 +12,9 @@
  * - An indirect jump looks in the core's cache by itself, so that each has its own history in the predictor.
  *
  * Each has a plain equivalent, used on other architectures, under --sanity-level=2 and until a first mark has
- * been seen to come through as expected. */
+ * been seen to come through as expected.
+ *
+ * On every architecture, the same routing skips VEX's checks and its tidying after the tool. */
 #ifndef TOOL_SHORTCUTS_H
 #define TOOL_SHORTCUTS_H
 
