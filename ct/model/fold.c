@@ -34,7 +34,7 @@ void fold_add_to_sums(const Tree *tree, uint32_t id, const uint64_t *inclusive, 
     (*sums)->calls += tree->contexts[id].calls;
     uint32_t flags = tree->links[id].flags;
     for (uint32_t event = 0; event < events; event++) {
-        uint64_t *costs = &(*sums)->costs[event], cost = inclusive[id * events + event];
+        uint64_t *costs = &(*sums)->costs[event], cost = inclusive[event];
         costs[SUM_SELF * events] += *tree_self(tree, id, event);
         costs[SUM_OUTER_FUNCTION * events] += flags & CONTEXT_REPEATS_FUNCTION ? 0 : cost;
         costs[SUM_OUTER_PAIR * events] += flags & CONTEXT_REPEATS_PAIR ? 0 : cost;
@@ -51,21 +51,24 @@ static uint32_t bucket_of(uint64_t cost)
     return (shift << MANTISSA_BITS) + (uint32_t)(cost >> shift);
 }
 
-/* Numbers the contexts that stay: the pinned ones, and then the heaviest. A parent is at least as heavy as
- * its child and comes first, so it is always chosen before it. */
-static uint32_t choose_survivors(Tree *tree, const uint64_t *inclusive, uint32_t *new_ids)
+/* Numbers the contexts that stay: the pinned ones, and then those with the most instructions at or below
+ * them. `weights` is scratch that is all zeros before and after. A parent is at least as heavy as its child
+ * and comes first, so it is always chosen before it. */
+static uint32_t choose_survivors(Tree *tree, uint64_t *weights, uint32_t *new_ids)
 {
     static uint32_t histogram[BUCKETS];
     __builtin_memset(histogram, 0, sizeof histogram);
     int64_t room = (int64_t)tree->limit * KEPT_PERCENT / 100;
     for (uint32_t id = tree->count - 1; id > 0; id--) {
         ContextLink *link = &tree->links[id];
+        weights[id] += tree->contexts[id].self + tree_folded(tree, id)[1];
+        weights[link->parent] += weights[id];
         if (link->flags & CONTEXT_PINNED || !link->parent) {
             link->flags |= CONTEXT_PINNED;
             tree->links[link->parent].flags |= CONTEXT_PINNED;
             room--;
         } else {
-            histogram[bucket_of(inclusive[(size_t)id * tree->event_count])]++;
+            histogram[bucket_of(weights[id])]++;
         }
     }
     uint32_t edge_bucket = BUCKETS - 1;
@@ -75,7 +78,8 @@ static uint32_t choose_survivors(Tree *tree, const uint64_t *inclusive, uint32_t
     uint32_t count = 1;
     for (uint32_t id = 1; id < tree->count; id++) {
         const Context *context = &tree->contexts[id];
-        uint32_t bucket = bucket_of(inclusive[(size_t)id * tree->event_count]);
+        uint32_t bucket = bucket_of(weights[id]);
+        weights[id] = 0;
         bool stays = tree->links[id].flags & CONTEXT_PINNED;
         if (!stays && new_ids[tree->links[id].parent]) {
             /* A loop has no cost of its own to be judged by. */
@@ -89,17 +93,19 @@ static uint32_t choose_survivors(Tree *tree, const uint64_t *inclusive, uint32_t
     return count;
 }
 
-static void fold_into_parents(Tree *tree, const uint64_t *inclusive, const uint32_t *new_ids)
+/* Children come first, so a context's own folded row grows into its inclusive cost. */
+static void fold_into_parents(Tree *tree, const uint32_t *new_ids)
 {
     for (uint32_t id = tree->count - 1; id > 0; id--) {
         if (new_ids[id])
             continue;
-        uint32_t parent = tree->links[id].parent;
-        fold_add_to_sums(tree, id, inclusive, &tree_arc(tree, id)->folded);
-        uint64_t *into = tree_folded(tree, parent);
-        into[0] += tree->contexts[id].calls + tree_folded(tree, id)[0];
-        for (uint32_t event = 0; new_ids[parent] && event < tree->event_count; event++)
-            into[1 + event] += inclusive[(size_t)id * tree->event_count + event];
+        uint64_t *own = tree_folded(tree, id), *into = tree_folded(tree, tree->links[id].parent);
+        into[0] += own[0] + tree->contexts[id].calls;
+        for (uint32_t event = 0; event < tree->event_count; event++) {
+            own[1 + event] += *tree_self(tree, id, event);
+            into[1 + event] += own[1 + event];
+        }
+        fold_add_to_sums(tree, id, own + 1, &tree_arc(tree, id)->folded);
     }
 }
 
@@ -154,18 +160,18 @@ static void close_gaps(Tree *tree, const uint32_t *new_ids, uint32_t count)
 
 const uint32_t *fold_tree(Tree *tree)
 {
-    if (!tree->new_ids)
+    if (!tree->new_ids) {
         tree->new_ids = host_reserve(tree->capacity * sizeof *tree->new_ids, PAGES_DENSE);
+        tree->weights = host_reserve(tree->capacity * sizeof *tree->weights, PAGES_DENSE);
+    }
     tree_reset_cursor(tree);
     /* A trunk is not written, so nothing may be folded into it. */
     for (uint32_t id = 1; id < tree->count; id++)
         if (!tree->links[tree->links[id].parent].parent)
             tree->links[id].flags |= CONTEXT_PINNED;
 
-    uint64_t *inclusive = fold_inclusive_costs(tree);
-    uint32_t count = choose_survivors(tree, inclusive, tree->new_ids);
-    fold_into_parents(tree, inclusive, tree->new_ids);
-    fold_release_costs(tree, inclusive);
+    uint32_t count = choose_survivors(tree, tree->weights, tree->new_ids);
+    fold_into_parents(tree, tree->new_ids);
 
     table_clear(&tree->sets);
     table_clear(&tree->cycle_members);

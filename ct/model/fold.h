@@ -16,7 +16,7 @@ const uint32_t *fold_tree(Tree *tree);
 uint64_t *fold_inclusive_costs(const Tree *tree);
 void fold_release_costs(const Tree *tree, uint64_t *inclusive);
 
-/* Adds a context to the sums of its arc, which are allocated if NULL. */
+/* Adds a context, whose inclusive costs are given, to the sums of its arc, which are allocated if NULL. */
 void fold_add_to_sums(const Tree *tree, uint32_t id, const uint64_t *inclusive, ArcSums **sums);
 
 #endif

@@ -63,6 +63,7 @@ typedef struct {
     uint32_t event_count;
     uint64_t folds;    /* since costs were last zeroed */
     uint32_t *new_ids; /* the result of the last fold */
+    uint64_t *weights; /* scratch for folding */
 
     Code *code;
     Shape *shape;

@@ -328,7 +328,9 @@ void write_body(const Part *part)
 {
     const Tree *tree = &recorder.tree;
     for (size_t i = 0; i < part->context_count; i++)
-        fold_add_to_sums(tree, part->contexts[i], part->inclusive, &tree_arc(tree, part->contexts[i])->total);
+        fold_add_to_sums(tree, part->contexts[i],
+                         &part->inclusive[(size_t)part->contexts[i] * tree->event_count],
+                         &tree_arc(tree, part->contexts[i])->total);
 
     /* Objects and files are numbered afresh by the records, which use the part's own serial. */
     Body body = {.out = part->out, .serial = ~part->serial};
