@@ -95,9 +95,11 @@ build_into() (
     fi
     [[ -x $root/configure && -f $root/Makefile.in ]] || logged ../autoreconf.log autoreconf -i "$root"
     local arguments=(--prefix="$folder/prefix" ${CTRACE_WERROR:+--enable-werror} "$@")
-    # The tool contains Valgrind's core, so another Valgrind means starting again.
+    # The tool contains Valgrind's core, so another Valgrind means starting again. So does a new 32-bit libgcc,
+    # with which configure adds the x86 tool.
     local settings
     settings="${arguments[*]} $(pkg-config --modversion valgrind 2>&1 || true)"
+    settings+=" $(gcc -m32 -print-libgcc-file-name 2>/dev/null || true)"
     if [[ ! -f Makefile || ! -f ../settings || $(<../settings) != "$settings" ]]; then
         say "building in ${folder#"$root"/}/obj"
         rm -rf ./* ../prefix
