@@ -7,7 +7,12 @@
 #include <valgrind/callgrind.h>
 #include "case.h"
 
+enum { TICKS = 100 };
+
 static volatile int ticks;
+
+/* One tick at a time, or a slow machine would never leave the handler. */
+static void set_timer(void) { setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 5000}}, NULL); }
 
 FRAME void tick(int number)
 {
@@ -16,19 +21,20 @@ FRAME void tick(int number)
         CALLGRIND_START_INSTRUMENTATION;
     else
         CALLGRIND_STOP_INSTRUMENTATION;
+    if (ticks < TICKS)
+        set_timer();
 }
 
 FRAME void loop(void)
 {
-    while (ticks < 100)
+    while (ticks < TICKS)
         burned = labs(ticks);
 }
 
 int main(void)
 {
     signal(SIGALRM, tick);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, 5000}, {0, 5000}}, NULL);
+    set_timer();
     loop();
-    signal(SIGALRM, SIG_IGN);
     return 0;
 }
