@@ -8,19 +8,23 @@
 
 #include "model/code.h"
 
-/* ARCH_RETURN_SLOT is how far a call moves the stack pointer. */
+/* ARCH_RETURN_SLOT is how far a call moves the stack pointer. ARCH_UNWRAPPED_CALL is the length of the
+ * sequence by which a wrapper calls the real function, which VEX understates on arm64. */
 #if defined(VGA_amd64)
 #define ARCH_SP guest_RSP
 #define ARCH_FP guest_RBP
 #define ARCH_RETURN_SLOT 8
+#define ARCH_UNWRAPPED_CALL 19
 #elif defined(VGA_x86)
 #define ARCH_SP guest_ESP
 #define ARCH_FP guest_EBP
 #define ARCH_RETURN_SLOT 4
+#define ARCH_UNWRAPPED_CALL 14
 #elif defined(VGA_arm64)
 #define ARCH_SP guest_XSP
 #define ARCH_FP guest_X29
 #define ARCH_RETURN_SLOT 0
+#define ARCH_UNWRAPPED_CALL 20
 #else
 #error "ctrace does not support this architecture"
 #endif

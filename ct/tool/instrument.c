@@ -26,6 +26,7 @@ typedef struct {
     Extent extent;
     Address redirected; /* if the core runs other code in this address's place, all of it counts there */
     Address instruction, next_instruction;
+    Address unredirected; /* where that instruction really is */
     IRExpr *base;
     IRExpr *old_sp; /* before the block moved it */
     StackMoves moves;
@@ -273,6 +274,8 @@ static void end_block(Translation *translation)
     if (in_stub(translation) && (kind == Ijk_Call || kind == Ijk_Ret))
         kind = Ijk_Boring;
 
+    if (kind == Ijk_NoRedir)
+        translation->next_instruction = translation->unredirected + ARCH_UNWRAPPED_CALL;
     if (kind == Ijk_Call || kind == Ijk_NoRedir) {
         add_call(translation, target);
     } else if (kind == Ijk_Ret && options.timeline) {
@@ -337,6 +340,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                 starts_segment = true;
             }
             translation.instruction = instruction_address(&translation, statement);
+            translation.unredirected = statement->Ist.IMark.addr;
             translation.next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
             addStmtToIRSB(out, statement);
             /* A loop that was unrolled passes the block's start several times. */
