@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from api_support import HERE, paths_from, paths_to, profile, program
-from support import CTRACE, annotate, function, report, run
+from support import CTRACE, annotate, folded, function, report, run
 
 pytestmark = pytest.mark.every_valgrind
 
@@ -105,4 +105,6 @@ def test_node_gets_its_javascript_names():
     [inner], [outer] = ([name for name in names if f"{wanted} {HERE}/hot.js" in name]
                         for wanted in ("isPrime", "countPrimes"))
     assert function(summary, inner)["calls"] == 3000 and function(summary, outer)["calls"] == 1
-    assert sum(paths_to(path, inner, outer).values()) == 3000
+    # Unfocused, the text of all of node's paths takes gigabytes.
+    paths = folded(path, "--focus=*countPrimes*", show="calls")
+    assert sum(count for frames, count in paths.items() if outer in frames and frames.endswith(inner)) == 3000
