@@ -19,7 +19,7 @@ class Sketch:
     Functions in `library` are in a system library without lines; the others are in `source`, or where `homes` says.
     """
 
-    def __init__(self, events="Ir", source="shop.c", program="/work/shop", library=(), homes=None, command="./shop"):
+    def __init__(self, events="Ir", source="shop.c", program="/build/shop", library=(), homes=None, command="./shop"):
         self.events, self.source, self.program, self.command = events.split(), source, program, command
         self.library, self.homes = set(library), homes or {}
         self.stacks, self.records = [], []

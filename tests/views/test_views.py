@@ -110,7 +110,7 @@ def test_callers_and_callees(profile):
 
 def test_objects_files_and_threads(profile):
     assert section(show(profile, "--view=objects"), "Objects") == [
-        "9,500 95.0% 7,000 70.0% /usr/lib/libsketch.so", "10,000 100% 3,000 30.0% /work/shop"]
+        "9,500 95.0% 7,000 70.0% /usr/lib/libsketch.so", "10,000 100% 3,000 30.0% /build/shop"]
     assert "10,000 100% 3,000 30.0% shop.c" in rows(show(profile, "--view=files"))
     assert section(show(profile, "--view=threads"), "Threads") == ["9,500 95.0% 1 worker-1 main",
                                                                    "500 5.0% 2 worker-2 poll"]
@@ -199,7 +199,7 @@ def test_rates_and_cycle_estimate():
     (["--view=spread"], "there is only one"),
     (["--fail-above=1%"], "--fail-above needs --diff"),
     (["--format=markdown"], "needs --diff"),
-    (["--disassemble=rank"], "/work/shop"),
+    (["--disassemble=rank"], "/build/shop"),
 ])
 def test_errors(profile, options, message):
     result = annotate("--inlines=no", profile, *options, status=2)
