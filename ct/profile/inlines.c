@@ -6,15 +6,16 @@
 #include "profile/inlines.h"
 
 #include <dwarf.h>
-#include <libiberty/demangle.h>
 #include <stdlib.h>
 
 #include "profile/debug_file.h"
+#include "profile/die_names.h"
 
-/* Something in the profile that has an offset. */
+/* Something in the profile that has an offset. Until its object proves to have DWARF, a counter stands for
+ * all its items. */
 struct use {
     uint32_t object;
-    enum { USE_ITEM, USE_EDGE, USE_ENTRY } kind;
+    enum use_kind { USE_COUNTER, USE_ITEM, USE_EDGE, USE_ENTRY } kind;
     uint32_t id, address;
     uint64_t offset;
 };
@@ -39,6 +40,7 @@ struct resolver {
     uint32_t address_count, serial;
     GHashTable *files, *functions; /* by libdw's pointer to the path, and to the abstract DIE */
     GArray *pending;
+    struct die_names *names;
 };
 
 static uint32_t first_at(const struct resolver *resolver, uint64_t offset)
@@ -112,17 +114,9 @@ static uint32_t number_of(Dwarf_Attribute *attribute)
     return dwarf_formudata(attribute, &number) == 0 ? number : 0;
 }
 
-static const char *name_of(struct profile *profile, Dwarf_Die *die)
+static const char *name_of(struct resolver *resolver, Dwarf_Die *function)
 {
-    Dwarf_Attribute attribute;
-    const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
-    if (!symbol)
-        symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute));
-    char *demangled = symbol ? cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI) : NULL;
-    const char *name = demangled ? demangled : dwarf_diename(die);
-    name = profile_text(profile, name ? name : symbol ? symbol : "???");
-    free(demangled);
-    return name;
+    return profile_text(resolver->profile, die_names_function(resolver->names, function));
 }
 
 static uint32_t inlined_function(struct resolver *resolver, Dwarf_Die *call)
@@ -134,7 +128,7 @@ static uint32_t inlined_function(struct resolver *resolver, Dwarf_Die *call)
     if (id)
         return id;
     struct function function = {
-        .name = name_of(resolver->profile, &origin), .object = resolver->object, .kind = FUNCTION_INLINED};
+        .name = name_of(resolver, &origin), .object = resolver->object, .kind = FUNCTION_INLINED};
     function.file = file_of(resolver, dwarf_attr_integrate(&origin, DW_AT_decl_file, &attribute));
     function.line = number_of(dwarf_attr_integrate(&origin, DW_AT_decl_line, &attribute));
     /* It has no entry, so the place of its definition tells it from others of the same name. */
@@ -169,8 +163,7 @@ static bool claim(struct resolver *resolver, struct pending_die *entry, bool is_
         if (is_inlined && !scope)
             scope = inlined_scope(resolver, &entry->die, entry->parent_scope);
         if (!is_inlined && address->nameless)
-            profile_function(resolver->profile, address->nameless)->name =
-                name_of(resolver->profile, &entry->die);
+            profile_function(resolver->profile, address->nameless)->name = name_of(resolver, &entry->die);
         address->claimant = serial;
         address->scope = scope;
         has_claimed = true;
@@ -278,12 +271,18 @@ static int compare_uses(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static void resolve_object(struct profile *profile, Dwarf *dwarf, struct use *uses, uint32_t count)
+static void resolve_uses(struct profile *profile, Dwarf *dwarf, struct use *uses, uint32_t count)
 {
     g_autofree struct address *addresses = rows_allocate(count, sizeof *addresses);
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL), functions = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) pending = g_array_new(false, false, sizeof(struct pending_die));
-    struct resolver resolver = {profile, uses->object, addresses, 0, 0, files, functions, pending};
+    struct resolver resolver = {.profile = profile,
+                                .object = uses->object,
+                                .addresses = addresses,
+                                .files = files,
+                                .functions = functions,
+                                .pending = pending,
+                                .names = die_names_new()};
     qsort(uses, count, sizeof *uses, compare_uses);
     for (uint32_t index = 0; index < count; index++) {
         if (index == 0 || uses[index].offset != uses[index - 1].offset)
@@ -295,76 +294,71 @@ static void resolve_object(struct profile *profile, Dwarf *dwarf, struct use *us
     read_units(&resolver, dwarf);
     for (uint32_t index = 0; index < count; index++)
         apply(profile, &uses[index], &addresses[uses[index].address]);
+    die_names_free(resolver.names);
 }
 
-/* The object of a function, if that is to be resolved; else 0. */
-static uint32_t wanted_object(const struct profile *profile, const bool *wanted, uint32_t id)
+static void resolve_object(struct profile *profile, Dwarf *dwarf, const struct use *listed, uint32_t count)
 {
-    const struct function *function = profile_function(profile, id);
-    return function->kind == FUNCTION_CODE && wanted[function->object] ? function->object : 0;
-}
-
-static void list_uses(const struct profile *profile, const bool *wanted, struct rows *uses)
-{
-    uint32_t object;
-    for (uint32_t id = 1; id < profile->functions.end; id++)
-        if ((object = wanted_object(profile, wanted, id)))
-            *(struct use *)rows_add(uses) =
-                (struct use){object, USE_ENTRY, id, 0, profile_function(profile, id)->offset};
-    for (uint32_t id = 1; id < profile->edges.end; id++) {
-        const struct edge *edge = profile_edge(profile, id);
-        if (edge->site && (object = wanted_object(profile, wanted, edge->caller)))
-            *(struct use *)rows_add(uses) = (struct use){object, USE_EDGE, id, 0, edge->site};
-    }
-    for (uint32_t id = 1; id < profile->counters.end; id++) {
-        const struct counter *counter = profile_counter(profile, id);
-        object = wanted_object(profile, wanted, counter->function);
-        for (uint32_t item = counter->first_item; object && item < counter->first_item + counter->item_count;
-             item++)
-            *(struct use *)rows_add(uses) =
-                (struct use){object, USE_ITEM, item, 0, profile_item(profile, item)->offset};
-    }
-}
-
-/* Debug files are opened a batch at a time, which bounds the open descriptors and the passes over the
- * profile. */
-enum { BATCH = 64 };
-
-static void resolve_batch(struct profile *profile, uint32_t first, uint32_t end, char *const *folders)
-{
-    struct debug_file files[BATCH];
-    g_autofree bool *wanted = rows_allocate(profile->objects.end, sizeof *wanted);
-    for (uint32_t id = first; id < end; id++) {
-        struct object *object = profile_object(profile, id);
-        g_autoptr(GError) error = NULL;
-        if (object->resolved || *object->path == '<')
-            continue;
-        object->resolved = debug_file_open(&files[id - first], object, folders, &error);
-        wanted[id] = files[id - first].dwarf;
-        if (error)
-            profile_warn(profile, "%s, so its inlined functions are not shown", error->message);
-    }
     struct rows uses;
     rows_init(&uses, sizeof(struct use), 0);
-    list_uses(profile, wanted, &uses);
-    g_autofree uint32_t *starts = rows_group(&uses, offsetof(struct use, object), profile->objects.end);
-    for (uint32_t id = first; id < end; id++) {
-        if (starts[id + 1] > starts[id])
-            resolve_object(profile, files[id - first].dwarf, rows_at(&uses, starts[id]),
-                           starts[id + 1] - starts[id]);
-        if (wanted[id])
-            debug_file_close(&files[id - first]);
+    for (const struct use *use = listed; use < listed + count; use++) {
+        if (use->kind != USE_COUNTER) {
+            *(struct use *)rows_add(&uses) = *use;
+            continue;
+        }
+        const struct counter *counter = profile_counter(profile, use->id);
+        for (uint32_t item = counter->first_item; item < counter->first_item + counter->item_count; item++)
+            *(struct use *)rows_add(&uses) =
+                (struct use){use->object, USE_ITEM, item, 0, profile_item(profile, item)->offset};
     }
+    if (uses.end > 1)
+        resolve_uses(profile, dwarf, rows_at(&uses, 1), uses.end - 1);
     rows_clear(&uses);
+}
+
+static void list_use(const struct profile *profile, struct rows *uses, uint32_t function_id,
+                     enum use_kind kind, uint32_t id, uint64_t offset)
+{
+    const struct function *function = profile_function(profile, function_id);
+    if (function->kind == FUNCTION_CODE && !profile_object(profile, function->object)->resolved)
+        *(struct use *)rows_add(uses) = (struct use){function->object, kind, id, 0, offset};
+}
+
+static void list_uses(const struct profile *profile, struct rows *uses)
+{
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        list_use(profile, uses, id, USE_ENTRY, id, profile_function(profile, id)->offset);
+    for (uint32_t id = 1; id < profile->edges.end; id++) {
+        const struct edge *edge = profile_edge(profile, id);
+        if (edge->site)
+            list_use(profile, uses, edge->caller, USE_EDGE, id, edge->site);
+    }
+    for (uint32_t id = 1; id < profile->counters.end; id++)
+        list_use(profile, uses, profile_counter(profile, id)->function, USE_COUNTER, id, 0);
 }
 
 void inlines_resolve(struct profile *profile, char *const *folders)
 {
     if (!profile->has_paths)
         return;
-    for (uint32_t first = 1; first < profile->objects.end; first += BATCH)
-        resolve_batch(profile, first, MIN(first + BATCH, profile->objects.end), folders);
+    struct rows uses;
+    rows_init(&uses, sizeof(struct use), 0);
+    list_uses(profile, &uses);
+    g_autofree uint32_t *starts = rows_group(&uses, offsetof(struct use, object), profile->objects.end);
+    for (uint32_t id = 1; id < profile->objects.end; id++) {
+        struct object *object = profile_object(profile, id);
+        if (object->resolved || *object->path == '<')
+            continue;
+        struct debug_file file;
+        g_autoptr(GError) error = NULL;
+        object->resolved = debug_file_open(&file, object, folders, &error);
+        if (error)
+            profile_warn(profile, "%s, so its inlined functions are not shown", error->message);
+        if (file.dwarf)
+            resolve_object(profile, file.dwarf, rows_at(&uses, starts[id]), starts[id + 1] - starts[id]);
+        debug_file_close(&file);
+    }
+    rows_clear(&uses);
     rows_rekey(&profile->edges);
     rows_rekey(&profile->functions);
-    g_clear_pointer(&profile->merge_index, g_hash_table_unref);
 }

@@ -5,7 +5,8 @@
 #include "profile/profile.h"
 
 /* Resolves each object that is not yet resolved. One that is missing or rebuilt gets a warning, and keeps its
- * real frames and recorded lines. `folders` are further places for debug files, or NULL. */
+ * real frames and recorded lines. `folders` are further places for debug files, or NULL. It changes
+ * the keys that merging looks up, so it comes after all merging. */
 void inlines_resolve(struct profile *profile, char *const *folders);
 
 #endif

@@ -10,6 +10,8 @@ profile_sources = \
     ct/profile/costs.h \
     ct/profile/debug_file.c \
     ct/profile/debug_file.h \
+    ct/profile/die_names.c \
+    ct/profile/die_names.h \
     ct/profile/diff.c \
     ct/profile/diff.h \
     ct/profile/expand.c \

@@ -65,6 +65,15 @@ def reference_chains(tool, program, offsets):
     return chains
 
 
+def without_scopes(found, reference):
+    """addr2line gives a function that has no linkage name without its namespaces and classes."""
+    for offset, chain in found.items():
+        for index, ((name, *place), (bare, *_)) in enumerate(zip(chain, reference[offset])):
+            if name and name.endswith(f"::{bare}"):
+                chain[index] = (bare, *place)
+    return found
+
+
 def profiled_chains(built):
     """Profiles a stripped copy, because Valgrind 3.19 gives up on some DWARF 5."""
     copy = Path("stripped", built.name).absolute()
@@ -85,6 +94,7 @@ def test_inlined_frames_agree_with_gnu_addr2line():
     program = compile_program(HERE / "inlined.cc", "-O2", "-gdwarf-4")
     found = profiled_chains(program)
     reference = reference_chains("addr2line", program, found)
+    found = without_scopes(found, reference)
     # For an innermost inlined function without a linkage name, GNU addr2line gives the symbol around it.
     symbols = {line.split(" ", 2)[2] for line in run("nm", "-C", "--defined-only", program).stdout.splitlines()}
     renamed = [offset for offset, chain in reference.items() if chain[0][0] in symbols and chain != found[offset]]
@@ -106,7 +116,19 @@ def test_inlined_frames_agree_with_llvm_addr2line(command):
         compile_program(HERE / "inlined.cc", "-O2", *flags, compiler=compiler)
     program = Path("inlined").absolute()
     found = profiled_chains(program)
-    assert found == reference_chains("llvm-addr2line", program, found)
+    reference = reference_chains("llvm-addr2line", program, found)
+    assert without_scopes(found, reference) == reference
+
+
+@pytest.mark.parametrize("flags", ["-gdwarf-5", "-gdwarf-4 -fdebug-types-section"])
+def test_a_function_without_a_linkage_name_has_its_scopes(flags):
+    profile = ctrace(compile_program(HERE / "local_names.cc", "-O2", *flags.split())).profile
+    below = {path.partition(";shop::run(int);")[2]: cost for path, cost in folded(profile).items()}
+    till = "shop::(anonymous namespace)::Till"
+    first, second = (f"shop::run(int)::{{lambda(...)#{number}}}::operator()" for number in (1, 2))
+    assert set(below) == {"", "shop::count", f"{till}::open", f"{till}::open;{till}::Drawer::open", "plain",
+                          first, second}
+    assert (below[first], below[second]) == (1, 2)
 
 
 def has_inlined_path(*arguments):

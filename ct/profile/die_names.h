@@ -1,0 +1,15 @@
+/* Names the function that a DWARF entry (a DIE) describes. */
+#ifndef PROFILE_DIE_NAMES_H
+#define PROFILE_DIE_NAMES_H
+
+#include <elfutils/libdw.h>
+
+/* Remembers the DIEs that it has visited, so it must not outlive their Dwarf. */
+struct die_names *die_names_new(void);
+void die_names_free(struct die_names *names);
+
+/* The demangled linkage name. Without one, the name with its namespaces and classes, but without parameters:
+ * `shop::Till::open`. The result lasts until the next call. */
+const char *die_names_function(struct die_names *names, Dwarf_Die *function);
+
+#endif
