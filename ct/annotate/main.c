@@ -96,7 +96,8 @@ static enum status run(struct options *options, FILE *out, GError **error)
     if (!options->files[0]) {
         options->files = g_renew(char *, options->files, 2);
         options->files[1] = NULL;
-        if (!(options->files[0] = profile_find_newest(error)))
+        uint32_t count;
+        if (!(options->files[0] = profile_find_newest(&count, error)))
             return STATUS_ERROR;
         mention_other_parts(options->files[0]);
     }

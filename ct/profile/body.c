@@ -31,7 +31,7 @@ struct body {
     struct rows names[NAME_KINDS];
     uint32_t part;
     int subposition_count, instruction_index, line_index;
-    bool signed_costs;
+    bool keeps_addresses, signed_costs;
     GByteArray *defined; /* by function: whether it had an `fn=` line */
 
     struct {
@@ -46,10 +46,11 @@ struct body {
     } now;
 };
 
-struct body *body_new(struct scanner *scanner)
+struct body *body_new(struct scanner *scanner, bool keeps_addresses)
 {
     struct body *body = g_new0(struct body, 1);
     body->scanner = scanner;
+    body->keeps_addresses = keeps_addresses;
     body->strings = g_string_chunk_new(1 << 14);
     body->defined = g_byte_array_new();
     for (int kind = 0; kind < NAME_KINDS; kind++)
@@ -95,7 +96,7 @@ void body_begin_part(struct body *body, struct profile *profile, bool signed_cos
     body->part++;
     memset(&body->now, 0, sizeof body->now);
     g_byte_array_set_size(body->defined, 0);
-    profile->has_addresses = body->instruction_index >= 0;
+    profile->has_addresses = body->keeps_addresses && body->instruction_index >= 0;
 }
 
 static struct name make_name(struct profile *profile, enum name_kind kind, const char *text)
@@ -213,9 +214,8 @@ static void add_call(struct body *body, uint64_t offset)
     struct edge edge = {.site = offset, .caller = body->now.function, .position = body->now.position};
     edge.callee = intern_function(body, body->now.callee.text, object, file);
     struct flat_call *call;
-    /* A call from a known address comes once, while Xdebug repeats a line's call each time that it is made.
-     */
-    if (offset) {
+    /* A file with addresses has each call once, while Xdebug repeats a call each time that it is made. */
+    if (body->instruction_index >= 0) {
         call = rows_add(&profile->flat_calls);
         *call = (struct flat_call){.edge = profile->edges.end, .nested = body->now.nested};
         *(struct edge *)rows_add(&profile->edges) = edge;
@@ -260,7 +260,7 @@ static void read_cost_line(struct body *body)
     if (scanner->error)
         return;
 
-    uint64_t offset = body->instruction_index >= 0 ? subpositions[body->instruction_index] : 0;
+    uint64_t offset = profile->has_addresses ? subpositions[body->instruction_index] : 0;
     uint64_t line = body->line_index >= 0 && subpositions[body->line_index] <= UINT32_MAX
                         ? subpositions[body->line_index]
                         : 0;

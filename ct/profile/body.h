@@ -8,7 +8,7 @@
 struct body;
 
 /* One body serves all the parts of a file, because compressed names carry over between them. */
-struct body *body_new(struct scanner *scanner);
+struct body *body_new(struct scanner *scanner, bool keeps_addresses);
 void body_free(struct body *body);
 
 /* Reads the rest of a `positions:` line. */

@@ -90,8 +90,9 @@ static bool is_later(struct timespec time, struct timespec other)
     return time.tv_sec != other.tv_sec ? time.tv_sec > other.tv_sec : time.tv_nsec > other.tv_nsec;
 }
 
-char *profile_find_newest(GError **error)
+char *profile_find_newest(uint32_t *count, GError **error)
 {
+    *count = 0;
     g_autoptr(GDir) folder = g_dir_open(".", 0, error);
     if (!folder)
         return NULL;
@@ -105,6 +106,7 @@ char *profile_find_newest(GError **error)
         if (!is_profile || strstr(name, ".tmp") || stat(name, &status) != 0 || !S_ISREG(status.st_mode) ||
             status.st_size == 0)
             continue;
+        ++*count;
         if (!newest || is_later(status.st_mtim, newest_time)) {
             g_free(newest);
             newest = g_strdup(name);

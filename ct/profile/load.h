@@ -10,6 +10,8 @@ struct load_options {
     bool inlines;               /* look up inlined frames in the binaries */
     char *const *debug_folders; /* further places for debug files; ends with NULL, or is NULL */
     bool check;                 /* verify each part's invariants; a broken one is an error */
+    /* In files without a tree, add up each line's instructions at once. They are most of such a file. */
+    bool without_addresses;
     /* If set, called now and then with the share of the file that has been read, and with 1 at its end. */
     void (*progress)(const char *path, double share);
 };
@@ -18,7 +20,8 @@ struct load_options {
  * the line and the cause. */
 struct profile *profile_load(char *const *paths, const struct load_options *options, GError **error);
 
-/* The newest ctrace.out*, callgrind.out* or cachegrind.out* in the current folder. */
-char *profile_find_newest(GError **error);
+/* The newest ctrace.out*, callgrind.out* or cachegrind.out* in the current folder. `count` receives how many
+ * there are. */
+char *profile_find_newest(uint32_t *count, GError **error);
 
 #endif

@@ -38,7 +38,7 @@ struct reader *reader_open(const char *path, const struct load_options *options)
     struct reader *reader = g_new0(struct reader, 1);
     scanner_open(&reader->scanner, path, options->progress);
     reader->options = options;
-    reader->body = body_new(&reader->scanner);
+    reader->body = body_new(&reader->scanner, !options->without_addresses);
     reader->creator = g_strdup("");
     reader->command = g_strdup("");
     reader->events = g_ptr_array_new_with_free_func(g_free);
