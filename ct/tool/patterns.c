@@ -67,14 +67,33 @@ static const char *subject(const Pattern *pattern, const Function *function)
     return pattern->action == PATTERN_SKIP_OBJECT ? function->object->path : function->name;
 }
 
+/* Whether `name` is `bare` with a list of parameters, rather than something local to such a function. */
+static bool adds_parameters(const char *bare, const char *name)
+{
+    size_t length = VG_(strlen)(bare), depth = 0;
+    if (!VG_STREQN(length, bare, name) || name[length] != '(')
+        return false;
+    name += length;
+    do
+        depth += (*name == '(') - (*name == ')');
+    while (*++name && depth);
+    return *name != ':';
+}
+
+static bool matches(const Pattern *pattern, const Function *function, const char *other_name)
+{
+    return VG_(string_match)(pattern->glob, subject(pattern, function)) ||
+           (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name)) ||
+           (pattern->action == PATTERN_COLLECT && adds_parameters(pattern->glob, function->name));
+}
+
 void patterns_apply(Function *function, Address entry)
 {
     function->callers = options.separate_callers;
     function->recursions = options.separate_recursions;
     const char *other_name = patterns.count ? callgrind_name(function, entry) : NULL;
     for (Pattern *pattern = patterns.items; pattern < patterns.items + patterns.count; pattern++) {
-        if (VG_(string_match)(pattern->glob, subject(pattern, function)) ||
-            (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name))) {
+        if (matches(pattern, function, other_name)) {
             pattern->matched = true;
             act(pattern, function);
         }
@@ -95,7 +114,7 @@ static void warn_unmatched(const Pattern *pattern)
     bool any_ran = false;
     for (size_t i = 0; i < recorder.code.functions.count; i++) {
         const Function *function = recorder.code.functions.items[i];
-        if (function && (function->kind == FUNCTION_CODE || function->kind == FUNCTION_GENERATED)) {
+        if (function->kind == FUNCTION_CODE || function->kind == FUNCTION_GENERATED) {
             nearest_consider(&nearest, subject(pattern, function));
             any_ran = true;
         }

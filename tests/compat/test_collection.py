@@ -4,7 +4,7 @@ import re
 
 import pytest
 from compat_support import EDGE, assert_same_dumps, profile, profile_with_both, program
-from support import compile_text, folded, valgrind
+from support import compile_text, folded, report, valgrind
 
 pytestmark = pytest.mark.every_valgrind
 
@@ -126,6 +126,20 @@ def test_nested_toggle_warns():
         "--toggle-collect matches both region and, inside it, region_inner, which switches collection off; "
         "--collect-in would count both"]
     assert profile(TOGGLE, program("regions.c"), "recursive").warnings == []
+
+
+def test_collect_in_takes_a_name_without_its_parameters():
+    source = """
+        #define FRAME __attribute__((noipa))
+        namespace league {
+        FRAME auto rank(int (*)()) { struct Local { FRAME void later() {} }; return Local(); }
+        FRAME void rank(long) {}
+        FRAME void ranking() {}
+        }
+        int main() { league::rank(nullptr).later(), league::rank(1L), league::ranking(); }"""
+    [path] = profile("--collect-in=league::rank", compile_text(source, "-static", name="rank.cc")).folder.iterdir()
+    assert {entry["name"] for entry in report(path)["functions"] if entry["self"]["Ir"]} == {
+        "league::rank(int (*)())", "league::rank(long)"}
 
 
 def test_unmatched_patterns_warn_with_the_nearest_names():
