@@ -2,7 +2,7 @@
  * A command is one row of the table in monitor.c, which also drives `help`.
  *
  * They can arrive while every thread is blocked, so they belong to no thread. A line that starts with
- * "error: " tells ctrace_control that the command failed. */
+ * "error: ", and is no heading of `active`, tells ctrace_control that the command failed. */
 #ifndef TOOL_MONITOR_H
 #define TOOL_MONITOR_H
 

@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #define FRAME __attribute__((noipa))
+#ifndef EARLIER_THREADS
+#define EARLIER_THREADS 0
+#endif
 
 static volatile long sink;
 static sem_t started;
@@ -30,6 +33,11 @@ FRAME void *idle(void *unused)
     return unused;
 }
 
+FRAME void *end_at_once(void *unused)
+{
+    return unused;
+}
+
 FRAME void await_requests(void)
 {
     char request = '.';
@@ -43,6 +51,10 @@ FRAME void await_requests(void)
 int main(void)
 {
     pthread_t thread;
+    for (int i = 0; i < EARLIER_THREADS; i++) {
+        pthread_create(&thread, NULL, end_at_once, NULL);
+        pthread_join(thread, NULL);
+    }
     sem_init(&started, 0, 0);
     pthread_create(&thread, NULL, idle, NULL);
     sem_wait(&started);

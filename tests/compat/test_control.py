@@ -24,9 +24,9 @@ def private_prefix():
 
 
 class Server:
-    def __init__(self, launcher, options):
-        self.process = subprocess.Popen([*LAUNCHERS[launcher], "-q", private_prefix(), *options, program("server.c")],
-                                        stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+    def __init__(self, launcher, options, flags):
+        command = [*LAUNCHERS[launcher], "-q", private_prefix(), *options, program("server.c", *flags)]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.pid = self.process.pid
 
     def wait_until_blocked(self):
@@ -56,8 +56,8 @@ class Server:
 def start():
     servers = []
 
-    def start_server(*options, launcher="ctrace"):
-        servers.append(Server(launcher, options))
+    def start_server(*options, launcher="ctrace", flags=()):
+        servers.append(Server(launcher, options, flags))
         servers[-1].wait_until_blocked()
         return servers[-1]
 
@@ -113,6 +113,11 @@ def test_backtrace_after_a_late_start(start):
     assert serve_cost < int(cost.replace(",", "")) < serve_cost + 300
 
 
+def test_a_thread_in_the_shared_tree_has_no_costs_but_instructions(start):
+    server = start("--branch-sim=yes", flags=("-static", "-DEARLIER_THREADS=70"))
+    assert re.search(r"\d +[1-9][\d,]*  thread 1\n +[1-9][\d,]* +\?  thread 72\n", server.control("-e", "Ir,Bc").stdout)
+
+
 def test_dump_and_kill_while_busy(start):
     server = start()
     server.process.stdin.write(b"s")
@@ -145,6 +150,11 @@ def test_failures_are_reported(start):
     Path("folder").mkdir()
     server.control("--dump")
     assert served("folder/out.1") == ("dump", 2)
+
+
+def test_a_function_called_error_is_no_failure(start):
+    server = start(flags=("-static", "-Dawait_requests=error"))
+    assert "\n  error: 1 frame\n" in server.control("--active=error").stdout
 
 
 @pytest.mark.parametrize("options, status, message", [
