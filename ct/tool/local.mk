@@ -82,6 +82,8 @@ tool_sources = \
     ct/tool/status.h \
     ct/tool/system_time.c \
     ct/tool/system_time.h \
+    ct/tool/thread_names.c \
+    ct/tool/thread_names.h \
     ct/tool/threads.c \
     ct/tool/threads.h \
     ct/tool/tracing.c \

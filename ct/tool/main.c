@@ -14,6 +14,7 @@
 #include "tool/sites.h"
 #include "tool/state.h"
 #include "tool/system_time.h"
+#include "tool/thread_names.h"
 #include "tool/threads.h"
 #include "tool/tracing.h"
 
@@ -57,7 +58,7 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     threads_note_syscall();
     recorder_charge(&recorder);
     tracing_before_syscall(tid, number);
-    process_before_syscall(tid, number, arguments);
+    process_before_syscall(number, arguments);
     system_time_before(tid);
 }
 
@@ -66,7 +67,9 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
     (void)count;
     tracing_after_syscall(tid);
     system_time_after(tid, number);
-    process_after_syscall(tid, number, arguments, result);
+    thread_names_after_syscall(tid, number, arguments, result);
+    perf_map_after_syscall(number, arguments, result);
+    process_after_syscall(number);
 }
 
 static void register_tool(void)

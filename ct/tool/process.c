@@ -9,15 +9,13 @@
 #include "tool/perf_map.h"
 #include "tool/sites.h"
 #include "tool/state.h"
-#include "tool/threads.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
-#include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_vkiscnums.h"
 
-enum { THREAD_NAME_SIZE = 16, EXECUTE_ACCESS = 1 };
+enum { EXECUTE_ACCESS = 1 };
 
 static void forget_code(Addr start, SizeT size)
 {
@@ -102,37 +100,24 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
                   path);
 }
 
-static void name_thread(ThreadId tid, Addr address)
-{
-    char name[THREAD_NAME_SIZE] = "";
-    for (size_t i = 0; i + 1 < sizeof name && core_is_readable(address + i, 1) && (i == 0 || name[i - 1]);
-         i++)
-        name[i] = ((const char *)address)[i];
-    threads_set_name(tid, name);
-}
-
 static bool installs_fault_handler(UWord signal, Addr action)
 {
     bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
     return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
 }
 
-void process_before_syscall(ThreadId tid, UInt number, const UWord *arguments)
+void process_before_syscall(UInt number, const UWord *arguments)
 {
     if (number == __NR_execve)
         before_exec(VKI_AT_FDCWD, arguments[0], arguments[1]);
     else if (number == __NR_execveat)
         before_exec(arguments[0], arguments[1], arguments[2]);
-    else if (number == __NR_prctl && arguments[0] == VKI_PR_SET_NAME)
-        name_thread(tid, arguments[1]);
     else if (number == __NR_rt_sigaction && installs_fault_handler(arguments[0], arguments[1]))
         instrument_expect_faults();
 }
 
-void process_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result)
+void process_after_syscall(UInt number)
 {
-    (void)tid;
-    perf_map_after_syscall(number, arguments, result);
     if (number == __NR_execve || number == __NR_execveat)
         dump_after_failed_exec();
 }

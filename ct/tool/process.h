@@ -6,8 +6,8 @@
 
 void process_init(void);
 
-/* Around each system call. The thread is the recorder's. */
-void process_before_syscall(ThreadId tid, UInt number, const UWord *arguments);
-void process_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result);
+/* Around each system call. For the first, the calling thread is the recorder's. */
+void process_before_syscall(UInt number, const UWord *arguments);
+void process_after_syscall(UInt number);
 
 #endif

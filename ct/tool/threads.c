@@ -9,7 +9,6 @@
 #include "tool/simulation.h"
 #include "tool/state.h"
 #include "tool/unwind.h"
-#include "pub_tool_libcsignal.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"
 
@@ -58,11 +57,6 @@ Thread *threads_by_id(ThreadId tid)
 uint64_t threads_blocks_run(void)
 {
     return threads.blocks_run;
-}
-
-void threads_set_name(ThreadId tid, const char *name)
-{
-    threads.slots[tid].thread->name = memory_keep_text(name, VG_(strlen)(name));
 }
 
 void threads_note_syscall(void)

@@ -26,7 +26,6 @@ Thread *threads_interrupt(void);
 void threads_continue(Thread *interrupted);
 bool threads_in_generated_code(void);
 
-void threads_set_name(ThreadId tid, const char *name);
 /* The thread is in the kernel, so a signal now is no fault of its last instruction. */
 void threads_note_syscall(void);
 
