@@ -8,10 +8,6 @@
 
 enum { WARNINGS_SHOWN = 5, LONGEST_WARNING = 200 };
 
-/* The core's own: it grows the main thread's stack only when the program touches it. */
-Bool VG_(am_addr_is_in_extensible_client_stack)(Addr address);
-Bool VG_(extend_stack)(ThreadId tid, Addr address);
-
 Word client_refuse(const Request *request, Word error, const char *format, ...)
 {
     static Table counts;
@@ -59,11 +55,12 @@ bool client_read_text(const Request *request, const char *what, Addr address, Cl
 bool client_can_write(const Request *request, const char *what, Addr start, UWord count, SizeT item_size)
 {
     SizeT size;
-    bool fits = !__builtin_mul_overflow(count, item_size, &size) && start + size >= start;
+    bool fits = !__builtin_mul_overflow(count, item_size, &size);
+    /* The core grows the main thread's stack only when the program touches it. */
     if (fits && start >= VG_(get_SP)(request->tid) - VG_STACK_REDZONE_SZB &&
         VG_(am_addr_is_in_extensible_client_stack)(start))
         VG_(extend_stack)(request->tid, start);
-    if (fits && (!size || VG_(am_is_valid_for_client)(start, size, VKI_PROT_WRITE)))
+    if (fits && core_is_writable(start, size))
         return true;
     client_refuse(request, CTRACE_ERROR_POINTER, "%s at %#lx cannot be written", what, start);
     return false;

@@ -35,7 +35,7 @@ void *host_reserve(size_t size, PageUse use)
     }
     SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(size));
     if (sr_isError(result))
-        host_fail("out of memory; a lower --max-contexts needs less");
+        host_fail("out of memory; a lower --max-contexts, or a smaller simulated cache, needs less");
     /* The start stays in small pages, so that a short run does not pay for clearing a huge one. */
     if (use == PAGES_SPARSE)
         core_syscall(__NR_madvise, sr_Res(result), size, ADVISE_SMALL_PAGES, 0);
@@ -104,9 +104,54 @@ void core_warn(const char *format, ...)
     host_release(text);
 }
 
+/* The kernel reads the mask before it refuses the operation, and reports a fault instead of raising one. */
+static bool kernel_can_read(Addr address)
+{
+    enum { NO_OPERATION = 99 };
+    Addr mask = VG_ROUNDDN(address, sizeof(vki_sigset_t));
+    return sr_Err(core_syscall(__NR_rt_sigprocmask, NO_OPERATION, mask, 0, sizeof(vki_sigset_t))) !=
+           VKI_EFAULT;
+}
+
+/* A mapping can reach past the end of its file, where any access raises SIGBUS. The last answer for read-only
+ * memory is kept, since a program names the same constants in request after request. */
+static bool is_within_file(const NSegment *segment, Addr address)
+{
+    static struct {
+        ULong device, inode, offset;
+    } known;
+    ULong offset = segment->offset + (address - segment->start);
+    if (!segment->hasW && known.device == segment->dev && known.inode == segment->ino &&
+        offset <= known.offset)
+        return true;
+    if (!kernel_can_read(address))
+        return false;
+    if (!segment->hasW)
+        known = (typeof(known)){segment->dev, segment->ino, offset};
+    return true;
+}
+
+static bool is_accessible(Addr start, SizeT size, UInt protection)
+{
+    if (start + size < start || !VG_(am_is_valid_for_client)(start, size, protection))
+        return false;
+    for (Addr end = start + size; start < end;) {
+        const NSegment *segment = VG_(am_find_nsegment)(start);
+        start = segment->end < end ? segment->end + 1 : end;
+        if (segment->kind == SkFileC && !is_within_file(segment, start - 1))
+            return false;
+    }
+    return true;
+}
+
 bool core_is_readable(Addr start, SizeT size)
 {
-    return start + size >= start && VG_(am_is_valid_for_client)(start, size, VKI_PROT_READ);
+    return is_accessible(start, size, VKI_PROT_READ);
+}
+
+bool core_is_writable(Addr start, SizeT size)
+{
+    return is_accessible(start, size, VKI_PROT_WRITE);
 }
 
 bool core_is_text(Addr start, SizeT limit)

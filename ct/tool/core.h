@@ -20,7 +20,12 @@ const HChar *VG_(strerror)(UWord error);
 const HChar *VG_(signame)(Int signal);
 UWord VG_(register_stack)(Addr start, Addr end);
 void VG_(deregister_stack)(UWord id);
+Bool VG_(am_addr_is_in_extensible_client_stack)(Addr address);
+Bool VG_(extend_stack)(ThreadId tid, Addr address);
 Bool VG_(is_exiting)(ThreadId tid);
+void VG_(release_BigLock)(ThreadId tid, int status, const HChar *who);
+void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);
+UInt VG_(get_bbs_translated)(void);
 Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **arguments);
 void VG_(demangle)(Bool cxx, Bool z, const HChar *name, const HChar **result);
 /* Safe wherever no translation is running or about to: in requests and around system calls. */
@@ -40,8 +45,9 @@ char *core_format(const char *format, ...) PRINTF_CHECK(1, 2);
 /* The same with control characters escaped. */
 char *core_format_escaped(const char *format, va_list arguments) PRINTF_CHECK(1, 0);
 
-/* Whether the program's memory can be read there. */
+/* Whether the tool can touch the program's memory there without a fault. */
 bool core_is_readable(Addr start, SizeT size);
+bool core_is_writable(Addr start, SizeT size);
 /* Whether a whole zero-terminated text of at most `limit` bytes can be read there. */
 bool core_is_text(Addr start, SizeT limit);
 

@@ -102,8 +102,7 @@ static const char *find_slot(const LiveStack *live, const Frame *callee, Address
 
     *slot = ARCH_RETURN_SLOT ? callee->outer_sp - ARCH_RETURN_SLOT
                              : find_saved_register(callee, inner <= top ? inner : NULL);
-    if (!VG_(am_is_valid_for_client)(*slot, sizeof *slot, VKI_PROT_READ | VKI_PROT_WRITE) ||
-        *(const Address *)*slot != callee->return_address)
+    if (!core_is_writable(*slot, sizeof *slot) || *(const Address *)*slot != callee->return_address)
         return "its return address is not found on the stack";
     return NULL;
 }

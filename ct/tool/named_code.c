@@ -17,6 +17,7 @@ typedef struct {
 static struct {
     OSet *ranges;
     Table functions; /* (start, hash of the name) -> Function */
+    Table discarded; /* function -> the core's count of translations when all of its own were discarded */
 } named;
 
 static Word compare_range(const void *key, const void *element)
@@ -85,31 +86,35 @@ void named_code_remove(Address start, Address end)
     }
 }
 
-typedef struct {
-    Address start, end;
-    const char *late_name;
-    Table seen; /* functions, by id */
-} Clearing;
-
-/* Jumps within a discovered function have no helper, so its blocks outside the range must go too. */
-static void clear_function(Function *function, Address bias, void *data)
+/* Jumps within a discovered function have no helper, so all its blocks must go when a part gets a name. Once
+ * is enough until something is translated again, however many parts follow. */
+static void discard_function(const Function *function, Address bias)
 {
-    Clearing *clearing = data;
-    if (table_get(&clearing->seen, function->id, 0))
+    void *now = (void *)(uintptr_t)VG_(get_bbs_translated)();
+    if (!function->counters.count || table_get(&named.discarded, function->id, 0) == now)
         return;
-    table_put(&clearing->seen, function->id, 0, function);
+    table_put(&named.discarded, function->id, 0, now);
 
     Address low = UINTPTR_MAX, high = 0;
     for (size_t i = 0; i < function->counters.count; i++) {
         Address block = function->counters.items[i]->start.value + bias;
-        if (block < clearing->start || block >= clearing->end) {
-            low = block < low ? block : low;
-            high = block > high ? block : high;
-        }
+        low = block < low ? block : low;
+        high = block > high ? block : high;
     }
-    if (high)
-        discard(low, high + 1);
+    discard(low, high + 1);
+}
 
+typedef struct {
+    Address start, end;
+    const char *late_name;
+    bool has_run;
+} Clearing;
+
+static void clear_function(Function *function, Address bias, void *data)
+{
+    Clearing *clearing = data;
+    clearing->has_run = true;
+    discard_function(function, bias);
     Address entry = function->offset.value;
     if (clearing->late_name && clearing->start <= entry && entry < clearing->end &&
         code_map_disown(function, clearing->end))
@@ -119,11 +124,10 @@ static void clear_function(Function *function, Address bias, void *data)
 static void clear(Address start, Address end, const char *late_name)
 {
     named_code_remove(start, end);
-    Clearing clearing = {start, end, late_name, {0}};
+    Clearing clearing = {start, end, late_name, false};
     code_map_each_discovered(start, end, clear_function, &clearing);
-    if (clearing.seen.count)
+    if (clearing.has_run)
         retire(start, end);
-    host_release(clearing.seen.entries);
 }
 
 bool named_code_add(Address start, Address end, const char *name, bool may_be_late)

@@ -9,10 +9,8 @@
 
 enum { NAP_NANOSECONDS = 100 * 1000 * 1000 };
 
-/* The core's own, with its status for a thread that could run but lets others. */
+/* The core's status for a thread that could run but lets others. */
 enum { STATUS_YIELDING = 4 };
-void VG_(release_BigLock)(ThreadId tid, int status, const HChar *who);
-void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);
 
 static struct {
     ThreadId owner; /* 0 if there is no pause; also the word that held threads sleep on */

@@ -68,6 +68,29 @@ KEEP void split(void)
     NO_TAIL_CALL();
 }
 
+/* One function without a name, whose pieces are then named one by one. */
+KEEP void pieces(void)
+{
+    enum { PIECES = 5 };
+    void *next = NULL;
+    for (int i = PIECES; i-- > 0;)
+        next = emit(i, i + 2, next);
+    run(area, 1);
+    CTRACE_NAME_CODE(area + 4 * SLOT, SLOT, "e");
+    CTRACE_NAME_CODE(area + 3 * SLOT, SLOT, "d");
+    run(area, 10);
+    CTRACE_NAME_CODE(area + 2 * SLOT, SLOT, "c");
+    run(area, 100);
+    NO_TAIL_CALL();
+}
+
+KEEP void at_end_of_file(void)
+{
+    area = end_of_file() - 16;
+    run(emit(0, 3, NULL), 2);
+    area = NULL;
+}
+
 static void *caller_code;
 
 KEEP void name_caller(void)
@@ -211,6 +234,8 @@ int main(int argc, char **argv)
 {
     SCENARIO(named);
     SCENARIO(split);
+    SCENARIO(pieces);
+    SCENARIO(at_end_of_file);
     SCENARIO(open_frame);
     SCENARIO(refused);
     SCENARIO(mapped);

@@ -68,3 +68,13 @@ static inline pthread_t start_thread(void *(*body)(void *), void *argument)
     EXPECT(pthread_create(&thread, NULL, body, argument), 0);
     return thread;
 }
+
+/* Where a file ends, in a mapping that goes on. The page before is usable, and the one after raises SIGBUS.
+ */
+static inline unsigned char *end_of_file(void)
+{
+    int file = memfd_create("short", 0), page = getpagesize();
+    EXPECT(ftruncate(file, page), 0);
+    return (unsigned char *)mmap(NULL, 2 * page, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_SHARED, file, 0) +
+           page;
+}

@@ -16,7 +16,7 @@ def test_a_trace_is_the_exact_stack():
 
 def test_each_refusal_has_its_code():
     result = profile(traces(), "refused", warnings=True)
-    assert result.stdout == "done\n" and result.stderr.count("ctrace: CTRACE_") == 9
+    assert result.stdout == "done\n" and result.stderr.count("ctrace: CTRACE_") == 11
 
 
 @pytest.mark.parametrize("fairness", ["no", pytest.param("yes", marks=pytest.mark.heavy)])

@@ -39,6 +39,16 @@ def test_an_address_used_again_keeps_its_costs_apart():
     assert paths_to(path, "leaf", "open_frame") == {"open_frame;named while open;leaf": 1, "open_frame;leaf": 1}
 
 
+def test_naming_the_pieces_of_a_function_that_has_run():
+    assert costs(profile(generated(), "pieces").profile, "pieces") == {
+        UNNAMED: (111, 20 + 10 * 9 + 100 * 5), f"{UNNAMED};d": (10, 50), f"{UNNAMED};d;e": (10, 60),
+        f"{UNNAMED};c": (100, 400), f"{UNNAMED};c;d": (100, 500), f"{UNNAMED};c;d;e": (100, 600)}
+
+
+def test_code_just_before_the_end_of_a_mapped_file():
+    assert costs(profile(generated(), "at_end_of_file").profile, "at_end_of_file") == {UNNAMED: (2, 6)}
+
+
 @pytest.mark.heavy
 def test_patterns_match_given_names():
     assert report(profile("--collect-in=second", generated(), "named").profile)["totals"]["Ir"] == 500

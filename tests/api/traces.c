@@ -119,6 +119,9 @@ KEEP void refused(void)
     EXPECT(CTRACE_DESCRIBE_FRAME(constant, symbols, 1), CTRACE_ERROR_ARGUMENT);
     EXPECT(CTRACE_DESCRIBE_FRAME(frames, BAD, 1), CTRACE_ERROR_POINTER);
     EXPECT(CTRACE_DESCRIBE_FRAME(frames, symbols, 0), CTRACE_ERROR_ARGUMENT);
+    EXPECT(CTRACE_DESCRIBE_FRAME((CtraceFrame *)end_of_file(), symbols, 1), CTRACE_ERROR_POINTER);
+    EXPECT(CTRACE_GET_CALL_TRACE((CtraceFrame *)end_of_file() - 1, 4, CTRACE_TRACE_CURRENT),
+           CTRACE_ERROR_POINTER);
 
 #ifdef __x86_64__
     /* The request is made with the stack pointer in another block of memory. */
