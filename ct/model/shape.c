@@ -1,6 +1,6 @@
 #include "model/shape.h"
 
-Node *shape_add_node(Shape *shape, NodeGroup *group, Function *function)
+static Node *add_node(Shape *shape, NodeGroup *group, Function *function)
 {
     Node *node = memory_keep(sizeof *node);
     node->id = ++shape->node_count;
@@ -72,7 +72,7 @@ static Node *shaped_node(Shape *shape, NodeGroup *group, Arc *const *path, size_
     uint64_t second = (uint64_t)(uintptr_t)group << 16 | (hidden ? 0 : level);
     Node *node = table_get(&shape->nodes, first, second);
     if (!node) {
-        node = shape_add_node(shape, group, function);
+        node = add_node(shape, group, function);
         node->level = level;
         node->callers = callers;
         node->hidden = hidden;
@@ -104,7 +104,7 @@ Arc *shape_arc(Shape *shape, NodeGroup *group, Arc *const *path, size_t depth, E
     if (callee->kind == FUNCTION_LABEL)
         wanted.callee = parent->callee;
     else if (!shape->shaped)
-        wanted.callee = callee->node ? callee->node : shape_add_node(shape, group, callee);
+        wanted.callee = callee->node ? callee->node : add_node(shape, group, callee);
     else /* A skipped function with no call site to take its cost is shown after all. */
         wanted.callee =
             shaped_node(shape, group, path, depth, callee,

@@ -70,9 +70,6 @@ typedef struct {
 /* The arc for a new context of `edge`, whose ancestors have the arcs path[0] (a root) to path[depth - 1]. */
 Arc *shape_arc(Shape *shape, NodeGroup *group, Arc *const *path, size_t depth, Edge *edge);
 
-/* Adds a node that no context will use. */
-Node *shape_add_node(Shape *shape, NodeGroup *group, Function *function);
-
 static inline bool arc_is_label(const Arc *arc)
 {
     return arc->edge->callee->kind == FUNCTION_LABEL;

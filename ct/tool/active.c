@@ -42,7 +42,7 @@ ActivePlaces active_find(bool (*matches)(const Function *function, const void *k
 {
     Search search = {.matches = matches, .key = key};
     stack_walk_all(search_stack, &search);
-    host_release(search.indices.entries);
+    table_clear(&search.indices);
     VG_(ssort)(search.places.items, search.places.count, sizeof(ActivePlace), compare_places);
     return search.places;
 }

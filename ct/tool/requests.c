@@ -34,9 +34,9 @@ static void dump_with_label(Addr label)
     host_release(trigger);
 }
 
-static bool handle_callgrind(const UWord *arguments, UWord *result)
+/* Says whether it knows the request. */
+static bool handle_callgrind_or_cachegrind(const UWord *arguments)
 {
-    *result = 0;
     switch (arguments[0]) {
     case VG_USERREQ__DUMP_STATS:
         dump_own_part("Client Request");
@@ -51,44 +51,27 @@ static bool handle_callgrind(const UWord *arguments, UWord *result)
         collection_toggle();
         return true;
     case VG_USERREQ__START_INSTRUMENTATION:
+    case CACHEGRIND_START:
+        requests_switch_instrumentation(true);
+        return true;
     case VG_USERREQ__STOP_INSTRUMENTATION:
-        requests_switch_instrumentation(arguments[0] == VG_USERREQ__START_INSTRUMENTATION);
+    case CACHEGRIND_STOP:
+        requests_switch_instrumentation(false);
         return true;
     default:
         return false;
     }
 }
 
-static bool handle_cachegrind(const UWord *arguments, UWord *result)
-{
-    if (arguments[0] != CACHEGRIND_START && arguments[0] != CACHEGRIND_STOP)
-        return false;
-    requests_switch_instrumentation(arguments[0] == CACHEGRIND_START);
-    *result = 0;
-    return true;
-}
-
-/* A handler runs with the requesting thread selected, and says whether it knows the request. */
-static const struct {
-    UWord base;
-    bool (*handle)(const UWord *arguments, UWord *result);
-} families[] = {
-    {VG_USERREQ_TOOL_BASE('C', 'T'), handle_callgrind},
-    {VG_USERREQ_TOOL_BASE('C', 'G'), handle_cachegrind},
-};
-
 Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
 {
-    enum { FAMILY_SHIFT = 16 };
     if (arguments[0] == VG_USERREQ__GDB_MONITOR_COMMAND) {
         *result = monitor_handle((const char *)arguments[1]);
         return *result;
     }
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++) {
-        if (arguments[0] >> FAMILY_SHIFT == families[i].base >> FAMILY_SHIFT) {
-            threads_select(tid);
-            return families[i].handle(arguments, result);
-        }
-    }
-    return api_handle(tid, arguments, result);
+    if (!VG_IS_TOOL_USERREQ('C', 'T', arguments[0]) && !VG_IS_TOOL_USERREQ('C', 'G', arguments[0]))
+        return api_handle(tid, arguments, result);
+    threads_select(tid);
+    *result = 0;
+    return handle_callgrind_or_cachegrind(arguments);
 }

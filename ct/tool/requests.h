@@ -1,4 +1,5 @@
-/* Client requests: Callgrind's, Cachegrind's, and the one that carries monitor commands. */
+/* Client requests: Callgrind's, Cachegrind's, and the one that carries monitor commands. Those of ctrace.h
+ * go on to api.h. */
 #ifndef TOOL_REQUESTS_H
 #define TOOL_REQUESTS_H
 
