@@ -34,6 +34,19 @@ def test_manual_names_only_real_options(page, real_options):
             and option not in real_options} == set()
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_lead_somewhere():
+    links = [(page, *link) for page in PAGES for link in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text())]
+    assert len(links) > 20
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{page.name}: {path}#{anchor}"
+
+
 @pytest.fixture(scope="module")
 def real_options():
     texts = [*map(help_of, COMMANDS), run(VALGRIND, "--tool=none", "--help-debug").stdout,
