@@ -1,11 +1,14 @@
-/* The costs of one function by instruction. */
+/* The costs of one function by instruction. The function's frames are walked in preorder, so that a call
+ * instruction that runs again under its own call counts once to its inclusive cost. */
 #include "profile/sums.h"
 
 #include "profile/costs.h"
 
 struct address {
     uint64_t offset;
-    uint32_t row, span_end;
+    uint32_t row;
+    uint32_t span_end; /* of the last outermost call made here */
+    bool recurs;       /* whether it made a call under one of its own */
 };
 
 struct addresses {
@@ -62,22 +65,35 @@ static bool keeps_shared_set(const struct addresses *addresses)
     return !unexplained && !analysis->state->functions[addresses->function].has_folded_self;
 }
 
-static void add_sets(struct addresses *addresses)
+/* `node` is the frame that the counts belong to, or 0 for the shared set. Shared counts of an address that
+ * recurs may be under its calls, and so add no inclusive cost. */
+static void add_counts(struct addresses *addresses, const struct set_entry *entry, uint32_t node)
 {
     const struct profile *profile = addresses->analysis->profile;
+    const struct counter *counter = profile_counter(profile, entry->counter);
+    for (uint32_t index = 0; index < counter->item_count; index++) {
+        const struct counter_item *item = profile_item(profile, counter->first_item + index);
+        const struct address *address = address_at(addresses, item->offset, item->position, item->scope);
+        sums_self(addresses->sums, address->row)[item->event] += entry->count;
+        if (node ? node >= address->span_end : !address->recurs)
+            sums_inclusive(addresses->sums, address->row)[item->event] += entry->count;
+    }
+}
+
+/* The entries of the function's sets that the filter keeps, with a node in place of the context. */
+static void list_sets(const struct addresses *addresses, struct rows *entries)
+{
+    const struct analysis *analysis = addresses->analysis;
+    const struct profile *profile = analysis->profile;
     bool keeps_shared = keeps_shared_set(addresses);
+    uint32_t sole_context = analysis->state->functions[addresses->function].sole_context;
     for (uint32_t id = 1; id < profile->sets.end; id++) {
-        const struct set_entry *entry = rows_at(&profile->sets, id);
-        const struct counter *counter = profile_counter(profile, entry->counter);
-        if (counter->function != addresses->function ||
-            !(entry->context ? context_fate(addresses->analysis, entry->context) == FATE_KEPT : keeps_shared))
+        struct set_entry entry = *(struct set_entry *)rows_at(&profile->sets, id);
+        if (profile_counter(profile, entry.counter)->function != addresses->function ||
+            !(entry.context ? context_fate(analysis, entry.context) == FATE_KEPT : keeps_shared))
             continue;
-        for (uint32_t index = 0; index < counter->item_count; index++) {
-            const struct counter_item *item = profile_item(profile, counter->first_item + index);
-            uint32_t row = address_at(addresses, item->offset, item->position, item->scope)->row;
-            sums_self(addresses->sums, row)[item->event] += entry->count;
-            sums_inclusive(addresses->sums, row)[item->event] += entry->count;
-        }
+        entry.context = analysis->state->context_nodes[entry.context ? entry.context : sole_context];
+        *(struct set_entry *)rows_add(entries) = entry;
     }
 }
 
@@ -95,34 +111,51 @@ static struct address *add_call(struct addresses *addresses, uint32_t edge_id, u
     return address;
 }
 
-static void add_tree_calls(struct addresses *addresses)
+static void add_frame_call(struct addresses *addresses, uint32_t node, uint32_t edge)
+{
+    const struct tree *tree = &addresses->analysis->state->sites;
+    struct address *address = add_call(addresses, edge, tree_node(tree, node)->calls, NULL);
+    if (address && node < address->span_end) {
+        address->recurs = true;
+    } else if (address) {
+        address->span_end = tree_node(tree, node)->end;
+        costs_add(sums_inclusive(addresses->sums, address->row), tree_inclusive(tree, node),
+                  tree->event_count);
+    }
+}
+
+static void add_tree(struct addresses *addresses)
 {
     const struct analysis *analysis = addresses->analysis;
     const struct profile *profile = analysis->profile;
-    const struct tree *tree = &analysis->state->sites;
-    g_autofree uint32_t *node_edges = rows_allocate(tree->nodes.end, sizeof *node_edges);
+    uint32_t node_end = analysis->state->sites.nodes.end;
+    g_autofree uint32_t *node_edges = rows_allocate(node_end, sizeof *node_edges);
     for (uint32_t id = 1; id < profile->contexts.end; id++) {
         uint32_t edge = profile_context(profile, id)->edge;
         if (profile_edge(profile, edge)->caller == addresses->function &&
             context_fate(analysis, id) <= FATE_ON_THE_WAY)
             node_edges[analysis->state->context_nodes[id]] = edge;
     }
-    for (uint32_t id = 1; id < tree->nodes.end; id++) {
-        struct address *address =
-            node_edges[id] ? add_call(addresses, node_edges[id], tree_node(tree, id)->calls, NULL) : NULL;
-        if (address && id >= address->span_end) {
-            address->span_end = tree_node(tree, id)->end;
-            costs_add(sums_inclusive(addresses->sums, address->row), tree_inclusive(tree, id),
-                      profile->event_count);
-        }
+    struct rows entries;
+    rows_init(&entries, sizeof(struct set_entry), 0);
+    list_sets(addresses, &entries);
+    g_autofree uint32_t *starts = rows_group(&entries, offsetof(struct set_entry, context), node_end);
+    for (uint32_t node = 1; node < node_end; node++) {
+        if (node_edges[node])
+            add_frame_call(addresses, node, node_edges[node]);
+        for (uint32_t id = starts[node]; id < starts[node + 1]; id++)
+            add_counts(addresses, rows_at(&entries, id), node);
     }
+    for (uint32_t id = starts[0]; id < starts[1]; id++)
+        add_counts(addresses, rows_at(&entries, id), 0);
+    rows_clear(&entries);
     for (uint32_t id = 1; id < profile->folded_edges.end && !analysis->state->is_filtered; id++) {
         const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
         add_call(addresses, folded->edge, folded->calls, folded->costs + 2 * profile->event_count);
     }
 }
 
-static void add_flat(struct addresses *addresses)
+static void add_flat(struct addresses *addresses, bool in_cycle)
 {
     const struct profile *profile = addresses->analysis->profile;
     for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
@@ -135,7 +168,10 @@ static void add_flat(struct addresses *addresses)
     }
     for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
         const struct flat_call *call = rows_at(&profile->flat_calls, id);
-        add_call(addresses, call->edge, call->calls, call->costs);
+        const struct address *address = add_call(addresses, call->edge, call->calls, call->costs);
+        if (address)
+            sums_at(addresses->sums, address->row)->in_cycle |=
+                in_cycle || call->nested || profile_edge(profile, call->edge)->callee == addresses->function;
     }
 }
 
@@ -153,12 +189,10 @@ struct cost_table *analysis_addresses(struct analysis *analysis, uint32_t functi
     struct addresses addresses = {
         .analysis = analysis, .function = function, .sums = sums_new(profile, TABLE_SITES)};
     rows_init(&addresses.by_offset, sizeof(struct address), sizeof(uint64_t));
-    if (profile->has_paths) {
-        add_sets(&addresses);
-        add_tree_calls(&addresses);
-    } else if (profile->has_addresses) {
-        add_flat(&addresses);
-    }
+    if (profile->has_paths)
+        add_tree(&addresses);
+    else if (profile->has_addresses)
+        add_flat(&addresses, whole && whole->in_cycle);
     rows_clear(&addresses.by_offset);
     struct cost_table *table = sums_finish(addresses.sums, whole ? whole->inclusive : analysis->totals);
     qsort(table->rows, table->count, sizeof *table->rows, compare_offsets);

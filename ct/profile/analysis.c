@@ -53,7 +53,6 @@ void analysis_free(struct analysis *analysis)
     rows_clear(&state->spots);
     rows_clear(&state->hosts);
     rows_clear(&state->shared_costs);
-    g_clear_pointer(&state->thread_sums, sums_free);
     g_free(state->functions);
     g_free(state->context_nodes);
     g_free(state->context_fates);
@@ -126,12 +125,25 @@ const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node,
     return rows_at(&state->spots, state->spot_starts[site_node]);
 }
 
+static struct cost_table *fill_table(struct analysis *analysis, struct sums *sums)
+{
+    if (analysis_site_tree(analysis))
+        tally_sum(analysis, sums);
+    else
+        flat_sum(analysis, sums);
+    return sums_finish(sums, analysis->totals);
+}
+
 static const struct cost_table *table(struct analysis *analysis, enum table_kind kind)
 {
     if (!analysis->state->tables[kind])
-        analysis->state->tables[kind] =
-            analysis_site_tree(analysis) ? tally_table(analysis, kind) : flat_table(analysis, kind);
+        analysis->state->tables[kind] = fill_table(analysis, sums_new(analysis->profile, kind));
     return analysis->state->tables[kind];
+}
+
+struct cost_table *analysis_groups(struct analysis *analysis, const uint32_t *groups, uint32_t group_end)
+{
+    return fill_table(analysis, sums_new_grouped(analysis->profile, groups, group_end));
 }
 
 const struct cost_row *analysis_function(struct analysis *analysis, uint32_t function)

@@ -44,6 +44,9 @@ struct analysis {
     struct profile *profile;
     struct filter filter;
     uint64_t totals[PROFILE_MAX_EVENTS]; /* of what the filter keeps */
+    /* The part of the totals that is in no line or inlined frame only because of the filter: it was counted
+     * together with contexts that the filter drops, or that were folded. */
+    uint64_t without_lines[PROFILE_MAX_EVENTS];
     struct analysis_state *state;
 };
 
@@ -88,6 +91,11 @@ const struct cost_table *analysis_functions(struct analysis *analysis);
 /* The row of analysis_functions for a function, or NULL. */
 const struct cost_row *analysis_function(struct analysis *analysis, uint32_t function);
 
+/* The same by `groups[function]`, which is below `group_end` and becomes the row's id. A stack that holds
+ * several functions of a group counts once, unless it was folded. The caller frees it with cost_table_free.
+ */
+struct cost_table *analysis_groups(struct analysis *analysis, const uint32_t *groups, uint32_t group_end);
+
 /* Calls and inclusive cost by caller and callee, and the same by calling line too. Roots have no row. */
 const struct cost_table *analysis_pairs(struct analysis *analysis);
 const struct cost_table *analysis_sites(struct analysis *analysis);
@@ -98,7 +106,8 @@ const struct cost_table *analysis_sites(struct analysis *analysis);
 const struct cost_table *analysis_lines(struct analysis *analysis);
 
 /* By each function's object or file, where id 0 is the unknown one, and by thread number, where 0 stands for
- * the threads that have no tree of their own. */
+ * the threads that have no tree of their own. A label's cost is in the object and file of the code that ran.
+ * Where the tree was folded, the inclusive cost of an object or file is a lower bound. */
 const struct cost_table *analysis_objects(struct analysis *analysis);
 const struct cost_table *analysis_files(struct analysis *analysis);
 const struct cost_table *analysis_threads(struct analysis *analysis);

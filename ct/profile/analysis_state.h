@@ -60,7 +60,6 @@ struct analysis_state {
     uint8_t *context_fates; /* NULL unless filtered */
     struct rows root_threads, spots, shared_costs, hosts;
     uint32_t *spot_starts, *host_starts; /* by node, and by function; made on demand */
-    struct sums *thread_sums;
 
     struct tree merged;
     uint32_t *merged_nodes;
@@ -78,7 +77,9 @@ bool filter_sites(struct analysis *analysis, GError **error);
 /* Puts the spots in the order of their nodes. */
 void analysis_sort_spots(struct analysis_state *state);
 
-struct cost_table *tally_table(struct analysis *analysis, enum table_kind kind);
-struct cost_table *flat_table(struct analysis *analysis, enum table_kind kind);
+/* Each adds the analysis's costs to empty sums: from the site tree, or from a profile without paths. */
+struct sums;
+void tally_sum(struct analysis *analysis, struct sums *sums);
+void flat_sum(struct analysis *analysis, struct sums *sums);
 
 #endif

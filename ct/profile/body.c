@@ -38,6 +38,7 @@ struct body {
         uint32_t object, function_file, file, function, nested;
         uint32_t callee_object, callee_file;
         bool has_callee_object, has_callee_file, in_call;
+        bool has_negative_cost, has_relative_cost;
         struct name callee;
         uint64_t calls;
         uint64_t subpositions[MAX_SUBPOSITIONS];
@@ -122,17 +123,16 @@ static struct name read_name(struct body *body, enum name_kind kind)
 {
     struct scanner *scanner = body->scanner;
     bool ends_in_space = g_str_has_suffix(scanner->at, " ");
-    char *text = scanner_rest(scanner);
-    size_t digits = *text == '(' ? strspn(text + 1, "0123456789") : 0;
-    if (!digits || text[1 + digits] != ')')
+    const char *text = scanner_rest(scanner);
+    const char *after = text + 1;
+    bool has_number = *text == '(' && g_ascii_isdigit(text[1]);
+    uint64_t number = has_number ? scanner_parse_value(&after) : 0;
+    if (!has_number || *after != ')')
         return make_name(body->profile, kind, text);
 
-    scanner->at = text + 1;
-    uint64_t number = scanner_number(scanner);
     uint32_t id = rows_intern(&body->names[kind], &number);
     struct compressed_name *known = rows_at(&body->names[kind], id);
-    text += digits + 2;
-    text += strspn(text, " \t");
+    text = after + 1 + strspn(after + 1, " \t");
     /* pprof defines an empty name as `(1) `. */
     if (*text || (!known->text && ends_in_space)) {
         known->text = g_string_chunk_insert_const(body->strings, text);
@@ -160,14 +160,6 @@ static uint32_t intern_function(struct body *body, const char *name, uint32_t ob
     return id;
 }
 
-static inline uint64_t read_value(struct scanner *scanner)
-{
-    if (scanner->at[0] != '0' || scanner->at[1] != 'x')
-        return scanner_number(scanner);
-    scanner->at += 2;
-    return scanner_hexadecimal(scanner);
-}
-
 static inline uint64_t read_relative(struct scanner *scanner, uint64_t last)
 {
     char sign = scanner_peek(scanner);
@@ -175,9 +167,9 @@ static inline uint64_t read_relative(struct scanner *scanner, uint64_t last)
     if (sign == '*' || sign == '+' || sign == '-')
         scanner->at++;
     if (sign != '*')
-        value = sign == '+'   ? last + read_value(scanner)
-                : sign == '-' ? last - read_value(scanner)
-                              : read_value(scanner);
+        value = sign == '+'   ? last + scanner_value(scanner)
+                : sign == '-' ? last - scanner_value(scanner)
+                              : scanner_value(scanner);
     if (*scanner->at && *scanner->at != ' ' && *scanner->at != '\t')
         scanner_expected(scanner, "a space after the number");
     return value;
@@ -197,7 +189,9 @@ static void read_costs(struct body *body, uint64_t *costs)
         costs[event] = read_relative(scanner, last);
         if (first == '-' && (body->signed_costs || costs[event] > last)) {
             costs[event] = 0;
-            profile_warn(body->profile, "%s has negative costs, which are counted as 0", scanner->path);
+            body->now.has_negative_cost = true;
+        } else if (first == '-') {
+            body->now.has_relative_cost = true;
         }
     }
     for (; event < body->profile->event_count; event++)
@@ -298,7 +292,8 @@ void body_read_line(struct body *body)
     } else if (take_key(scanner, "calls=")) {
         if (!body->now.callee.text)
             scanner_fail(scanner, "calls= comes before any cfn= line");
-        body->now.calls = scanner_number(scanner);
+        scanner_peek(scanner);
+        body->now.calls = scanner_value(scanner);
         body->now.in_call = true;
     } else if (take_key(scanner, "fi=") || take_key(scanner, "fe=")) {
         body->now.file = read_name(body, NAME_FILE).id;
@@ -356,5 +351,11 @@ void body_end_part(struct body *body)
 {
     if (body->now.in_call)
         scanner_fail(body->scanner, "the last call has no cost line");
+    if (body->now.has_negative_cost)
+        profile_warn(body->profile, "%s has negative costs, which are counted as 0", body->scanner->path);
+    if (body->now.has_relative_cost)
+        profile_warn(body->profile,
+                     "%s has costs with a minus sign, which are read as relative to the line before",
+                     body->scanner->path);
     redirect_undefined_callees(body);
 }

@@ -2,6 +2,7 @@
 #include "profile/analysis_state.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #include "profile/costs.h"
 #include "profile/sums.h"
@@ -40,6 +41,7 @@ struct filtering {
     const struct tree *old;
     struct tree tree;
     struct placement *placements;
+    struct sums *threads;
     bool *is_focus; /* by function */
 };
 
@@ -113,7 +115,7 @@ static void copy_tree(struct filtering *filtering, struct rows *spots)
         if (filter->thread && root->thread != filter->thread)
             continue;
         uint64_t *thread_costs =
-            sums_self(state->thread_sums, sums_row(state->thread_sums, 0, root->thread, 0));
+            sums_self(filtering->threads, sums_row(filtering->threads, 0, root->thread, 0));
         for (uint32_t id = root->node; id < tree_node(filtering->old, root->node)->end;) {
             const struct node *node = tree_node(filtering->old, id);
             if (!placements[node->parent].in_focus && !placements[id].leads_to_focus) {
@@ -127,6 +129,56 @@ static void copy_tree(struct filtering *filtering, struct rows *spots)
     tree_finish(&filtering->tree);
 }
 
+/* Inlined code in a shared set is on no path, so a focus on it cannot keep that cost. */
+static void warn_of_unplaced_focus(const struct filtering *filtering)
+{
+    struct profile *profile = filtering->analysis->profile;
+    const struct analysis_state *state = filtering->analysis->state;
+    g_autofree uint64_t *outside = rows_allocate(profile->functions.end, sizeof *outside);
+    g_autofree bool *in_focus = rows_allocate(profile->scopes.end, sizeof *in_focus);
+    for (uint32_t id = 1; id < profile->scopes.end; id++) {
+        const struct scope *scope = profile_scope(profile, id);
+        in_focus[id] = in_focus[scope->parent] || filtering->is_focus[scope->function];
+    }
+    for (uint32_t id = 1; id < state->hosts.end; id++) {
+        const struct host *host = rows_at(&state->hosts, id);
+        if (!filtering->placements[host->node].in_focus)
+            outside[host->function] += host->costs[0];
+    }
+    uint64_t unplaced = 0;
+    for (uint32_t id = 1; id < state->shared_costs.end; id++) {
+        const struct shared_cost *shared = rows_at(&state->shared_costs, id);
+        uint64_t cost = in_focus[shared->scope] ? MIN(shared->costs[0], outside[shared->function]) : 0;
+        outside[shared->function] -= cost;
+        unplaced += cost;
+    }
+    if (unplaced)
+        profile_warn(profile,
+                     "--focus leaves out up to %" PRIu64 " %s of inlined code that was counted together for "
+                     "several paths; a focus on the real function around it is exact",
+                     unplaced, profile->events[0]);
+}
+
+static void move_hosts(struct filtering *filtering)
+{
+    struct analysis *analysis = filtering->analysis;
+    struct analysis_state *state = analysis->state;
+    for (uint32_t id = 1; id < analysis->profile->functions.end; id++)
+        state->functions[id].shared_is_split = state->functions[id].has_folded_self;
+    for (uint32_t id = 1; id < state->hosts.end; id++) {
+        const struct host *host = rows_at(&state->hosts, id);
+        state->functions[host->function].shared_is_split |=
+            filtering->placements[host->node].fate != FATE_KEPT;
+    }
+    for (uint32_t id = 1; id < state->hosts.end; id++) {
+        struct host *host = rows_at(&state->hosts, id);
+        const struct placement *placement = &filtering->placements[host->node];
+        if (placement->fate == FATE_KEPT && state->functions[host->function].shared_is_split)
+            costs_add(analysis->without_lines, host->costs, analysis->profile->event_count);
+        host->node = placement->node;
+    }
+}
+
 static void move_references(struct filtering *filtering, struct rows *spots)
 {
     const struct profile *profile = filtering->analysis->profile;
@@ -137,14 +189,6 @@ static void move_references(struct filtering *filtering, struct rows *spots)
         spot.node = placement->node;
         if (placement->fate == FATE_KEPT)
             *(struct spot *)rows_add(spots) = spot;
-    }
-    for (uint32_t id = 1; id < profile->functions.end; id++)
-        state->functions[id].shared_is_split = state->functions[id].has_folded_self;
-    for (uint32_t id = 1; id < state->hosts.end; id++) {
-        struct host *host = rows_at(&state->hosts, id);
-        const struct placement *placement = &filtering->placements[host->node];
-        state->functions[host->function].shared_is_split |= placement->fate != FATE_KEPT;
-        host->node = placement->node;
     }
     state->context_fates = rows_allocate(profile->contexts.end, 1);
     for (uint32_t id = 1; id < profile->contexts.end; id++) {
@@ -196,8 +240,11 @@ bool filter_sites(struct analysis *analysis, GError **error)
     struct rows spots;
     rows_init(&spots, sizeof(struct spot), 0);
     tree_init(&filtering.tree, profile->event_count);
-    state->thread_sums = sums_new(profile, TABLE_THREADS);
+    filtering.threads = sums_new(profile, TABLE_THREADS);
     copy_tree(&filtering, &spots);
+    if (filter->focus)
+        warn_of_unplaced_focus(&filtering);
+    move_hosts(&filtering);
     move_references(&filtering, &spots);
 
     rows_clear(&state->spots);
@@ -205,5 +252,6 @@ bool filter_sites(struct analysis *analysis, GError **error)
     state->spots = spots;
     state->sites = filtering.tree;
     memcpy(analysis->totals, tree_inclusive(&state->sites, 0), profile->event_count * sizeof(uint64_t));
+    state->tables[TABLE_THREADS] = sums_finish(filtering.threads, analysis->totals);
     return true;
 }

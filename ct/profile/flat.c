@@ -7,7 +7,7 @@
 #include "profile/costs.h"
 
 struct arc {
-    uint32_t from, to;
+    uint32_t from, to, call;
 };
 
 struct vertex {
@@ -49,54 +49,111 @@ static uint32_t *find_components(struct rows *arcs, uint32_t vertex_end)
     return components;
 }
 
-static const struct edge *call_edge(const struct profile *profile, const struct flat_call *call)
+/* By row: whether its first recursion level is known, which takes a row of a single function. */
+static bool *find_rows_with_levels(const struct profile *profile, struct sums *sums)
 {
-    return profile_edge(profile, call->edge);
+    bool *has_levels = rows_allocate((size_t)profile->functions.end + 1, sizeof *has_levels);
+    if (sums->kind != TABLE_FUNCTIONS || !profile->separates_recursion)
+        return has_levels;
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        uint32_t new_row = sums->rows.end, row = sums_row(sums, 0, id, 0);
+        has_levels[row] = row == new_row;
+    }
+    return has_levels;
 }
 
-/* Functions, or groups of them. A row's inclusive cost is its self cost and that of its calls to other rows.
- */
+/* No row of a cycle costs more than all its rows' self cost and the calls that leave it. */
+static void cap_by_cycle(const struct profile *profile, struct sums *sums, struct rows *arcs,
+                         const bool *has_levels)
+{
+    uint32_t events = profile->event_count;
+    g_autofree uint32_t *components = find_components(arcs, sums->rows.end);
+    g_autofree uint64_t *ceilings = rows_allocate(sums->rows.end, events * sizeof *ceilings);
+    g_autofree uint32_t *sizes = rows_allocate(sums->rows.end, sizeof *sizes);
+    for (uint32_t row = 1; row < sums->rows.end; row++) {
+        costs_add(ceilings + (size_t)components[row] * events, sums_self(sums, row), events);
+        sizes[components[row]]++;
+    }
+    for (uint32_t id = 1; id < arcs->end; id++) {
+        const struct arc *arc = rows_at(arcs, id);
+        const struct flat_call *call = rows_at(&profile->flat_calls, arc->call);
+        if (components[arc->from] != components[arc->to])
+            costs_add(ceilings + (size_t)components[arc->from] * events, call->costs, events);
+    }
+    for (uint32_t row = 1; row < sums->rows.end; row++) {
+        costs_lower_to(sums_inclusive(sums, row), ceilings + (size_t)components[row] * events, events);
+        sums_at(sums, row)->in_cycle = sizes[components[row]] > 1 && !has_levels[row];
+    }
+}
+
+/* Functions, or groups of them. A row's inclusive cost is the self cost and the calls of its first level, or
+ * else all its self cost and its calls to other rows. */
 static void sum_functions(const struct profile *profile, struct sums *sums)
 {
     uint32_t events = profile->event_count;
-    bool by_level = sums->kind == TABLE_FUNCTIONS;
+    g_autofree bool *has_levels = find_rows_with_levels(profile, sums);
     for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
         const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
         uint32_t row = sums_row(sums, 0, cost->function, 0);
         costs_add(sums_self(sums, row), cost->costs, events);
-        if (!(by_level && cost->nested))
+        if (!(has_levels[row] && cost->nested))
             costs_add(sums_inclusive(sums, row), cost->costs, events);
     }
     struct rows arcs;
     rows_init(&arcs, sizeof(struct arc), 0);
     for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
         const struct flat_call *call = rows_at(&profile->flat_calls, id);
-        struct arc arc = {sums_row(sums, 0, call_edge(profile, call)->caller, 0), 0};
-        arc.to = sums_row(sums, 0, call_edge(profile, call)->callee, 0);
+        const struct edge *edge = profile_edge(profile, call->edge);
+        struct arc arc = {.from = sums_row(sums, 0, edge->caller, 0), .call = id};
+        arc.to = sums_row(sums, 0, edge->callee, 0);
         *(struct arc *)rows_add(&arcs) = arc;
         sums_at(sums, arc.to)->calls += call->calls;
-        if (by_level && profile->separates_recursion ? !call->nested : arc.from != arc.to)
+        if (has_levels[arc.from] ? !call->nested : arc.from != arc.to)
             costs_add(sums_inclusive(sums, arc.from), call->costs, events);
     }
-
-    g_autofree uint32_t *components = find_components(&arcs, sums->rows.end);
-    g_autofree uint64_t *ceilings = rows_allocate(sums->rows.end, events * sizeof *ceilings);
-    g_autofree uint32_t *sizes = rows_allocate(sums->rows.end, sizeof *sizes);
+    cap_by_cycle(profile, sums, &arcs, has_levels);
     rows_clear(&arcs);
-    for (uint32_t row = 1; row < sums->rows.end; row++) {
-        costs_add(ceilings + (size_t)components[row] * events, sums_self(sums, row), events);
-        sizes[components[row]]++;
-    }
+}
+
+/* The part of a row that is in one function and makes calls. */
+struct piece {
+    uint32_t row, function;
+    uint64_t costs[];
+};
+
+static void add_call_pieces(const struct profile *profile, struct sums *sums, struct rows *pieces)
+{
     for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
         const struct flat_call *call = rows_at(&profile->flat_calls, id);
-        uint32_t from = components[sums_row(sums, 0, call_edge(profile, call)->caller, 0)];
-        if (from != components[sums_row(sums, 0, call_edge(profile, call)->callee, 0)])
-            costs_add(ceilings + (size_t)from * events, call->costs, events);
+        const struct edge *edge = profile_edge(profile, call->edge);
+        struct piece key = {sums_row(sums, edge->caller, edge->callee, edge->position), edge->caller};
+        if (!key.row)
+            continue;
+        struct sum *sum = sums_at(sums, key.row);
+        sum->calls += call->calls;
+        sum->in_cycle |= call->nested || edge->caller == edge->callee;
+        costs_add(((struct piece *)rows_get(pieces, &key))->costs, call->costs, profile->event_count);
+        /* Functions can share a line, as the instances of a template do, and one may run under another. */
+        sum->in_cycle |= sum->line_function && sum->line_function != edge->caller;
+        sums_attribute(sums, key.row, edge->caller, 0);
     }
-    for (uint32_t row = 1; row < sums->rows.end; row++) {
-        costs_lower_to(sums_inclusive(sums, row), ceilings + (size_t)components[row] * events, events);
-        sums_at(sums, row)->in_cycle =
-            sizes[components[row]] > 1 && !(by_level && profile->separates_recursion);
+}
+
+/* Comes after add_call_pieces, so the rows that there are so far are those with calls. */
+static void add_line_costs(const struct profile *profile, struct sums *sums, struct rows *pieces)
+{
+    uint32_t calling_end = sums->rows.end;
+    for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
+        const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
+        struct piece key = {sums_row(sums, 0, 0, cost->position), cost->function};
+        if (!key.row)
+            continue;
+        uint32_t piece = key.row < calling_end ? rows_find(pieces, &key) : 0;
+        sums_at(sums, key.row)->in_cycle |= key.row < calling_end && !piece;
+        costs_add(sums_self(sums, key.row), cost->costs, profile->event_count);
+        costs_add(piece ? ((struct piece *)rows_at(pieces, piece))->costs : sums_inclusive(sums, key.row),
+                  cost->costs, profile->event_count);
+        sums_attribute(sums, key.row, cost->function, cost->costs[0]);
     }
 }
 
@@ -105,29 +162,11 @@ static void sum_places(struct analysis *analysis, struct sums *sums)
 {
     const struct profile *profile = analysis->profile;
     uint32_t events = profile->event_count;
-    struct piece {
-        uint32_t row, function;
-        uint64_t costs[];
-    };
     struct rows pieces;
     rows_init(&pieces, sizeof(struct piece) + events * sizeof(uint64_t), sizeof(struct piece));
-    for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
-        const struct flat_call *call = rows_at(&profile->flat_calls, id);
-        const struct edge *edge = call_edge(profile, call);
-        struct piece key = {sums_row(sums, edge->caller, edge->callee, edge->position), edge->caller};
-        sums_at(sums, key.row)->calls += call->calls;
-        sums_at(sums, key.row)->in_cycle |= call->nested || edge->caller == edge->callee;
-        costs_add(((struct piece *)rows_get(&pieces, &key))->costs, call->costs, events);
-    }
-    for (uint32_t id = 1; id < profile->flat_costs.end && sums->kind == TABLE_LINES; id++) {
-        const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
-        struct piece key = {sums_row(sums, 0, 0, cost->position), cost->function};
-        uint32_t piece = sums_at(sums, key.row)->calls ? rows_find(&pieces, &key) : 0;
-        costs_add(sums_self(sums, key.row), cost->costs, events);
-        costs_add(piece ? ((struct piece *)rows_at(&pieces, piece))->costs : sums_inclusive(sums, key.row),
-                  cost->costs, events);
-        sums_attribute(sums, key.row, cost->function, cost->costs[0]);
-    }
+    add_call_pieces(profile, sums, &pieces);
+    if (sums->kind == TABLE_LINES)
+        add_line_costs(profile, sums, &pieces);
     for (uint32_t id = 1; id < pieces.end; id++) {
         struct piece *piece = rows_at(&pieces, id);
         const struct cost_row *function = analysis_function(analysis, piece->function);
@@ -145,11 +184,10 @@ static void sum_places(struct analysis *analysis, struct sums *sums)
     rows_clear(&pieces);
 }
 
-struct cost_table *flat_table(struct analysis *analysis, enum table_kind kind)
+void flat_sum(struct analysis *analysis, struct sums *sums)
 {
     const struct profile *profile = analysis->profile;
-    struct sums *sums = sums_new(profile, kind);
-    if (kind == TABLE_THREADS) {
+    if (sums->kind == TABLE_THREADS) {
         for (uint32_t id = 1; id < profile->parts.end; id++) {
             const struct part *part = profile_part(profile, id);
             costs_add(sums_self(sums, sums_row(sums, 0, part->thread, 0)), part->totals,
@@ -160,5 +198,4 @@ struct cost_table *flat_table(struct analysis *analysis, enum table_kind kind)
     } else {
         sum_places(analysis, sums);
     }
-    return sums_finish(sums, analysis->totals);
 }

@@ -21,6 +21,8 @@ profile_sources = \
     ct/profile/inlines.h \
     ct/profile/load.c \
     ct/profile/load.h \
+    ct/profile/matching.c \
+    ct/profile/matching.h \
     ct/profile/merge.c \
     ct/profile/merge.h \
     ct/profile/metric.c \

@@ -327,17 +327,10 @@ static void merge_notes(struct merge *merge)
         profile_add_once(into, into->warnings, from->warnings->pdata[index]);
 }
 
-static char *join_events(const struct profile *profile)
-{
-    const char *names[PROFILE_MAX_EVENTS + 1] = {0};
-    memcpy(names, profile->events, profile->event_count * sizeof *names);
-    return g_strjoinv(" ", (char **)names);
-}
-
 static bool can_merge(const struct profile *into, const struct profile *from, GError **error)
 {
     const char *first = profile_input(into, 1)->path;
-    g_autofree char *old_events = join_events(into), *new_events = join_events(from);
+    g_autofree char *old_events = profile_join_events(into), *new_events = profile_join_events(from);
     if (strcmp(old_events, new_events) != 0) {
         g_set_error(error, PROFILE_ERROR, 0, "its events (%s) cannot be added to those of %s (%s)",
                     new_events, first, old_events);

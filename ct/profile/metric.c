@@ -2,6 +2,8 @@
  * is offered when the profile has every event of its formula. */
 #include "profile/metric.h"
 
+#include "profile/scanner.h"
+
 struct derivation {
     const char *name, *meaning, *formula, *divisor;
 };
@@ -54,7 +56,7 @@ static bool parse_formula(const GArray *metrics, const char *at, uint64_t *weigh
 {
     do {
         at += strspn(at, " \t");
-        uint64_t factor = g_ascii_isdigit(*at) ? g_ascii_strtoull(at, (char **)&at, 10) : 1;
+        uint64_t factor = g_ascii_isdigit(*at) ? scanner_parse_value(&at) : 1;
         at += strspn(at, " \t*");
         size_t length = strcspn(at, " \t+");
         const struct metric *term = lookup(metrics, at, length);
@@ -116,8 +118,12 @@ GArray *metrics_list(struct profile *profile)
                 metric.description = event_meanings[row][1];
         g_array_append_val(metrics, metric);
     }
-    for (guint index = 0; index < profile->definitions->len; index++)
-        apply_definition(profile, metrics, profile->definitions->pdata[index]);
+    /* The `event:` lines may come in any order, so one may use a later one. */
+    for (guint known = 0; known < metrics->len;) {
+        known = metrics->len;
+        for (guint index = 0; index < profile->definitions->len; index++)
+            apply_definition(profile, metrics, profile->definitions->pdata[index]);
+    }
     for (size_t row = 0; row < G_N_ELEMENTS(derivations); row++)
         derive(profile, metrics, &derivations[row]);
     return metrics;

@@ -86,6 +86,13 @@ int profile_find_event(const struct profile *profile, const char *name)
     return -1;
 }
 
+char *profile_join_events(const struct profile *profile)
+{
+    const char *names[PROFILE_MAX_EVENTS + 1] = {0};
+    memcpy(names, profile->events, profile->event_count * sizeof *names);
+    return g_strjoinv(" ", (char **)names);
+}
+
 const char *profile_text(struct profile *profile, const char *text)
 {
     return g_string_chunk_insert_const(profile->strings, text);

@@ -215,6 +215,9 @@ void profile_set_events(struct profile *profile, const char *const *names, uint3
 /* The index of a recorded event, or -1. */
 int profile_find_event(const struct profile *profile, const char *name);
 
+/* The events' names with spaces between them, to be freed with g_free. */
+char *profile_join_events(const struct profile *profile);
+
 /* A copy that lives as long as the profile. Equal texts give the same pointer. */
 const char *profile_text(struct profile *profile, const char *text);
 

@@ -8,6 +8,8 @@
 #include "profile/check.h"
 #include "profile/records.h"
 
+#define INCOMPLETE "the profile is incomplete: its `totals:` line is missing"
+
 /* What the header lines of one part say. */
 struct part_header {
     uint32_t number, thread;
@@ -160,6 +162,16 @@ static void read_header(struct reader *reader, const char *key)
         g_ptr_array_add(header->definitions, g_strdup(scanner_rest(scanner)));
 }
 
+/* The colon of a line of the form `key: value`, or NULL. */
+static char *header_key_end(char *line)
+{
+    if (!g_ascii_isalpha(*line))
+        return NULL;
+    while (g_ascii_isalnum(*line) || *line == '_' || *line == '-')
+        line++;
+    return *line == ':' ? line : NULL;
+}
+
 static bool starts_part(const char *line)
 {
     static const char *const keys[] = {
@@ -177,7 +189,7 @@ static bool read_part_lines(struct reader *reader)
     bool has_content = false, in_body = false, skips_body = false;
     while (reader->holds_line || scanner_next_line(scanner)) {
         reader->holds_line = false;
-        char first = scanner_peek(scanner), *line = scanner->at, *key_end = line;
+        char first = scanner_peek(scanner), *line = scanner->at;
         if (first == '#' && g_str_has_prefix(line, "#ct ")) {
             has_content = in_body = true;
             read_record(reader);
@@ -188,9 +200,8 @@ static bool read_part_lines(struct reader *reader)
         if (!first || first == '#' || first == '=')
             continue;
         has_content = true;
-        while (g_ascii_isalpha(*key_end))
-            key_end++;
-        if (*key_end == ':' && key_end > line) {
+        char *key_end = header_key_end(line);
+        if (key_end) {
             if ((in_body || reader->header.totals) && starts_part(line)) {
                 reader->holds_line = true;
                 break;
@@ -219,7 +230,7 @@ static char *compare_totals(const struct profile *profile, const char *key, cons
                             const char *what)
 {
     for (uint32_t event = 0; event < profile->event_count; event++) {
-        uint64_t stated = g_ascii_strtoull(text, (char **)&text, 10);
+        uint64_t stated = scanner_parse_value(&text);
         if (stated != profile->totals[event])
             return g_strdup_printf("`%s:` gives %" PRIu64 " %s, but %s sum to %" PRIu64, key, stated,
                                    profile->events[event], what, profile->totals[event]);
@@ -240,7 +251,7 @@ static void finish_tree(struct reader *reader)
     struct scanner *scanner = &reader->scanner;
     const struct part_header *header = &reader->header;
     if (!header->totals)
-        scanner_fail(scanner, "the profile is incomplete: its `totals:` line is missing");
+        scanner_fail(scanner, INCOMPLETE);
     else if (!reader->tree)
         scanner_fail(scanner, "the profile was written by ctrace, but its #ct records are missing");
     if (scanner->error)
@@ -259,21 +270,27 @@ static void finish_tree(struct reader *reader)
         scanner_fail(scanner, "%s", fault);
 }
 
-/* `summary:` may exceed the cost lines, so only `totals:` is held against them. */
+/* `summary:` may exceed the cost lines, so only `totals:` is held against them. Cachegrind and Xdebug, which
+ * name their command, end with a `summary:` line instead. */
 static void finish_flat(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
-    g_autofree char *doubt = NULL;
-    if (reader->header.totals)
-        doubt = compare_totals(reader->flat, "totals", reader->header.totals, "the cost lines");
-    else if (g_str_has_prefix(reader->creator, "callgrind-"))
-        doubt = g_strdup("the profile is incomplete: its `totals:` line is missing");
-    else if (!reader->header.summary && reader->flat->functions.end == 1)
+    const struct part_header *header = &reader->header;
+    if (header->totals) {
+        g_autofree char *difference =
+            compare_totals(reader->flat, "totals", header->totals, "the cost lines");
+        if (difference && reader->options->check)
+            scanner_fail(scanner, "%s", difference);
+        else if (difference)
+            profile_warn(reader->flat, "%s:%" PRIu64 ": %s", scanner->path, scanner->line, difference);
+    } else if (g_str_has_prefix(reader->creator, "callgrind-") ||
+               g_str_has_prefix(reader->creator, "ctrace_annotate-")) {
+        scanner_fail(scanner, INCOMPLETE);
+    } else if (!header->summary && reader->flat->functions.end == 1) {
         scanner_fail(scanner, "the profile has a header and nothing else");
-    if (doubt && (reader->options->check || !reader->header.totals))
-        scanner_fail(scanner, "%s", doubt);
-    else if (doubt)
-        profile_warn(reader->flat, "%s:%" PRIu64 ": %s", scanner->path, scanner->line, doubt);
+    } else if (!header->summary && *reader->command) {
+        profile_warn(reader->flat, "%s may be incomplete: it has no `summary:` line", scanner->path);
+    }
 }
 
 static void describe_part(struct reader *reader, struct profile *profile)

@@ -150,6 +150,12 @@ uint64_t scanner_hexadecimal(struct scanner *scanner)
     return value;
 }
 
+uint64_t scanner_parse_value(const char **text)
+{
+    *text += strspn(*text, " \t");
+    return g_ascii_strtoull(*text, (char **)text, g_str_has_prefix(*text, "0x") ? 16 : 10);
+}
+
 uint32_t scanner_small_number(struct scanner *scanner)
 {
     uint64_t value = scanner_number(scanner);

@@ -65,6 +65,18 @@ static inline uint64_t scanner_number(struct scanner *scanner)
 
 uint64_t scanner_hexadecimal(struct scanner *scanner);
 
+/* A number of the standard lines, which is hexadecimal after `0x`. */
+static inline uint64_t scanner_value(struct scanner *scanner)
+{
+    if (scanner->at[0] != '0' || scanner->at[1] != 'x')
+        return scanner_number(scanner);
+    scanner->at += 2;
+    return scanner_hexadecimal(scanner);
+}
+
+/* The same in a text, which it moves past. 0 if there is none. */
+uint64_t scanner_parse_value(const char **text);
+
 /* A number that fits 32 bits. */
 uint32_t scanner_small_number(struct scanner *scanner);
 

@@ -3,26 +3,30 @@
 
 #include "profile/costs.h"
 
+static struct sums *allocate(const struct profile *profile, enum table_kind kind, uint32_t direct_end)
+{
+    struct sums *sums = g_new(struct sums, 1);
+    *sums = (struct sums){
+        .profile = profile, .kind = kind, .direct = rows_allocate(direct_end, sizeof *sums->direct)};
+    rows_init(&sums->rows, sizeof(struct sum) + 2 * sizeof(uint64_t) * profile->event_count,
+              sizeof(struct sum_key));
+    return sums;
+}
+
 struct sums *sums_new(const struct profile *profile, enum table_kind kind)
 {
     const uint32_t direct_ends[TABLE_KINDS] = {[TABLE_FUNCTIONS] = profile->functions.end,
                                                [TABLE_OBJECTS] = profile->objects.end,
                                                [TABLE_FILES] = profile->files.end,
                                                [TABLE_LINES] = profile->positions.end};
-    struct sums *sums = g_new(struct sums, 1);
-    sums->profile = profile;
-    sums->kind = kind;
-    sums->direct = rows_allocate(direct_ends[kind], sizeof *sums->direct);
-    rows_init(&sums->rows, sizeof(struct sum) + 2 * sizeof(uint64_t) * profile->event_count,
-              sizeof(struct sum_key));
-    return sums;
+    return allocate(profile, kind, direct_ends[kind]);
 }
 
-void sums_free(struct sums *sums)
+struct sums *sums_new_grouped(const struct profile *profile, const uint32_t *groups, uint32_t group_end)
 {
-    rows_clear(&sums->rows);
-    g_free(sums->direct);
-    g_free(sums);
+    struct sums *sums = allocate(profile, TABLE_FUNCTIONS, group_end);
+    sums->groups = groups;
+    return sums;
 }
 
 uint32_t sums_add_row(struct sums *sums, struct sum_key key)
@@ -56,7 +60,9 @@ struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals)
         };
     }
     table->storage = (uint64_t *)g_steal_pointer(&sums->rows.data);
-    sums_free(sums);
+    rows_clear(&sums->rows);
+    g_free(sums->direct);
+    g_free(sums);
     return table;
 }
 

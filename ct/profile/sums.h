@@ -21,11 +21,12 @@ struct sums {
     const struct profile *profile;
     enum table_kind kind;
     struct rows rows;
-    uint32_t *direct; /* where the key is one small id, the row of each */
+    const uint32_t *groups; /* if set: by function, the id that it counts to */
+    uint32_t *direct;       /* where the key is one small id, the row of each */
 };
 
 struct sums *sums_new(const struct profile *profile, enum table_kind kind);
-void sums_free(struct sums *sums);
+struct sums *sums_new_grouped(const struct profile *profile, const uint32_t *groups, uint32_t group_end);
 
 uint32_t sums_add_row(struct sums *sums, struct sum_key key);
 
@@ -53,7 +54,8 @@ static inline uint32_t sums_row(struct sums *sums, uint32_t caller, uint32_t cal
     case TABLE_THREADS:
         return rows_intern(&sums->rows, &key);
     default:
-        break;
+        if (sums->groups)
+            key.id = sums->groups[callee];
     }
     return sums->direct[key.id] ? sums->direct[key.id] : sums_add_row(sums, key);
 }
@@ -88,6 +90,11 @@ static inline void sums_attribute(struct sums *sums, uint32_t row, uint32_t func
 static inline bool sums_are_of_functions(const struct sums *sums)
 {
     return sums->kind <= TABLE_FILES;
+}
+
+static inline bool sums_are_of_objects_or_files(const struct sums *sums)
+{
+    return sums->kind == TABLE_OBJECTS || sums->kind == TABLE_FILES;
 }
 
 /* Makes the table, with each inclusive cost between the self cost and `totals`, and frees the sums. */

@@ -130,6 +130,21 @@ static void add_spot(struct tally *tally, const struct spot *spot)
                    spot->event ? 0 : spot->cost);
 }
 
+static bool has_no_code(const struct profile *profile, uint32_t function)
+{
+    enum function_kind kind = profile_function(profile, function)->kind;
+    return kind == FUNCTION_LABEL || kind == FUNCTION_ROOT;
+}
+
+/* A label or a root is in no object or file. Its self cost counts to those of the frame above it. */
+static void add_codeless_node(struct tally *tally, uint32_t id, uint32_t row)
+{
+    const uint64_t *self = tree_self(&tally->state->sites, id);
+    costs_add(sums_self(tally->sums, row), self, tally->events);
+    if (id >= row_state(tally, row)->span_end)
+        costs_add(sums_inclusive(tally->sums, row), self, tally->events);
+}
+
 static void add_nodes(struct tally *tally)
 {
     const struct tree *tree = &tally->state->sites;
@@ -140,10 +155,18 @@ static void add_nodes(struct tally *tally)
         spot = rows_at(&tally->state->spots, 1);
         spots_end = rows_at(&tally->state->spots, tally->state->spots.end);
     }
+    g_autofree uint32_t *owners = /* by node: the function whose code runs there */
+        sums_are_of_objects_or_files(sums) ? rows_allocate(tree->nodes.end, sizeof *owners) : NULL;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
         const struct node *node = tree_node(tree, id);
         if (node->flags & NODE_FOLDED && !tally->state->is_filtered)
             continue;
+        if (owners)
+            owners[id] = has_no_code(tally->profile, node->function) ? owners[node->parent] : node->function;
+        if (owners && owners[id] != node->function) {
+            add_codeless_node(tally, id, sums_row(sums, 0, owners[id], 0));
+            continue;
+        }
         uint32_t caller = sums_are_of_functions(sums) ? 0 : tree_node(tree, node->parent)->function;
         uint32_t row = sums_row(sums, caller, node->function, node->position);
         if (row) {
@@ -177,13 +200,10 @@ static uint32_t chain_edge(struct tally *tally, const struct edge *edge)
     return row;
 }
 
-/* A folded edge knows whether its callee, or its pair of caller and callee, was already on the path. For a
- * line or an inlined function, that settles the matter only if all the calls through it are of that one pair.
- */
-static void add_folded_edges(struct tally *tally)
+static void find_pairs_through_rows(struct tally *tally)
 {
     const struct profile *profile = tally->profile;
-    struct sums *sums = tally->sums;
+    const struct sums *sums = tally->sums;
     for (uint32_t id = 1; id < profile->edges.end; id++) {
         const struct edge *edge = profile_edge(profile, id);
         if (!edge->scope && (sums_are_of_functions(sums) || (sums->kind == TABLE_LINES && !edge->position)))
@@ -197,24 +217,54 @@ static void add_folded_edges(struct tally *tally)
             state->callee = edge->callee;
         }
     }
+}
+
+/* A folded edge knows whether its callee, or its pair of caller and callee, was already on the path. For a
+ * line or an inlined function, that settles the matter only if all the calls through it are of that one pair.
+ */
+static void add_folded_edges(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    struct sums *sums = tally->sums;
+    find_pairs_through_rows(tally);
     for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
         const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
-        uint32_t row = chain_edge(tally, profile_edge(profile, folded->edge));
-        sums_at(sums, row)->calls += folded->calls;
-        row_state(tally, row)->has_folded_edge = true;
-        if (sums_are_of_functions(sums))
-            costs_add(sums_self(sums, row), folded->costs, tally->events);
-        if (sums->kind == TABLE_FUNCTIONS)
-            costs_add(sums_inclusive(sums, row), folded->costs + tally->events, tally->events);
-        else if (sums_are_of_functions(sums))
-            continue;
+        const uint64_t *self = folded->costs, *outer = self + tally->events, *pair = outer + tally->events;
+        uint32_t callee_row = chain_edge(tally, profile_edge(profile, folded->edge));
+        sums_at(sums, callee_row)->calls += folded->calls;
+        row_state(tally, callee_row)->has_folded_edge = true;
+        if (sums->kind == TABLE_FUNCTIONS) {
+            costs_add(sums_self(sums, callee_row), self, tally->events);
+            costs_add(sums_inclusive(sums, callee_row), outer, tally->events);
+        }
         for (guint index = 0; index < tally->chain->len; index++) {
-            row = g_array_index(tally->chain, uint32_t, index);
+            uint32_t row = g_array_index(tally->chain, uint32_t, index);
+            bool has_counted = sums->kind == TABLE_FUNCTIONS && row == callee_row;
             row_state(tally, row)->has_folded_edge = true;
-            if (!row_state(tally, row)->has_several_pairs)
-                costs_add(sums_inclusive(sums, row), folded->costs + 2 * tally->events, tally->events);
+            if (!has_counted && !row_state(tally, row)->has_several_pairs)
+                costs_add(sums_inclusive(sums, row), pair, tally->events);
         }
     }
+}
+
+/* A folded edge does not know whether its object or file was already on the path. What is certain is that
+ * each costs at least as much as any function in it. Comes after all other inclusive cost. */
+static void add_folded_edges_to_objects_or_files(struct tally *tally)
+{
+    const struct profile *profile = tally->profile;
+    struct sums *sums = tally->sums;
+    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
+        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
+        uint32_t row = sums_row(sums, 0, profile_edge_owner(profile, folded->edge), 0);
+        costs_add(sums_self(sums, row), folded->costs, tally->events);
+        if (!has_no_code(profile, profile_edge(profile, folded->edge)->callee))
+            sums_at(sums, row)->calls += folded->calls;
+    }
+    const struct cost_table *functions = analysis_functions(tally->analysis);
+    for (const struct cost_row *row = functions->rows; row < functions->rows + functions->count; row++)
+        if (!has_no_code(profile, row->id))
+            costs_raise_to(sums_inclusive(sums, sums_row(sums, 0, row->id, 0)), row->inclusive,
+                           tally->events);
 }
 
 /* Groups the hosts by function, and makes each one's costs the sum of all up to it. */
@@ -283,55 +333,54 @@ static void settle_claims(struct tally *tally)
         const struct row_state *state = row_state(tally, claim->row);
         subtract_covered(tally, claim, starts[claim->row], starts[claim->row + 1]);
         /* Folded contexts can be under a row only if calls pass through it. */
-        bool is_a_group = tally->sums->kind == TABLE_OBJECTS || tally->sums->kind == TABLE_FILES;
-        if (is_a_group || state->callee || state->has_folded_edge)
+        if (sums_are_of_objects_or_files(tally->sums) || state->callee || state->has_folded_edge)
             costs_subtract(claim->costs, folded_self + (size_t)claim->function * tally->events,
                            tally->events);
         costs_add(sums_inclusive(tally->sums, claim->row), claim->costs, tally->events);
     }
 }
 
-static struct cost_table *thread_table(struct analysis *analysis)
+/* A filter makes its own table of threads, since it loses track of the roots. */
+static void add_threads(const struct analysis_state *state, struct sums *sums)
 {
-    struct analysis_state *state = analysis->state;
-    if (state->thread_sums)
-        return sums_finish(g_steal_pointer(&state->thread_sums), analysis->totals);
-    struct sums *sums = sums_new(analysis->profile, TABLE_THREADS);
     for (uint32_t id = 1; id < state->root_threads.end; id++) {
         const struct root_thread *root = rows_at(&state->root_threads, id);
         costs_add(sums_self(sums, sums_row(sums, 0, root->thread, 0)),
-                  tree_inclusive(&state->sites, root->node), analysis->profile->event_count);
+                  tree_inclusive(&state->sites, root->node), sums->profile->event_count);
     }
-    return sums_finish(sums, analysis->totals);
 }
 
-struct cost_table *tally_table(struct analysis *analysis, enum table_kind kind)
+void tally_sum(struct analysis *analysis, struct sums *sums)
 {
-    if (kind == TABLE_THREADS)
-        return thread_table(analysis);
+    if (sums->kind == TABLE_THREADS) {
+        add_threads(analysis->state, sums);
+        return;
+    }
     const struct profile *profile = analysis->profile;
     struct tally tally = {
         .analysis = analysis,
         .profile = profile,
         .state = analysis->state,
         .events = profile->event_count,
-        .sums = sums_new(profile, kind),
+        .sums = sums,
         .chain = g_array_new(false, false, sizeof(uint32_t)),
     };
     rows_init(&tally.row_states, sizeof(struct row_state), 0);
     rows_init(&tally.claims, sizeof(struct claim) + tally.events * sizeof(uint64_t), sizeof(struct claim));
     rows_init(&tally.spans, sizeof(struct span), 0);
 
+    bool is_folded = !tally.state->is_filtered && profile->folded_edges.end > 1;
     add_shared_costs(&tally);
     add_nodes(&tally);
-    if (!tally.state->is_filtered && profile->folded_edges.end > 1)
+    if (is_folded && !sums_are_of_objects_or_files(sums))
         add_folded_edges(&tally);
     if (tally.claims.end > 1)
         settle_claims(&tally);
+    if (is_folded && sums_are_of_objects_or_files(sums))
+        add_folded_edges_to_objects_or_files(&tally);
 
     rows_clear(&tally.row_states);
     rows_clear(&tally.claims);
     rows_clear(&tally.spans);
     g_array_unref(tally.chain);
-    return sums_finish(tally.sums, analysis->totals);
 }

@@ -1,12 +1,13 @@
 """Every table, under every filter, against a walk over each stack of a made profile."""
 
+import re
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from made_profile import MadeProfile
-from support import annotate, folded, function, report
+from support import annotate, compile_text, ctrace, folded, function, report
 
 SEEDS = range(12)
 
@@ -76,6 +77,33 @@ def test_a_shared_set_is_never_split_among_paths():
     path = made.write(has_own_sets=lambda context: False)
     assert folded(path) == +expected
     assert all(entry["self"]["Ir"] == 0 for entry in report(path, "--thread=1")["lines"])
+
+
+RECURSIVE = """
+    .globl _start
+    .type _start, @function
+_start:
+    mov $3, %edi
+    call down
+    xor %edi, %edi
+    mov $60, %eax
+    syscall
+    .size _start, . - _start
+    .type down, @function
+down:
+    dec %edi
+    js 1f
+    call down
+1:  ret
+    .size down, . - down
+"""
+
+
+def test_a_recursive_call_instruction_counts_once():
+    """The outermost call runs itself, two levels of four instructions, and the last level's three."""
+    profile = ctrace(compile_text(RECURSIVE, "-nostdlib", "-static", name="down.S")).profile
+    text = annotate("--disassemble=down", "--show-percs=no", profile).stdout
+    assert re.search(r"^ *(\d+) +(\d+) .*\bcall +\S+ <down>", text, re.MULTILINE).groups() == ("12", "3")
 
 
 def test_the_only_context_in_a_shared_set_has_all_of_it():

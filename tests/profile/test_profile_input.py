@@ -181,6 +181,32 @@ def test_a_label_keeps_its_self_cost():
     annotate("--check", "again.out")
 
 
+def place_costs(view, path):
+    """Maps each row of the objects or files view to its inclusive and self cost."""
+    text = annotate(f"--view={view}", "--show-percs=no", "--threshold=100", path).stdout
+    return {name: (int(inclusive), int(own)) for inclusive, own, name in
+            re.findall(r"^ *(\d+) +(\d+) .*?(\S+)$", text, re.MULTILINE)}
+
+
+def test_labels_and_roots_are_in_no_object_of_their_own():
+    text = (SMALL.replace("code 1 200 0 0 work", "label 0 0 0 0 request\n#ct function root 0 0 0 0 <coroutine>")
+            .replace("0 1 0 0 0 0;1 2 104 0 0 0", "0 3 0 0 0 0;3 1 0 0 0 0;1 2 0 0 0 0")
+            .replace("0 1 0 10;1 2 5 20", "0 1 1;1 2 1 10;1 3 5 20")
+            .replace("counter 2 0:200", "counter 1 0:108").replace("1 1 5;2 2 20", "0 1 5 2 20"))
+    annotate("--check", write(text))
+    assert place_costs("objects", "test.out") == {"<generated>": (30, 30)}
+
+
+def test_an_object_costs_at_least_as_much_as_its_folded_function():
+    text = (SMALL.replace("#ct function code 1 200 0 0 work",
+                          "#ct object - 0 0 <library>\n#ct function code 2 200 0 0 work")
+            .replace("104 0 0 0", "104 0 0 0;2 1 204 0 0 0")
+            .replace(";1 2 5 20", "\n#ct folded 1 6 20\n#ct folded-edge 2 5 12 20 20;3 1 8 0 8")
+            .replace("1 1 5;2 2 20", "0 1 9 2 12"))
+    annotate("--check", write(text))
+    assert place_costs("objects", "test.out") == {"<generated>": (30, 18), "<library>": (20, 12)}
+
+
 def test_the_newest_profile_is_the_default():
     assert "no ctrace.out" in annotate("--format=folded", status=2).stderr
     for age, name in enumerate(["ctrace.out.5", "ctrace.out.9", "ctrace.out.1"]):
@@ -262,9 +288,34 @@ def test_a_cycle_costs_no_more_than_all_its_members():
         assert "call paths, which are unavailable" in annotate(*options, "test.out", status=2).stderr
 
 
+def test_a_line_that_calls_from_several_functions_is_an_upper_bound():
+    """As in a template that calls its next instance."""
+    result = report(write("events: Ir\nfl=a.h\nfn=main\n1 900\ncfn=f<2>\ncalls=1 5\n2 30\n"
+                          "fn=f<2>\n5 10\ncfn=f<1>\ncalls=1 5\n5 20\nfn=f<1>\n5 10\ncfn=f<0>\ncalls=1 9\n5 10\n"
+                          "fn=f<0>\n9 10\n"))
+    assert [entry["line"] for entry in result["lines"] if entry.get("upper_bound")] == [5]
+
+
+def test_all_that_the_grammar_allows():
+    result = report(write("time_unit2: ns\nevent: All = Both + Ir\nevent: Both = Ir + 0x2 Dr\nevents: Ir Dr\n"
+                          "fn=(0x1) a\n0x1 0x10 1\ncfn=(2) b\ncalls= 0x20 1\n1 3\nfn=(0x2)\n1 3\n"))
+    assert costs(result, "inclusive") == {"a": 19, "b": 3} and function(result, "b")["calls"] == 32
+    assert result["derived"] == {"Both": 21, "All": 40}
+
+
+def test_a_cut_file_of_another_producer_is_noticed():
+    whole = "cmd: ./a\nevents: Ir\nfl=a.c\nfn=a\n1 100\n2 200\nsummary: 300\n"
+    assert annotate("--format=json", write(whole)).stderr == ""
+    for length in (whole.index("2 200"), whole.index("2 200") + 4):
+        assert "may be incomplete" in annotate("--format=json", write(whole[:length])).stderr
+    written = annotate("--format=ctrace", write(whole)).stdout
+    assert "is incomplete" in annotate(write(written[:written.index("2 200")]), status=2).stderr
+
+
 def test_negative_and_relative_costs():
     body = "events: Time Memory\nfl=a.php\nfn=a\n1 10 500\n2 +5 -100\n"
-    assert report(write(body))["totals"] == {"Time": 25, "Memory": 900}
+    result = annotate("--format=json", write(body))
+    assert json.loads(result.stdout)["totals"] == {"Time": 25, "Memory": 900} and "relative" in result.stderr
     result = annotate("--format=json", write("creator: xdebug 3\n" + body.replace("+5", "5")))
     assert json.loads(result.stdout)["totals"] == {"Time": 15, "Memory": 500} and "negative costs" in result.stderr
 

@@ -1,0 +1,210 @@
+/* Functions match by name, once the parts that change from build to build are gone: Rust's hashes, the
+ * compiler's clone suffixes and a template's return type. Where one side has the name in several objects, the
+ * object's base name joins the key, and where it has it in several files, the file's. Functions that still
+ * share a key are one match. */
+#include "profile/matching.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { RUST_HASH_DIGITS = 16, SHORTEST_CRATE_HASH = 8 };
+
+static const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* The length of the build-dependent piece that starts here, or 0. */
+static size_t unstable_length(const char *at)
+{
+    static const char hexadecimal[] = "0123456789abcdef";
+    static const char *const suffixes[] = {".constprop.", ".isra.",   ".part.",       ".lto_priv.",
+                                           ".llvm.",      ".__uniq.", ".specialized."};
+    if (*at == ':' && strncmp(at, "::h", 3) == 0 && strspn(at + 3, hexadecimal) == RUST_HASH_DIGITS)
+        return 3 + RUST_HASH_DIGITS;
+    if (*at == ' ' && (strncmp(at, " [clone ", 8) == 0 || strncmp(at, " (.llvm.", 8) == 0))
+        return strlen(at);
+    if (*at == '[') {
+        size_t digits = strspn(at + 1, hexadecimal);
+        return digits >= SHORTEST_CRATE_HASH && at[1 + digits] == ']' ? digits + 2 : 0;
+    }
+    for (size_t i = 0; *at == '.' && i < G_N_ELEMENTS(suffixes); i++)
+        if (strncmp(at, suffixes[i], strlen(suffixes[i])) == 0 && g_ascii_isdigit(at[strlen(suffixes[i])]))
+            return strlen(at);
+    return 0;
+}
+
+/* Where the last parameter list starts, if nothing but qualifiers follows it; else 0. */
+static size_t find_parameters(const char *name)
+{
+    const char *at = strrchr(name, ')');
+    if (!at || (at[1] && at[1] != ' '))
+        return 0;
+    for (size_t depth = 0; at > name; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            break;
+    }
+    return at - name;
+}
+
+/* Only a template has a return type in its name, and compilers spell it differently. The name of an operator
+ * or a thunk has spaces of its own, and stays whole. */
+static size_t return_type_length(const char *name)
+{
+    size_t length = find_parameters(name);
+    if (!length || name[length - 1] != '>' || strstr(name, "operator") || strstr(name, "thunk to "))
+        return 0;
+    for (ptrdiff_t depth = 0; length > 0 && (depth || name[length - 1] != ' '); length--)
+        depth += (strchr(">)", name[length - 1]) != NULL) - (strchr("<(", name[length - 1]) != NULL);
+    return length;
+}
+
+static GString *stable_name(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    while (*name) {
+        size_t skipped = unstable_length(name);
+        if (!skipped)
+            g_string_append_c(text, *name);
+        name += MAX(skipped, 1);
+    }
+    return g_string_erase(text, 0, (gssize)return_type_length(text->str));
+}
+
+/* ctrace calls a function without a symbol `object+0x36d0`, and Callgrind `0x00000000000036d0`. */
+static bool is_an_offset(const char *name, const char *object, uint64_t *offset)
+{
+    if (g_str_has_prefix(name, object) && name[strlen(object)] == '+')
+        name += strlen(object) + 1;
+    return g_str_has_prefix(name, "0x") &&
+           g_ascii_string_to_unsigned(name + 2, 16, 0, UINT64_MAX, offset, NULL);
+}
+
+/* A function's key, in three ever longer forms. */
+enum key_form { KEY_NAME, KEY_OBJECT, KEY_FILE, KEY_FORMS };
+
+struct key {
+    const char *forms[KEY_FORMS]; /* interned */
+};
+
+struct matching {
+    struct diff *diff;
+    GStringChunk *strings;
+    struct key *keys[DIFF_SIDES];
+    GHashTable *ambiguous; /* the forms that stand for several longer ones on one side */
+    GHashTable *inlined;   /* the stable names of both sides' inlined functions */
+};
+
+static GHashTable *object_names(const struct profile *profile)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t id = 1; id < profile->objects.end; id++)
+        g_hash_table_add(names, (char *)base_name(profile_object(profile, id)->path));
+    return names;
+}
+
+static void list_inlined(struct matching *matching, const struct profile *profile)
+{
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const struct function *function = profile_function(profile, id);
+        if (function->kind == FUNCTION_INLINED)
+            g_hash_table_add(matching->inlined, g_string_free(stable_name(function->name), false));
+    }
+}
+
+/* An inlined copy without a linkage name has no parameters, so the other copies must drop theirs. */
+static void append_name(const struct matching *matching, GString *text, const char *name)
+{
+    g_autoptr(GString) stable = stable_name(name);
+    g_autofree char *bare = g_strndup(stable->str, find_parameters(stable->str));
+    g_string_append(text, *bare && g_hash_table_contains(matching->inlined, bare) ? bare : stable->str);
+}
+
+static struct key make_key(struct matching *matching, const struct profile *profile, uint32_t id,
+                           GHashTable *other_objects)
+{
+    const struct function *function = profile_function(profile, id);
+    const char *own_object = base_name(profile_object(profile, function->object)->path);
+    /* An object that the other side lacks is most likely the program under another name. */
+    const char *object = g_hash_table_contains(other_objects, own_object) ? own_object : "";
+    g_autoptr(GString) text = g_string_new(function->kind == FUNCTION_LABEL ? "label " : "code ");
+    uint64_t offset;
+    if (function->kind == FUNCTION_LABEL)
+        g_string_append(text, function->name);
+    else if (is_an_offset(function->name, own_object, &offset))
+        g_string_append_printf(text, "%s+0x%" PRIx64, object, offset);
+    else
+        append_name(matching, text, function->name);
+    struct key key;
+    const char *additions[KEY_FORMS] = {"", object, base_name(profile_file(profile, function->file))};
+    for (int form = 0; form < KEY_FORMS; form++) {
+        g_string_append_c(g_string_append(text, additions[form]), '\n');
+        key.forms[form] = g_string_chunk_insert_const(matching->strings, text->str);
+    }
+    return key;
+}
+
+static void make_keys(struct matching *matching, enum diff_side side)
+{
+    const struct profile *profile = matching->diff->sides[side]->profile;
+    g_autoptr(GHashTable) other_objects = object_names(matching->diff->sides[!side]->profile);
+    g_autoptr(GHashTable) longer = g_hash_table_new(NULL, NULL);
+    matching->keys[side] = g_new(struct key, profile->functions.end);
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        struct key key = matching->keys[side][id] = make_key(matching, profile, id, other_objects);
+        /* An inlined copy may give another file than the function's own entry does. */
+        int last = profile_function(profile, id)->kind == FUNCTION_INLINED ? KEY_OBJECT : KEY_FILE;
+        for (int form = 0; form < last; form++) {
+            const char *seen = g_hash_table_lookup(longer, key.forms[form]);
+            if (!seen)
+                g_hash_table_insert(longer, (char *)key.forms[form], (char *)key.forms[form + 1]);
+            else if (seen != key.forms[form + 1])
+                g_hash_table_add(matching->ambiguous, (char *)key.forms[form]);
+        }
+    }
+}
+
+static void number_matches(struct matching *matching, enum diff_side side, GHashTable *numbers)
+{
+    struct diff *diff = matching->diff;
+    const struct profile *profile = diff->sides[side]->profile;
+    diff->matches[side] = g_new0(uint32_t, profile->functions.end);
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const char *const *forms = matching->keys[side][id].forms;
+        enum key_form form = g_hash_table_contains(matching->ambiguous, forms[KEY_OBJECT]) ? KEY_FILE
+                             : g_hash_table_contains(matching->ambiguous, forms[KEY_NAME]) ? KEY_OBJECT
+                                                                                           : KEY_NAME;
+        struct diff_example *example = g_hash_table_lookup(numbers, forms[form]);
+        if (!example) {
+            example = &diff->examples[diff->match_end++];
+            g_hash_table_insert(numbers, (char *)forms[form], example);
+        }
+        if (!example->function ||
+            (profile_function(example->profile, example->function)->kind == FUNCTION_INLINED &&
+             profile_function(profile, id)->kind != FUNCTION_INLINED))
+            *example = (struct diff_example){profile, id};
+        diff->matches[side][id] = (uint32_t)(example - diff->examples);
+    }
+}
+
+void matching_number_functions(struct diff *diff)
+{
+    const struct profile *old = diff->sides[DIFF_OLD]->profile, *new = diff->sides[DIFF_NEW]->profile;
+    g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL), numbers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) inlined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    struct matching matching = {
+        .diff = diff, .strings = g_string_chunk_new(1 << 16), .ambiguous = ambiguous, .inlined = inlined};
+    diff->match_end = 1;
+    diff->examples = g_new0(struct diff_example, (size_t)old->functions.end + new->functions.end);
+    list_inlined(&matching, old);
+    list_inlined(&matching, new);
+    make_keys(&matching, DIFF_OLD);
+    make_keys(&matching, DIFF_NEW);
+    number_matches(&matching, DIFF_NEW, numbers);
+    number_matches(&matching, DIFF_OLD, numbers);
+    g_free(matching.keys[DIFF_OLD]);
+    g_free(matching.keys[DIFF_NEW]);
+    g_string_chunk_free(matching.strings);
+}
