@@ -1,5 +1,8 @@
 /* What the files behind analysis.h share. expand.c makes the site tree, filter.c cuts it down, and tally.c
- * sums it into tables; flat.c does the same for a profile without a tree. */
+ * sums it into tables; flat.c does the same for a profile without a tree.
+ *
+ * A function's *shared set* holds the counts that the recorder kept for several of its contexts together. The
+ * nodes of those contexts are its *hosts*: each has a known part of its cost, but not of which lines. */
 #ifndef PROFILE_ANALYSIS_STATE_H
 #define PROFILE_ANALYSIS_STATE_H
 

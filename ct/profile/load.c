@@ -15,37 +15,25 @@ static bool is_wanted(const struct profile *profile, const struct load_options *
     return !options->thread || profile->has_paths || part->thread == options->thread;
 }
 
-/* Takes `more`. */
-static void add(struct profile **sum, struct profile *more, bool same_input, const char *path, GError **error)
+static void add(struct merger *merger, struct profile *more, bool same_file, const char *path, GError **error)
 {
-    if (!*sum) {
-        *sum = more;
-        return;
-    }
-    if (!merge_profile(*sum, more, same_input, error))
+    if (!merger_add(merger, more, same_file, error))
         g_prefix_error(error, "%s: ", path);
-    profile_free(more);
 }
 
 /* Returns NULL also if no part is wanted. */
 static struct profile *load_file(const char *path, const struct load_options *options, GError **error)
 {
     struct reader *reader = reader_open(path, options);
-    struct profile *sum = NULL, *part;
-    while (!*error && (part = reader_next_part(reader, error))) {
-        /* Merged files that were joined end to end each bring their own inputs. */
-        bool same_input = sum && sum->inputs.end == 2 && part->inputs.end == 2;
-        if (!is_wanted(part, options)) {
+    struct merger *parts = merger_new();
+    for (struct profile *part; !*error && (part = reader_next_part(reader, error));) {
+        if (is_wanted(part, options))
+            add(parts, part, true, path, error);
+        else
             profile_free(part);
-            continue;
-        }
-        if (sum && !same_input) {
-            merge_measure_spread(sum);
-            merge_measure_spread(part);
-        }
-        add(&sum, part, same_input, path, error);
     }
     reader_close(reader);
+    struct profile *sum = merger_finish(parts);
     if (*error)
         g_clear_pointer(&sum, profile_free);
     return sum;
@@ -53,18 +41,14 @@ static struct profile *load_file(const char *path, const struct load_options *op
 
 struct profile *profile_load(char *const *paths, const struct load_options *options, GError **error)
 {
-    struct profile *sum = NULL;
+    struct merger *files = merger_new();
     GError *failure = NULL;
     for (char *const *path = paths; *path && !failure; path++) {
         struct profile *file = load_file(*path, options, &failure);
-        if (!file)
-            continue;
-        if (sum) {
-            merge_measure_spread(sum);
-            merge_measure_spread(file);
-        }
-        add(&sum, file, false, *path, &failure);
+        if (file)
+            add(files, file, false, *path, &failure);
     }
+    struct profile *sum = merger_finish(files);
     if (!failure && !sum && options->part)
         g_set_error(&failure, PROFILE_ERROR, 0, "there is no part %u%s", options->part,
                     options->thread ? " of that thread" : "");

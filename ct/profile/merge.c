@@ -5,37 +5,42 @@
 #include "profile/analysis.h"
 #include "profile/costs.h"
 
+/* A row of an index, which finds a row of the sum by something other than that row's own key. */
+struct indexed {
+    uint64_t value;
+    uint32_t owner; /* the end of the key */
+    uint32_t id;
+};
+
+struct merger {
+    struct profile *sum;
+    bool has_indexes;
+    struct rows build_ids; /* objects, by the address of the build-id's text */
+    struct rows entries;   /* functions, by offset and object */
+    struct rows roots;     /* contexts, by edge and thread */
+    struct rows counters;  /* by a hash of their items, and function */
+};
+
 /* For each id of `from`, the id in `into`. */
 struct merge {
+    struct merger *merger;
     struct profile *into;
     const struct profile *from;
     uint32_t *objects, *files, *functions, *positions, *scopes, *edges, *contexts, *counters;
 };
 
-/* The index finds what has no key of a fixed size, or none within its own row. */
-enum index_kind { INDEX_BUILD_ID, INDEX_FUNCTION, INDEX_ROOT, INDEX_COUNTER };
-
-/* Returns the id known for this key. If there is none, it becomes `id`. */
-static uint32_t index_intern(struct profile *profile, enum index_kind kind, uint32_t number,
-                             const void *bytes, size_t size, uint32_t id)
+/* Each index_ function returns the id known for its key. If there is none, that becomes `id`. */
+static uint32_t index_intern(struct rows *index, uint64_t value, uint32_t owner, uint32_t id)
 {
-    uint32_t *data = g_malloc(8 + size);
-    data[0] = kind;
-    data[1] = number;
-    memcpy(data + 2, bytes, size);
-    GBytes *key = g_bytes_new_take(data, 8 + size);
-    uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(profile->merge_index, key));
-    if (known) {
-        g_bytes_unref(key);
-        return known;
-    }
-    g_hash_table_insert(profile->merge_index, key, GUINT_TO_POINTER(id));
-    return id;
+    struct indexed *row = rows_get(index, &(struct indexed){.value = value, .owner = owner});
+    if (!row->id)
+        row->id = id;
+    return row->id;
 }
 
-static uint32_t index_build_id(struct profile *profile, const char *build_id, uint32_t id)
+static uint32_t index_build_id(struct merger *merger, const char *build_id, uint32_t id)
 {
-    return *build_id ? index_intern(profile, INDEX_BUILD_ID, 0, build_id, strlen(build_id), id) : id;
+    return *build_id ? index_intern(&merger->build_ids, (uintptr_t)build_id, 0, id) : id;
 }
 
 static bool is_known_by_offset(const struct profile *profile, const struct function *function)
@@ -43,38 +48,38 @@ static bool is_known_by_offset(const struct profile *profile, const struct funct
     return profile->has_paths && function->kind == FUNCTION_CODE && function->object;
 }
 
-static uint32_t index_function(struct profile *profile, const struct function *function, uint32_t id)
+/* Counters add up, so one whose hash is taken by another can do without the index. */
+static uint32_t index_counter(struct merger *merger, const struct counter *counter, uint32_t id)
 {
-    return index_intern(profile, INDEX_FUNCTION, function->object, &function->offset, sizeof function->offset,
-                        id);
+    const struct counter_item *items = profile_item(merger->sum, counter->first_item);
+    size_t size = counter->item_count * sizeof *items;
+    uint32_t known = index_intern(&merger->counters, rows_hash(items, size), counter->function, id);
+    if (known == id)
+        return id;
+    const struct counter *other = profile_counter(merger->sum, known);
+    bool is_same = other->item_count == counter->item_count &&
+                   memcmp(items, profile_item(merger->sum, other->first_item), size) == 0;
+    return is_same ? known : id;
 }
 
-static uint32_t index_root(struct profile *profile, uint32_t thread, uint32_t edge, uint32_t id)
+static void make_indexes(struct merger *merger)
 {
-    return index_intern(profile, INDEX_ROOT, thread, &edge, sizeof edge, id);
-}
-
-static uint32_t index_counter(struct profile *profile, const struct counter *counter, uint32_t id)
-{
-    return index_intern(profile, INDEX_COUNTER, counter->function, profile_item(profile, counter->first_item),
-                        counter->item_count * sizeof(struct counter_item), id);
-}
-
-static void make_index(struct profile *profile)
-{
-    profile->merge_index =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    const struct profile *profile = merger->sum;
     for (uint32_t id = 1; id < profile->objects.end; id++)
-        index_build_id(profile, profile_object(profile, id)->build_id, id);
-    for (uint32_t id = 1; id < profile->functions.end; id++)
-        if (is_known_by_offset(profile, profile_function(profile, id)))
-            index_function(profile, profile_function(profile, id), id);
+        index_build_id(merger, profile_object(profile, id)->build_id, id);
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const struct function *function = profile_function(profile, id);
+        if (is_known_by_offset(profile, function))
+            index_intern(&merger->entries, function->offset, function->object, id);
+    }
     for (uint32_t id = 1; id < profile->roots.end; id++) {
         const struct context_root *root = rows_at(&profile->roots, id);
-        index_root(profile, root->thread, profile_context(profile, root->context)->edge, root->context);
+        index_intern(&merger->roots, profile_context(profile, root->context)->edge, root->thread,
+                     root->context);
     }
     for (uint32_t id = 1; id < profile->counters.end; id++)
-        index_counter(profile, profile_counter(profile, id), id);
+        index_counter(merger, profile_counter(profile, id), id);
+    merger->has_indexes = true;
 }
 
 static uint32_t *new_map(const struct rows *rows)
@@ -83,13 +88,14 @@ static uint32_t *new_map(const struct rows *rows)
 }
 
 /* The same build in another folder, as on another machine, is the same object. */
-static uint32_t merge_object(struct profile *into, struct object object)
+static uint32_t merge_object(struct merger *merger, struct object object)
 {
+    struct profile *into = merger->sum;
     object.path = profile_text(into, object.path);
     object.build_id = profile_text(into, object.build_id);
     uint32_t id = rows_find(&into->objects, &object);
     if (!id)
-        id = index_build_id(into, object.build_id, into->objects.end);
+        id = index_build_id(merger, object.build_id, into->objects.end);
     if (id == into->objects.end)
         *(struct object *)rows_add(&into->objects) = object;
     profile_object(into, id)->resolved &= object.resolved;
@@ -97,11 +103,12 @@ static uint32_t merge_object(struct profile *into, struct object object)
 }
 
 /* One input may know a function's name, and another only its offset. */
-static uint32_t merge_function(struct profile *into, const struct function *function)
+static uint32_t merge_function(struct merger *merger, const struct function *function)
 {
+    struct profile *into = merger->sum;
     if (!is_known_by_offset(into, function) || rows_find(&into->functions, function))
         return profile_intern_function(into, function);
-    uint32_t id = index_function(into, function, into->functions.end);
+    uint32_t id = index_intern(&merger->entries, function->offset, function->object, into->functions.end);
     if (id == into->functions.end)
         *(struct function *)rows_add(&into->functions) = *function;
     else if (profile_is_nameless(into, id))
@@ -114,7 +121,7 @@ static void merge_code(struct merge *merge)
     struct profile *into = merge->into;
     const struct profile *from = merge->from;
     for (uint32_t id = 1; id < from->objects.end; id++)
-        merge->objects[id] = merge_object(into, *profile_object(from, id));
+        merge->objects[id] = merge_object(merge->merger, *profile_object(from, id));
     for (uint32_t id = 1; id < from->files.end; id++)
         merge->files[id] = profile_intern_file(into, profile_file(from, id));
     for (uint32_t id = 1; id < from->functions.end; id++) {
@@ -124,7 +131,7 @@ static void merge_code(struct merge *merge)
         function.file = merge->files[function.file];
         if (!from->has_paths)
             function.offset = function.file;
-        merge->functions[id] = merge_function(into, &function);
+        merge->functions[id] = merge_function(merge->merger, &function);
     }
     for (uint32_t id = 1; id < from->positions.end; id++) {
         const struct position *position = profile_position(from, id);
@@ -146,9 +153,10 @@ static void merge_code(struct merge *merge)
     }
 }
 
-static uint32_t merge_root(struct profile *into, uint32_t thread, uint32_t edge)
+static uint32_t merge_root(struct merger *merger, uint32_t thread, uint32_t edge)
 {
-    uint32_t id = index_root(into, thread, edge, into->contexts.end);
+    struct profile *into = merger->sum;
+    uint32_t id = index_intern(&merger->roots, edge, thread, into->contexts.end);
     if (id == into->contexts.end) {
         ((struct context *)rows_add(&into->contexts))->edge = edge;
         *(struct context_root *)rows_add(&into->roots) = (struct context_root){id, thread};
@@ -165,8 +173,8 @@ static void merge_tree(struct merge *merge)
         const struct context *context = profile_context(from, id);
         struct context key = {.parent = merge->contexts[context->parent],
                               .edge = merge->edges[context->edge]};
-        merge->contexts[id] =
-            key.parent ? rows_intern(&into->contexts, &key) : merge_root(into, (++root)->thread, key.edge);
+        merge->contexts[id] = key.parent ? rows_intern(&into->contexts, &key)
+                                         : merge_root(merge->merger, (++root)->thread, key.edge);
         struct context *sum = profile_context(into, merge->contexts[id]);
         sum->calls += context->calls;
         costs_add(sum->self, context->self, into->event_count);
@@ -205,7 +213,7 @@ static void merge_counters(struct merge *merge)
             item->position = merge->positions[old_item->position];
             item->scope = merge->scopes[old_item->scope];
         }
-        merge->counters[id] = index_counter(into, &counter, into->counters.end);
+        merge->counters[id] = index_counter(merge->merger, &counter, into->counters.end);
         if (merge->counters[id] == into->counters.end)
             *(struct counter *)rows_add(&into->counters) = counter;
         else
@@ -349,33 +357,8 @@ static bool can_merge(const struct profile *into, const struct profile *from, GE
     return true;
 }
 
-bool merge_profile(struct profile *into, const struct profile *from, bool same_input, GError **error)
-{
-    if (!can_merge(into, from, error))
-        return false;
-    if (!into->merge_index)
-        make_index(into);
-    g_autofree uint32_t *objects = new_map(&from->objects), *files = new_map(&from->files);
-    g_autofree uint32_t *functions = new_map(&from->functions), *positions = new_map(&from->positions);
-    g_autofree uint32_t *scopes = new_map(&from->scopes), *edges = new_map(&from->edges);
-    g_autofree uint32_t *contexts = new_map(&from->contexts), *counters = new_map(&from->counters);
-    struct merge merge = {into,      from,   objects, files,    functions,
-                          positions, scopes, edges,   contexts, counters};
-    merge_code(&merge);
-    merge_tree(&merge);
-    merge_counters(&merge);
-    merge_flat(&merge);
-    merge_spreads(&merge);
-    merge_inputs(&merge, same_input);
-    merge_timeline(&merge);
-    merge_notes(&merge);
-    costs_add(into->totals, from->totals, into->event_count);
-    into->has_addresses &= from->has_addresses;
-    into->separates_recursion |= from->separates_recursion;
-    return true;
-}
-
-void merge_measure_spread(struct profile *profile)
+/* Gives a profile of one input the spread of that input, which merging then combines with the others. */
+static void measure_spread(struct profile *profile)
 {
     if (profile->inputs.end > 2 || profile->spreads.end > 1)
         return;
@@ -391,4 +374,66 @@ void merge_measure_spread(struct profile *profile)
                    count * sizeof(uint64_t));
     }
     analysis_free(analysis);
+}
+
+static void merge_profile(struct merger *merger, const struct profile *from, bool same_input)
+{
+    struct profile *into = merger->sum;
+    if (!merger->has_indexes)
+        make_indexes(merger);
+    g_autofree uint32_t *objects = new_map(&from->objects), *files = new_map(&from->files);
+    g_autofree uint32_t *functions = new_map(&from->functions), *positions = new_map(&from->positions);
+    g_autofree uint32_t *scopes = new_map(&from->scopes), *edges = new_map(&from->edges);
+    g_autofree uint32_t *contexts = new_map(&from->contexts), *counters = new_map(&from->counters);
+    struct merge merge = {merger,    into,   from,  objects,  files,   functions,
+                          positions, scopes, edges, contexts, counters};
+    merge_code(&merge);
+    merge_tree(&merge);
+    merge_counters(&merge);
+    merge_flat(&merge);
+    merge_spreads(&merge);
+    merge_inputs(&merge, same_input);
+    merge_timeline(&merge);
+    merge_notes(&merge);
+    costs_add(into->totals, from->totals, into->event_count);
+    into->has_addresses &= from->has_addresses;
+    into->separates_recursion |= from->separates_recursion;
+}
+
+struct merger *merger_new(void)
+{
+    struct merger *merger = g_new0(struct merger, 1);
+    struct rows *indexes[] = {&merger->build_ids, &merger->entries, &merger->roots, &merger->counters};
+    for (size_t index = 0; index < G_N_ELEMENTS(indexes); index++)
+        rows_init(indexes[index], sizeof(struct indexed), offsetof(struct indexed, id));
+    return merger;
+}
+
+bool merger_add(struct merger *merger, struct profile *more, bool same_file, GError **error)
+{
+    if (!merger->sum) {
+        merger->sum = more;
+        return true;
+    }
+    bool fits = can_merge(merger->sum, more, error);
+    bool same_input = same_file && merger->sum->inputs.end == 2 && more->inputs.end == 2;
+    if (fits && !same_input) {
+        measure_spread(merger->sum);
+        measure_spread(more);
+    }
+    if (fits)
+        merge_profile(merger, more, same_input);
+    profile_free(more);
+    return fits;
+}
+
+struct profile *merger_finish(struct merger *merger)
+{
+    struct profile *sum = merger->sum;
+    rows_clear(&merger->build_ids);
+    rows_clear(&merger->entries);
+    rows_clear(&merger->roots);
+    rows_clear(&merger->counters);
+    g_free(merger);
+    return sum;
 }

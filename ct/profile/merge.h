@@ -1,15 +1,16 @@
-/* Adds one profile to another. What both have is summed, so memory grows only with what is new. */
+/* Adds up profiles. What several have is summed, so memory grows only with what is new. */
 #ifndef PROFILE_MERGE_H
 #define PROFILE_MERGE_H
 
 #include "profile/profile.h"
 
-/* With `same_input`, `from` is a further part of the last input of `into`. Fails, changing nothing, unless
- * both have the same events, and both or neither have paths. */
-bool merge_profile(struct profile *into, const struct profile *from, bool same_input, GError **error);
+struct merger *merger_new(void);
 
-/* Gives a profile of one input the spread of that input, which merging then combines with the others. Does
- * nothing if it has a spread. */
-void merge_measure_spread(struct profile *profile);
+/* Takes `more`. With `same_file` it continues the input so far, unless either is a merged profile and so
+ * lists inputs of its own. Fails unless it has the same events as the others, and has paths if they do. */
+bool merger_add(struct merger *merger, struct profile *more, bool same_file, GError **error);
+
+/* Frees the merger and returns the sum, or NULL if nothing was added. */
+struct profile *merger_finish(struct merger *merger);
 
 #endif

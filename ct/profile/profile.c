@@ -73,7 +73,6 @@ void profile_free(struct profile *profile)
     g_ptr_array_unref(profile->descriptions);
     g_ptr_array_unref(profile->definitions);
     g_ptr_array_unref(profile->warnings);
-    g_clear_pointer(&profile->merge_index, g_hash_table_unref);
     g_string_chunk_free(profile->strings);
     g_free(profile);
 }

@@ -203,7 +203,6 @@ struct profile {
     struct rows spreads; /* empty unless there are several inputs */
 
     GStringChunk *strings;
-    GHashTable *merge_index; /* belongs to merge.c */
 };
 
 struct profile *profile_new(void);

@@ -53,12 +53,12 @@ struct rows_slot {
     uint32_t id, hash;
 };
 
-static uint32_t hash_key(const struct rows *rows, const char *key)
+uint64_t rows_hash(const void *key, size_t size)
 {
     uint64_t hash = 0;
-    for (size_t at = 0; at < rows->key_size; at += 4) {
+    for (size_t at = 0; at < size; at += 4) {
         uint32_t word;
-        memcpy(&word, key + at, 4);
+        memcpy(&word, (const char *)key + at, 4);
         hash = (hash + word) * 0x9e3779b97f4a7c15;
         hash ^= hash >> 32;
     }
@@ -94,11 +94,11 @@ static struct rows_slot *search(struct rows *rows, const void *key)
         grow_index(rows);
     for (; rows->indexed < rows->end; rows->indexed++) {
         const char *row = rows_at(rows, rows->indexed);
-        struct rows_slot *slot = find_slot(rows, row, hash_key(rows, row));
+        struct rows_slot *slot = find_slot(rows, row, rows_hash(row, rows->key_size));
         if (!slot->id)
             slot->id = rows->indexed;
     }
-    return find_slot(rows, key, hash_key(rows, key));
+    return find_slot(rows, key, rows_hash(key, rows->key_size));
 }
 
 uint32_t rows_find(struct rows *rows, const void *key)

@@ -49,6 +49,9 @@ static inline void *rows_get(struct rows *rows, const void *key)
     return rows_at(rows, rows_intern(rows, key));
 }
 
+/* The size is a multiple of 4. */
+uint64_t rows_hash(const void *key, size_t size);
+
 /* Forgets the index, after keys were changed. */
 void rows_rekey(struct rows *rows);
 

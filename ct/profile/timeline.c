@@ -1,3 +1,5 @@
+/* The records and marks become slices, each stack is given a track, and one sort puts callers before their
+ * callees. One pass over that order then finds each slice's caller, and another applies the filter. */
 #include "profile/timeline.h"
 
 #include <stdlib.h>
@@ -243,10 +245,9 @@ static unsigned match(const struct analysis *analysis, uint8_t *matches, uint32_
 {
     const struct filter *filter = &analysis->filter;
     if (!matches[function])
-        matches[function] =
-            MATCH_KNOWN |
-            (filter->focus && analysis_matches(analysis, filter->focus, function) ? MATCH_FOCUS : 0) |
-            (filter->hide && analysis_matches(analysis, filter->hide, function) ? MATCH_HIDE : 0);
+        matches[function] = MATCH_KNOWN |
+                            (analysis_matches(analysis, filter->focus, function) ? MATCH_FOCUS : 0) |
+                            (analysis_matches(analysis, filter->hide, function) ? MATCH_HIDE : 0);
     return matches[function];
 }
 

@@ -1,8 +1,7 @@
 /* A call tree in preorder. Node 0 stands above the roots: it has function 0, and the total as its inclusive
  * cost. A node's subtree is the ids from its own up to its `end`, so its children are
  *
- *     for (uint32_t child = node + 1; child < tree_node(tree, node)->end; child = tree_node(tree,
- * child)->end)
+ *     for (child = node + 1; child < tree_node(tree, node)->end; child = tree_node(tree, child)->end)
  *
  * in no particular order. A tree can be a million deep: walk it with a loop. What was folded into a context
  * is a child whose function is <folded>. */

@@ -1,13 +1,25 @@
 /* A libFuzzer target for all of ct/profile but DWARF: reads the input as a profile, merges it with itself,
- * makes every table under several filters, and writes it out. tests/profile/fuzz/run builds and runs it. */
+ * makes every table, the timeline and a diff under several filters, and writes it out.
+ * tests/profile/fuzz/run builds and runs it. */
 #define _GNU_SOURCE
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "profile/analysis.h"
+#include "profile/diff.h"
 #include "profile/load.h"
 #include "profile/metric.h"
+#include "profile/timeline.h"
 #include "profile/writer.h"
+
+static void compare(struct analysis *analysis)
+{
+    struct diff *diff = diff_new(analysis, analysis, NULL);
+    if (!diff)
+        return;
+    diff_functions(diff);
+    diff_paths(diff);
+    diff_free(diff);
+}
 
 static void analyse(struct profile *profile, const struct filter *filter)
 {
@@ -26,6 +38,10 @@ static void analyse(struct profile *profile, const struct filter *filter)
     analysis_objects(analysis);
     analysis_files(analysis);
     analysis_threads(analysis);
+    compare(analysis);
+    struct timeline *timeline = timeline_new(analysis, "fuzzing", NULL);
+    if (timeline)
+        timeline_free(timeline);
     analysis_free(analysis);
 }
 
@@ -35,7 +51,11 @@ static void write_and_read_again(struct profile *profile, int descriptor, char *
     FILE *out = fopen(path, "w");
     writer_write(out, profile, "0");
     fclose(out);
-    profile_free(profile_load((char *[]){path, NULL}, &(struct load_options){0}, NULL));
+    g_autoptr(GError) error = NULL;
+    struct profile *again = profile_load((char *[]){path, NULL}, &(struct load_options){0}, &error);
+    g_assert_no_error(error);
+    g_assert_cmpmem(again->totals, sizeof again->totals, profile->totals, sizeof profile->totals);
+    profile_free(again);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
