@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "annotate/caveats.h"
+#include "annotate/frames.h"
 #include "annotate/text.h"
-#include "annotate/view.h"
 #include "profile/costs.h"
 
 static uint64_t size_of(struct change change)
@@ -40,13 +41,17 @@ static gint compare_changes(gconstpointer left, gconstpointer right, gpointer da
     return 0;
 }
 
+static bool is_start_up(const struct changes *changes, uint32_t match)
+{
+    return frames_is_start_up(changes->diff->examples[match].profile, changes_function(changes, match));
+}
+
 static GPtrArray *changed_rows(struct changes *changes, const struct rows *rows, bool are_paths)
 {
     GPtrArray *changed = g_ptr_array_new();
     for (uint32_t id = 1; id < rows->end; id++) {
         struct diff_row *row = rows_at(rows, id);
-        if (view_is_start_up(changes_function(changes, row->match)) &&
-            !size_of(changes_cost(changes, row, false)))
+        if (is_start_up(changes, row->match) && !size_of(changes_cost(changes, row, false)))
             continue;
         if (size_of(changes_cost(changes, row, changes->by_inclusive)) ||
             (!are_paths && (size_of(changes_cost(changes, row, !changes->by_inclusive)) ||
@@ -137,8 +142,10 @@ char *change_percent(struct change change, uint64_t whole)
 {
     if (size_of(change) && !whole)
         return g_strdup("from 0");
-    return g_strdup_printf("%s%.2f%%", sign_of(change),
-                           whole ? 100.0 * (double)size_of(change) / (double)whole : 0);
+    double percent = whole ? 100.0 * (double)size_of(change) / (double)whole : 0;
+    if (size_of(change) && percent < 0.005)
+        return g_strconcat(sign_of(change), "<0.01%", NULL);
+    return g_strdup_printf("%s%.2f%%", sign_of(change), percent);
 }
 
 char *changes_calls(const struct diff_row *row)
@@ -151,11 +158,14 @@ char *changes_calls(const struct diff_row *row)
 
 const char *changes_mark(const struct changes *changes, struct diff_row *function)
 {
+    static const char *const absent[DIFF_SIDES][2] = {
+        [DIFF_OLD] = {" [new]", " [inlined, new]"}, [DIFF_NEW] = {" [gone]", " [inlined, gone]"}};
+    bool is_inlined = changes_function(changes, function->match)->kind == FUNCTION_INLINED;
     for (int side = 0; side < DIFF_SIDES; side++)
         if (!function->calls[side] &&
             costs_are_zero(diff_inclusive(changes->diff, function, side), changes->diff->event_count))
-            return side == DIFF_OLD ? " [new]" : " [gone]";
-    return changes_function(changes, function->match)->kind == FUNCTION_INLINED ? " [inlined]" : "";
+            return absent[side][is_inlined];
+    return is_inlined ? " [inlined]" : "";
 }
 
 char *changes_path_text(const struct changes *changes, const struct diff_row *path)
@@ -163,9 +173,10 @@ char *changes_path_text(const struct changes *changes, const struct diff_row *pa
     g_autoptr(GArray) frames = changes_frames(changes, path);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < frames->len; i++) {
-        const struct function *function = changes_function(changes, g_array_index(frames, uint32_t, i));
-        g_autofree char *name = view_name(changes->report->options, function);
-        if (view_is_start_up(function) && i + 1 < frames->len)
+        uint32_t match = g_array_index(frames, uint32_t, i);
+        g_autofree char *name =
+            frames_name(changes_function(changes, match), changes->report->options->full_names);
+        if (is_start_up(changes, match) && i + 1 < frames->len)
             g_string_truncate(text, 0);
         else
             g_string_append(g_string_append(text, text->len ? " > " : ""), name);
@@ -191,22 +202,7 @@ GPtrArray *changes_notes(const struct changes *changes)
     else if (changes->report->options->inlines && changes->report->analysis->filter.real_frames)
         g_ptr_array_add(notes,
                         g_strdup("Only real frames are compared: a binary is missing or was rebuilt."));
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        const struct profile *profile = changes->diff->sides[side]->profile;
-        const char *name = side == DIFF_OLD ? "old" : "new";
-        uint64_t folded[PROFILE_MAX_EVENTS] = {0};
-        profile_folded(profile, folded);
-        g_autofree char *share = text_percent(metric_value(changes->metric, folded),
-                                              metric_value(changes->metric, profile->totals));
-        if (metric_value(changes->metric, folded))
-            g_ptr_array_add(
-                notes, g_strdup_printf("In the %s profile, %s of the cost is in folded paths.", name, share));
-        if (profile_note(profile, "lost-stack"))
-            g_ptr_array_add(notes,
-                            g_strdup_printf("The %s run lost its stack, so some paths lack frames.", name));
-        if (profile_note(profile, "untraced-exec"))
-            g_ptr_array_add(
-                notes, g_strdup_printf("The %s run went on to exec a program that was not profiled.", name));
-    }
+    caveats_add(notes, "Old profile: ", changes->report->old, changes->metric);
+    caveats_add(notes, "New profile: ", changes->report, changes->metric);
     return notes;
 }

@@ -40,7 +40,7 @@ char *change_percent(struct change change, uint64_t whole);
 /* "3", or "2 -> 3". */
 char *changes_calls(const struct diff_row *row);
 
-/* " [new]", " [gone]", " [inlined]" or nothing; not to be freed. */
+/* " [new]", " [inlined, gone]" and the like, or nothing; not to be freed. */
 const char *changes_mark(const struct changes *changes, struct diff_row *function);
 
 /* "main > a > b", without the frames that run before main or a thread's first function. */

@@ -3,8 +3,9 @@
 
 #include <string.h>
 
+#include "annotate/frames.h"
+#include "annotate/table.h"
 #include "annotate/text.h"
-#include "annotate/view.h"
 
 enum { USUAL_LIMIT = 10, MOST_COLUMNS = 6, MARKDOWN_NAME_WIDTH = 160 };
 
@@ -72,7 +73,8 @@ static struct sheet changes_sheet(const struct changes *changes, const GPtrArray
             *cell++ = change_amount(changes_cost(changes, from, !inclusive));
         *cell++ = changes_calls(from);
         *cell = are_paths ? changes_path_text(changes, from)
-                          : view_name(changes->report->options, changes_function(changes, from->match));
+                          : frames_name(changes_function(changes, from->match),
+                                        changes->report->options->full_names);
         row.mark = are_paths ? "" : changes_mark(changes, from);
         g_array_append_val(sheet.rows, row);
     }
@@ -114,8 +116,7 @@ static void print_text_sheet(struct terminal *terminal, const struct sheet *shee
         table_decorate(table, "", row->mark);
     }
     table_print(table, terminal);
-    if (sheet->left_out)
-        terminal_paragraph(terminal, STYLE_DIM, "%u more; a higher --limit shows them.", sheet->left_out);
+    terminal_print_limited(terminal, sheet->left_out);
 }
 
 static void print_text(const struct changes *changes, struct terminal *terminal)
@@ -189,7 +190,7 @@ static void print_markdown(const struct changes *changes, struct terminal *termi
             event);
     g_autoptr(GPtrArray) notes = changes_notes(changes);
     for (guint i = 0; i < notes->len; i++)
-        fprintf(out, "%s\n", (char *)notes->pdata[i]);
+        fprintf(out, "\n%s\n", (char *)notes->pdata[i]);
 }
 
 static enum status write_changes(struct report *report,

@@ -25,7 +25,7 @@ enum status check_files(const struct options *options, FILE *out, GError **error
             continue;
         }
         if (last_failure)
-            report_tell("", last_failure->message);
+            report_print_error(last_failure);
         g_clear_error(&last_failure);
         last_failure = failure;
     }

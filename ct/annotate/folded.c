@@ -50,14 +50,12 @@ enum status folded_write(struct report *report, GError **error)
         return STATUS_ERROR;
     if (g_strcmp0(show, "calls") == 0)
         return write_calls(report, error);
-    g_autoptr(GPtrArray) metrics = report_metrics(report, show, error);
+    g_autoptr(GPtrArray) metrics = report_summable_metrics(report, show, error);
     if (!metrics)
         return STATUS_ERROR;
     const struct metric *metric = metrics->pdata[0];
     if (show && metrics->len > 1)
         return report_fail(error, "--format=folded shows one event at a time");
-    if (metric->is_rate)
-        return report_fail(error, "%s is a rate, which does not add up along a path", metric->name);
     write_paths(report->out, report->analysis, metric);
     return STATUS_OK;
 }

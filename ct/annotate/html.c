@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+#include "annotate/frames.h"
+#include "annotate/html_notes.h"
 #include "annotate/html_source.h"
 #include "annotate/html_timeline.h"
 #include "annotate/html_tree.h"
-#include "annotate/names.h"
 #include "annotate/sources.h"
-#include "annotate/text.h"
 #include "profile/diff.h"
 
 enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
@@ -127,7 +127,7 @@ static const char *kind_of(const struct profile *profile, const struct function 
     if (function->kind == FUNCTION_ROOT || function->kind == FUNCTION_PLACEHOLDER)
         return "root";
     const char *object = profile_object(profile, function->object)->path;
-    bool in_library = strstr(object, ".so") && sources_is_system(object);
+    bool in_library = sources_is_library(object) && sources_is_system(object);
     return in_library || (function->file && sources_is_system(profile_file(profile, function->file)))
                ? "library"
                : "program";
@@ -141,8 +141,7 @@ static void write_functions(struct page *page)
         const struct page_function *entry = rows_at(&page->functions, id);
         const struct profile *profile = page->profiles[entry->side];
         const struct function *function = profile_function(profile, entry->id);
-        bool whole = page->options->full_names || function->kind == FUNCTION_LABEL;
-        g_autofree char *short_name = whole ? g_strdup(function->name) : names_shorten(function->name);
+        g_autofree char *short_name = frames_name(function, page->options->full_names);
         g_autofree char *object = g_path_get_basename(profile_object(profile, function->object)->path);
         struct position start = {page_file(page, entry->side, function->file), function->line};
         if (entry->side == SIDE_NEW && start.file && start.line)
@@ -159,76 +158,6 @@ static void write_functions(struct page *page)
         page_close(page, '}');
     }
     page_close(page, ']');
-}
-
-static void note_profile(struct page *page, struct analysis *analysis, const char *prefix)
-{
-    const struct profile *profile = analysis->profile;
-    if (!profile->has_paths)
-        page_note(
-            page,
-            "%sThe profile has no call paths, so there is no flame graph. A function in a cycle of calls "
-            "may show more than its true total.",
-            prefix);
-    uint64_t folded[PROFILE_MAX_EVENTS] = {0};
-    if (profile_folded(profile, folded) || folded[0]) {
-        g_autofree char *share = text_percent(folded[0], profile->totals[0]);
-        page_note(page,
-                  "%sThe recorder folded its coldest paths, which hold %s of %s. That cost is drawn striped. "
-                  "Record with a larger --max-contexts to keep them.",
-                  prefix, share, profile->events[0]);
-    }
-    if (profile_note(profile, "lost-stack"))
-        page_note(page,
-                  "%sThe recorder lost the stack %" G_GUINT64_FORMAT
-                  " times, and found it again by unwinding.",
-                  prefix, profile_note(profile, "lost-stack"));
-    if (profile_note(profile, "untraced-exec"))
-        page_note(page, "%sThe process went on to run a program that was not profiled.", prefix);
-    for (guint i = 0; i < profile->warnings->len; i++)
-        page_note(page, "%s%s", prefix, (const char *)profile->warnings->pdata[i]);
-}
-
-static void note_filter(struct page *page, const struct analysis *analysis)
-{
-    const struct filter *filter = &analysis->filter;
-    g_autoptr(GString) options = g_string_new(NULL);
-    for (char **pattern = filter->focus; pattern && *pattern; pattern++)
-        g_string_append_printf(options, " --focus=%s", *pattern);
-    for (char **pattern = filter->hide; pattern && *pattern; pattern++)
-        g_string_append_printf(options, " --hide=%s", *pattern);
-    if (filter->depth)
-        g_string_append_printf(options, " --depth=%u", filter->depth);
-    if (page->options->thread)
-        g_string_append_printf(options, " --thread=%u", page->options->thread);
-    if (page->options->part)
-        g_string_append_printf(options, " --part=%u", page->options->part);
-    if (options->len)
-        page_note(page, "The page shows only what%s keeps.", options->str);
-}
-
-/* The tables have every inlined function's cost, but the tree has it only where a context had counters of its
- * own. */
-static void note_inlines(struct page *page, struct analysis *analysis)
-{
-    const struct tree *tree = analysis_tree(analysis);
-    const struct cost_table *table = analysis_functions(analysis);
-    uint64_t in_tables = 0, in_tree = 0;
-    for (uint32_t i = 0; i < table->count; i++)
-        if (profile_function(analysis->profile, table->rows[i].id)->kind == FUNCTION_INLINED)
-            in_tables += table->rows[i].self[0];
-    for (uint32_t id = 1; tree && id < tree->nodes.end; id++)
-        if (tree_node(tree, id)->flags & NODE_INLINED)
-            in_tree += tree_self(tree, id)[0];
-    if (tree && in_tables && page->side_count > 1)
-        page_note(page, "The graphs of a diff show only real frames. Inlined functions are in the tables.");
-    if (!tree || in_tables <= in_tree || page->side_count > 1)
-        return;
-    g_autofree char *share = text_percent(in_tables - in_tree, analysis->totals[0]);
-    page_note(page,
-              "%s of %s is in inlined code on paths too cold to have line counts of their own. The graphs "
-              "give it to the real function, and the tables to the inlined one.",
-              share, analysis->profile->events[0]);
 }
 
 static void write_head(struct page *page)
@@ -254,15 +183,14 @@ static void write_head(struct page *page)
     page_close(page, ']');
 }
 
-static bool write_data(struct page *page, struct analysis *const *analyses, GError **error)
+static bool write_data(struct page *page, const struct report *report, struct analysis *const *analyses,
+                       GError **error)
 {
     page_open(page, NULL, '{');
     write_head(page);
-    note_filter(page, analyses[SIDE_NEW]);
-    for (uint32_t side = 0; side < page->side_count; side++)
-        note_profile(page, analyses[side], side == SIDE_OLD ? "Old profile: " : "");
+    html_note_profiles(page, report);
     write_scopes(page, analyses);
-    note_inlines(page, analyses[SIDE_NEW]);
+    html_note_inlines(page, report);
     html_write_lines(page, analyses[SIDE_NEW]);
     if (!html_write_timeline(page, analyses[SIDE_NEW], error))
         return false;
@@ -325,7 +253,7 @@ enum status html_write(struct report *report, GError **error)
     rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));
     rows_init(&page.shown_lines, sizeof(struct position), sizeof(struct position));
 
-    bool written = write_data(&page, analyses, error);
+    bool written = write_data(&page, report, analyses, error);
     if (written)
         write_page(report->out, json);
 

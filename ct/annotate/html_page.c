@@ -1,3 +1,5 @@
+/* The JSON is appended to one string, and a comma is due unless that ends in an opening bracket. Tables go
+ * in by column, which compresses better and loads into plain arrays. */
 #include "annotate/html_page.h"
 
 #include <stdlib.h>

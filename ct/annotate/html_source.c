@@ -1,3 +1,4 @@
+/* Only the text around the lines that have a cost goes into the page, in runs of consecutive lines. */
 #include "annotate/html_source.h"
 
 #include <stdlib.h>
@@ -154,7 +155,7 @@ void html_write_files(struct page *page)
             too_many++;
         } else {
             write_runs(page, source, shown, end);
-            if (source->modified > profile_input(profile, 1)->modified)
+            if (source_is_newer(source, profile))
                 warning = "is newer than the profile, so its lines may have moved.";
         }
         page_close(page, ']');

@@ -1,6 +1,8 @@
+/* Calls and turns are many, so they are tables, and each beginning counts from the one before. System calls
+ * and markers are few, and are objects. */
 #include "annotate/html_timeline.h"
 
-#include "annotate/replay.h"
+#include "annotate/caveats.h"
 #include "profile/timeline.h"
 
 static void write_stretches(struct page *page, const struct timeline *timeline, const struct track *track,
@@ -88,7 +90,7 @@ bool html_write_timeline(struct page *page, struct analysis *analysis, GError **
     page_close(page, ']');
     page_close(page, '}');
     if (profile->timeline_threshold)
-        g_ptr_array_add(page->notes, replay_describe_threshold(profile->timeline_threshold));
+        g_ptr_array_add(page->notes, caveats_timeline(profile->timeline_threshold));
     timeline_free(timeline);
     return true;
 }

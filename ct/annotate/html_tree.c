@@ -1,6 +1,5 @@
 /* A path's *rank* grows with its largest share of any column's total, so no path outranks its caller, and
- * keeping the highest ranks keeps a tree. The cost of what is cut stays in the caller's row, as its `rest`.
- */
+ * keeping the highest ranks keeps a tree. The cost of what is cut stays in the caller's row, as `rest`. */
 #include "annotate/html_tree.h"
 
 #include "annotate/text.h"

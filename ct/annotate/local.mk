@@ -1,6 +1,8 @@
 include ct/annotate/page/local.mk
 
 annotate_sources = \
+    ct/annotate/caveats.c \
+    ct/annotate/caveats.h \
     ct/annotate/changes.c \
     ct/annotate/changes.h \
     ct/annotate/changes_json.c \
@@ -13,10 +15,14 @@ annotate_sources = \
     ct/annotate/folded.h \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
+    ct/annotate/frames.c \
+    ct/annotate/frames.h \
     ct/annotate/gate.c \
     ct/annotate/gate.h \
     ct/annotate/html.c \
     ct/annotate/html.h \
+    ct/annotate/html_notes.c \
+    ct/annotate/html_notes.h \
     ct/annotate/html_page.c \
     ct/annotate/html_page.h \
     ct/annotate/html_source.c \
@@ -36,6 +42,8 @@ annotate_sources = \
     ct/annotate/objdump.h \
     ct/annotate/options.c \
     ct/annotate/options.h \
+    ct/annotate/output.c \
+    ct/annotate/output.h \
     ct/annotate/perfetto.c \
     ct/annotate/perfetto.h \
     ct/annotate/pprof.c \
@@ -54,15 +62,20 @@ annotate_sources = \
     ct/annotate/text.h \
     ct/annotate/view.c \
     ct/annotate/view.h \
+    ct/annotate/view_cells.c \
+    ct/annotate/view_cells.h \
     ct/annotate/view_disassembly.c \
     ct/annotate/view_functions.c \
     ct/annotate/view_header.c \
     ct/annotate/view_hot_path.c \
     ct/annotate/view_lines.c \
-    ct/annotate/view_runs.c \
+    ct/annotate/view_marks.c \
+    ct/annotate/view_parts.c \
+    ct/annotate/view_places.c \
     ct/annotate/view_source.c \
     ct/annotate/view_spread.c \
     ct/annotate/view_summary.c \
+    ct/annotate/view_threads.c \
     ct/annotate/view_trees.c \
     ct/annotate/views.c \
     ct/annotate/views.h

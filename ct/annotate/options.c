@@ -50,7 +50,7 @@ static const struct option_row table[] = {
     {"function", 0, OPTION_TEXT, FIELD(function), "GLOB", VIEWS, "show a function's callers and callees"},
     {"source", 0, OPTION_LIST, FIELD(source), "GLOB", VIEWS, "annotate a source file or a function"},
     {"disassemble", 0, OPTION_TEXT, FIELD(disassemble), "GLOB", VIEWS, "annotate a function's instructions"},
-    {"limit", 0, OPTION_NUMBER, FIELD(limit), "N", "text markdown json+diff", "show up to N rows in each list"},
+    {"limit", 0, OPTION_NUMBER, FIELD(limit), "N", "text markdown json+diff", "show up to N rows in each list; 0: all"},
     {"sort", 0, OPTION_TEXT, FIELD(sort), "A[:N],B", VIEWS, "sort by these events, with thresholds"},
     {"threshold", 0, OPTION_TEXT, FIELD(threshold), "PERCENT", VIEWS, "list this much of the cost [99]"},
     {"inclusive", 0, OPTION_YES_NO, FIELD(inclusive), "yes|no", "text markdown json+diff",
@@ -159,6 +159,26 @@ static bool refuse_ignored(const struct options *options, GError **error)
     return format;
 }
 
+static void warn_of_missing_folders(const char *option, char *const *folders)
+{
+    for (; folders && *folders; folders++)
+        if (!g_file_test(*folders, G_FILE_TEST_IS_DIR))
+            report_warn("%s names %s, which is not a folder", option, *folders);
+}
+
+/* Slips that leave a report which is sound, but is not the one that was meant. */
+static void warn_of_slips(const struct options *options)
+{
+    warn_of_missing_folders("-I", options->include);
+    warn_of_missing_folders("--debug-dir", options->debug_folders);
+    if (options->debug_folders && !options->inlines && !options->disassemble)
+        report_warn("--debug-dir has no effect with --inlines=no");
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+    if (extension && !options->format && !options->check && formats_find(extension + 1, NULL) &&
+        !g_strv_contains((const char *[]){".text", ".ctrace", NULL}, extension))
+        report_warn("%s gets the text report; add --format=%s", options->output, extension + 1);
+}
+
 /* As with callgrind_annotate, source files may follow the profile. */
 static void take_source_files(struct options *options)
 {
@@ -209,10 +229,17 @@ bool options_parse(struct options *options, char **arguments, GError **error)
     }
     if (options->replay && !options->format && !options->check)
         options->format = g_strdup("replay");
+    if (options_given(options, "limit") && !options->limit)
+        options->limit = UINT32_MAX;
     options->files = g_strdupv(arguments + optind);
     if (!options->format && !options->diff && !options->check && !options->replay)
         take_source_files(options);
-    return options->help || options->version || refuse_ignored(options, error);
+    if (options->help || options->version)
+        return true;
+    if (!refuse_ignored(options, error))
+        return false;
+    warn_of_slips(options);
+    return true;
 }
 
 void options_clear(struct options *options)

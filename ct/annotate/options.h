@@ -11,7 +11,8 @@
 /* By the row's type, a field is a bool (flag, yes/no), a uint32_t (number), a char * (text, NULL if not
  * given) or a char ** (repeatable text, NULL if not given). */
 struct options {
-    char **files; /* never NULL; may be empty */
+    char **files;        /* never NULL; may be empty */
+    uint32_t candidates; /* if no file was named: of how many profiles in the folder `files` has the newest */
     char *format;
     char *output;
     char *show;
@@ -24,7 +25,7 @@ struct options {
     bool replay; /* once parsed, it has become the format */
     char *view, *function, *disassemble;
     char **source;
-    uint32_t limit;
+    uint32_t limit; /* 0 if it was not given */
     char *sort, *threshold, *tree;
     bool show_percents, inclusive, annotate_all;
     uint32_t context;

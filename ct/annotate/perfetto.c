@@ -1,16 +1,14 @@
 /* An input file is a process of the trace, and a track is a thread of it. Calls and system calls are complete
- * events
- * ("X"), and marks are instant ones. Turns do not nest with calls, so they have a thread of their own, which
- * shows what was running.
+ * events ("X"), and marks are instant ones. Turns do not nest with calls, so they have a thread of their own,
+ * which shows what was running.
  *
- * The format's times are microseconds. One instruction is written as one nanosecond, in three exact decimals.
- */
+ * The format's times are microseconds. An instruction is written as a nanosecond, in three exact decimals. */
 #include "annotate/perfetto.h"
 
 #include <inttypes.h>
 
 #include "annotate/escape.h"
-#include "annotate/names.h"
+#include "annotate/frames.h"
 #include "annotate/text.h"
 #include "profile/timeline.h"
 
@@ -43,9 +41,7 @@ static char *name_as_json(const char *name, bool whole)
 static const char *function_name(struct trace *trace, uint32_t id)
 {
     if (!trace->function_names[id]) {
-        const struct function *function = profile_function(trace->profile, id);
-        bool whole = trace->full_names || function->kind == FUNCTION_LABEL;
-        g_autofree char *name = whole ? g_strdup(function->name) : names_shorten(function->name);
+        g_autofree char *name = frames_name(profile_function(trace->profile, id), trace->full_names);
         trace->function_names[id] = name_as_json(name, trace->full_names);
     }
     return trace->function_names[id];

@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "annotate/sources.h"
 #include "annotate/text.h"
 #include "profile/costs.h"
 
@@ -234,7 +235,7 @@ static void write_head(struct exporter *exporter)
     /* pprof takes the first mapping for the main program. */
     for (int libraries = 0; libraries < 2; libraries++)
         for (uint32_t id = 1; id < profile->objects.end; id++)
-            if ((strstr(profile_object(profile, id)->path, ".so") != NULL) == libraries)
+            if (sources_is_library(profile_object(profile, id)->path) == libraries)
                 write_mapping(exporter, id);
 }
 

@@ -5,7 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "annotate/names.h"
+#include "annotate/caveats.h"
+#include "annotate/frames.h"
 #include "annotate/terminal.h"
 #include "annotate/text.h"
 #include "profile/timeline.h"
@@ -20,18 +21,6 @@ struct replay {
     int width; /* of a column of numbers */
     char **names;
 };
-
-char *replay_describe_threshold(uint64_t threshold)
-{
-    if (!threshold)
-        return g_strdup("The timeline has every call.");
-    g_autofree char *count = text_count(threshold);
-    return g_strdup_printf(
-        "The timeline leaves out calls and turns of fewer than %s instructions, and system calls "
-        "that ended sooner than that after the one before. --timeline-threshold and "
-        "--timeline-limit decide this when recording.",
-        count);
-}
 
 /* Slices are already in order within a track. Between tracks, a system call comes before the work that goes
  * on while it waits. */
@@ -50,11 +39,8 @@ static int compare_beginnings(const void *left, const void *right)
 
 static const char *replay_name(struct replay *replay, uint32_t id)
 {
-    const struct function *function = profile_function(replay->profile, id);
-    if (replay->full_names || function->kind == FUNCTION_LABEL)
-        return function->name;
     if (!replay->names[id])
-        replay->names[id] = names_shorten(function->name);
+        replay->names[id] = frames_name(profile_function(replay->profile, id), replay->full_names);
     return replay->names[id];
 }
 
@@ -111,7 +97,7 @@ enum status replay_write(struct report *report, GError **error)
     g_autofree char *end = text_count(timeline->end);
     struct replay replay = {terminal_open(report->out), profile, report->options->full_names,
                             MAX(strlen(end), strlen("length")), g_new0(char *, profile->functions.end)};
-    g_autofree char *threshold = replay_describe_threshold(profile->timeline_threshold);
+    g_autofree char *threshold = caveats_timeline(profile->timeline_threshold);
     terminal_paragraph(&replay.terminal, STYLE_DIM, "The clock counts the instructions of all threads. %s",
                        threshold);
     fprintf(report->out, "\n%*s  %*s  call\n", replay.width, "begin", replay.width, "length");

@@ -6,7 +6,4 @@
 
 report_writer replay_write;
 
-/* Says what a timeline with this threshold leaves out. Freed with g_free. */
-char *replay_describe_threshold(uint64_t threshold);
-
 #endif

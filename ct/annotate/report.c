@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "annotate/frames.h"
 #include "annotate/names.h"
 #include "annotate/text.h"
 #include "profile/load.h"
@@ -28,27 +29,66 @@ static void show_progress(const char *path, double share)
     next_time = now + PROGRESS_INTERVAL;
 }
 
-void report_tell(const char *kind, const char *message)
+static void tell(const char *kind, const char *message)
 {
     g_autofree char *clean = text_clean(message);
     fprintf(stderr, "ctrace_annotate: %s%s\n", kind, clean);
 }
 
-struct report *report_load(const struct options *options, char *const *paths, GError **error)
+void report_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    tell("warning: ", message);
+}
+
+void report_print_error(const GError *error)
+{
+    tell("", error->message);
+}
+
+static struct profile *load_profile(const struct options *options, char *const *paths, uint32_t part,
+                                    GError **error)
 {
     struct load_options load = {
-        .part = options->part,
+        .part = part,
         .thread = options->thread,
         .inlines = options->inlines && !options->check,
         .debug_folders = options->debug_folders,
         .check = options->check,
+        .without_addresses =
+            !options->disassemble && !options->check && g_strcmp0(options->format, "ctrace") != 0,
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };
-    struct profile *profile = profile_load(paths, &load, error);
+    return profile_load(paths, &load, error);
+}
+
+static bool has_match(const struct report *report, char *pattern)
+{
+    for (uint32_t id = 1; id < report->profile->functions.end; id++)
+        if (analysis_matches(report->analysis, (char *[]){pattern, NULL}, id))
+            return true;
+    return report->old && has_match(report->old, pattern);
+}
+
+void report_warn_of_idle_patterns(const struct report *report)
+{
+    const struct options *options = report->options;
+    for (char **pattern = options->focus; pattern && *pattern; pattern++)
+        if (!has_match(report, *pattern))
+            report_warn("--focus=%s matches no function", *pattern);
+    for (char **pattern = options->hide; pattern && *pattern; pattern++)
+        if (!has_match(report, *pattern))
+            report_warn("--hide=%s matches no function", *pattern);
+}
+
+struct report *report_load(const struct options *options, char *const *paths, GError **error)
+{
+    struct profile *profile = load_profile(options, paths, options->part, error);
     if (!profile)
         return NULL;
-    for (guint index = 0; index < profile->warnings->len; index++)
-        report_tell("warning: ", profile->warnings->pdata[index]);
 
     struct filter filter = {
         .focus = options->focus,
@@ -63,9 +103,34 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     report->profile = profile;
     report->metrics = metrics_list(profile);
     report->analysis = analysis_new(profile, &filter, error);
-    if (!report->analysis)
-        g_clear_pointer(&report, report_free);
-    return report;
+    for (guint index = 0; index < profile->warnings->len; index++)
+        tell("warning: ", profile->warnings->pdata[index]);
+    if (report->analysis)
+        return report;
+    if (options->focus && profile->has_paths && !options->thread)
+        frames_suggest(profile, options->focus[0], error);
+    if (options->diff)
+        g_prefix_error(error, "%s: ", paths[0]);
+    report_free(report);
+    return NULL;
+}
+
+bool report_can_reload(const struct report *report, GError **error)
+{
+    char *const *files = report->options->files;
+    bool are_own = report->profile->inputs.end - 1 == g_strv_length((char **)files);
+    for (; are_own && *files; files++)
+        are_own = g_file_test(*files, G_FILE_TEST_IS_REGULAR);
+    if (!are_own)
+        report_fail(error,
+                    "to filter this view, name the recorded files: a merged file keeps only their sums, "
+                    "and a pipe cannot be read again");
+    return are_own;
+}
+
+struct profile *report_reload(const struct report *report, uint32_t input, uint32_t part, GError **error)
+{
+    return load_profile(report->options, (char *[]){report->options->files[input - 1], NULL}, part, error);
 }
 
 static bool lacks_inlined_frames(const struct profile *profile)
@@ -121,7 +186,8 @@ GPtrArray *report_metrics(const struct report *report, const char *list, GError 
         const struct metric *metric = metrics_find(report->metrics, *name, error);
         if (!metric)
             return NULL;
-        g_ptr_array_add(chosen, (void *)metric);
+        if (!g_ptr_array_find(chosen, metric, NULL))
+            g_ptr_array_add(chosen, (void *)metric);
     }
     return g_steal_pointer(&chosen);
 }

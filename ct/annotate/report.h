@@ -31,17 +31,27 @@ struct report *report_load(const struct options *options, char *const *paths, GE
  * neither. */
 struct report *report_load_pair(const struct options *options, GError **error);
 
+/* Succeeds if each input is a regular file of the command line, which report_reload can read again. */
+bool report_can_reload(const struct report *report, GError **error);
+
+/* One input on its own, or with a `part` other than 0 only that part of it. Inputs count from 1. */
+struct profile *report_reload(const struct report *report, uint32_t input, uint32_t part, GError **error);
+
+/* Warns of each --focus or --hide that matches no function, on either side of a diff. */
+void report_warn_of_idle_patterns(const struct report *report);
+
 void report_free(struct report *report);
 
-/* The metrics that a comma-separated list such as --show names, as an array of const struct metric *. With a
- * NULL list, the recorded events. */
+/* The metrics that a comma-separated list such as --show names, each once, as an array of const struct metric
+ * *. With a NULL list, the recorded events. */
 GPtrArray *report_metrics(const struct report *report, const char *list, GError **error);
 
 /* The same, but a rate, which does not add up along a path, is an error. */
 GPtrArray *report_summable_metrics(const struct report *report, const char *list, GError **error);
 
-/* Prints a line on standard error, after the name of the program and `kind`, such as "warning: ". */
-void report_tell(const char *kind, const char *message);
+/* Each prints a line on standard error. */
+void report_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void report_print_error(const GError *error);
 
 /* Sets the error and returns STATUS_ERROR. */
 enum status report_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

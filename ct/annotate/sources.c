@@ -89,6 +89,12 @@ const char *source_line(const struct source *source, uint32_t line, size_t *leng
     return start;
 }
 
+bool source_is_newer(const struct source *source, const struct profile *profile)
+{
+    int64_t written = profile_input(profile, 1)->modified;
+    return written && source->modified > written;
+}
+
 bool sources_is_system(const char *path)
 {
     static const char *const prefixes[] = {"/usr/include/",   "/usr/local/include/",
@@ -97,9 +103,10 @@ bool sources_is_system(const char *path)
                                            "/usr/src/rustc-", "/lib/",
                                            "/lib32/",         "/lib64/",
                                            "/usr/lib32/",     "/rustc/",
-                                           "/rust/deps/",     "/nix/store/"};
+                                           "/rust/deps/",     "/nix/store/",
+                                           "/usr/local/go/"};
     static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/.cargo/registry/",
-                                        "/.cargo/git/",  "/rustlib/", "/sysroot/"};
+                                        "/.cargo/git/",  "/rustlib/", "/sysroot/",   "/go/pkg/mod/"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(path, prefixes[i]))
             return true;
@@ -107,4 +114,10 @@ bool sources_is_system(const char *path)
         if (strstr(path, parts[i]))
             return true;
     return false;
+}
+
+bool sources_is_library(const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return g_str_has_suffix(name, ".so") || strstr(name, ".so.");
 }

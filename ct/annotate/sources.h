@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "profile/profile.h"
+
 struct source {
     char *path;       /* where it was found */
     int64_t modified; /* in seconds */
@@ -27,7 +29,13 @@ const struct source *sources_find(struct sources *sources, const char *path);
 /* The raw bytes of a line, counted from 1, without its line ending; NULL if the file has no such line. */
 const char *source_line(const struct source *source, uint32_t line, size_t *length);
 
+/* Whether the file changed after the profile was written. */
+bool source_is_newer(const struct source *source, const struct profile *profile);
+
 /* Whether the path belongs to a compiler, the system or a package manager rather than to the user. */
 bool sources_is_system(const char *path);
+
+/* Whether the path is named like a shared library: libc.so.6, but not main.sock or my.software/main. */
+bool sources_is_library(const char *path);
 
 #endif

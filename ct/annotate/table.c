@@ -15,6 +15,7 @@ struct column {
 
 struct cell {
     enum style style;
+    bool is_name;
     const char *prefix, *text, *suffix; /* clean */
 };
 
@@ -45,7 +46,7 @@ void table_column(struct table *table, enum column_kind kind, const char *title)
 
 void table_cell(struct table *table, enum style style, const char *text)
 {
-    struct cell cell = {style, "", keep(table, text), ""};
+    struct cell cell = {style, false, "", keep(table, text), ""};
     g_array_append_val(table->cells, cell);
 }
 
@@ -60,6 +61,11 @@ void table_decorate(struct table *table, const char *prefix, const char *suffix)
     struct cell *cell = &g_array_index(table->cells, struct cell, table->cells->len - 1);
     cell->prefix = keep(table, prefix);
     cell->suffix = keep(table, suffix);
+}
+
+void table_cut_as_name(struct table *table)
+{
+    g_array_index(table->cells, struct cell, table->cells->len - 1).is_name = true;
 }
 
 void table_skip_to(struct table *table, int column)
@@ -82,7 +88,8 @@ static size_t cell_width(const struct cell *cell)
 
 static bool is_number(const struct column *column)
 {
-    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_SPARE;
+    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_SPARE_COUNT ||
+           column->kind == COLUMN_SPARE_SHARE;
 }
 
 static void measure(struct table *table)
@@ -98,15 +105,17 @@ static void measure(struct table *table)
     }
 }
 
-/* What a table that is too wide goes without: first its spare numbers, then the place that follows a name. */
-enum sacrifice { SACRIFICE_NOTHING, SACRIFICE_SPARE, SACRIFICE_PLACE };
+/* In the order in which they are made; each includes those before it. */
+enum sacrifice { SACRIFICE_NOTHING, SACRIFICE_COUNTS, SACRIFICE_PLACE, SACRIFICE_SHARES };
 
 static bool is_kept(const struct table *table, guint index, enum sacrifice sacrifice)
 {
     const struct column *column = &g_array_index(table->columns, struct column, index);
-    if (column->kind == COLUMN_PATH && index > 0 && column[-1].kind == COLUMN_NAME)
+    if (column->kind == COLUMN_PLACE && index > 0 && column[-1].kind == COLUMN_NAME)
         return sacrifice < SACRIFICE_PLACE;
-    return column->kind != COLUMN_SPARE || sacrifice < SACRIFICE_SPARE;
+    if (column->kind == COLUMN_SPARE_COUNT)
+        return sacrifice < SACRIFICE_COUNTS;
+    return column->kind != COLUMN_SPARE_SHARE || sacrifice < SACRIFICE_SHARES;
 }
 
 /* The width of the table with every text cut to its least. */
@@ -121,22 +130,35 @@ static size_t least_width(const struct table *table, enum sacrifice sacrifice)
     return total;
 }
 
-static void leave_out_columns(struct table *table, size_t width)
+static void make_sacrifice(struct table *table, enum sacrifice sacrifice)
 {
-    if (least_width(table, SACRIFICE_NOTHING) + NARROWEST <= width ||
-        least_width(table, SACRIFICE_PLACE) > width)
-        return;
-    enum sacrifice sacrifice =
-        least_width(table, SACRIFICE_SPARE) <= width ? SACRIFICE_SPARE : SACRIFICE_PLACE;
     for (guint i = 0; i < table->columns->len; i++) {
         struct column *column = &g_array_index(table->columns, struct column, i);
-        if (!is_kept(table, i, sacrifice))
-            column->width = column->least = 0;
+        if (!column->width || is_kept(table, i, sacrifice))
+            continue;
+        if (column->kind == COLUMN_SPARE_COUNT) {
+            column[1].title = column->title;
+            column[1].width = column[1].least = MAX(column[1].width, text_width(column->title));
+        }
+        column->width = column->least = 0;
     }
 }
 
-/* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A path's
- * end says most of what it has to say, so it gets less. */
+/* A count says what the share beside it does, so it goes as soon as the names get cramped. */
+static void leave_out_columns(struct table *table, size_t width)
+{
+    if (least_width(table, SACRIFICE_SHARES) > width)
+        return;
+    if (least_width(table, SACRIFICE_NOTHING) + NARROWEST > width)
+        make_sacrifice(table, SACRIFICE_COUNTS);
+    if (least_width(table, SACRIFICE_NOTHING) > width)
+        make_sacrifice(table, SACRIFICE_PLACE);
+    if (least_width(table, SACRIFICE_NOTHING) > width)
+        make_sacrifice(table, SACRIFICE_SHARES);
+}
+
+/* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A place or
+ * a path says most of what it has to say in a few characters, so it gets less. */
 static void fit(struct table *table, size_t width)
 {
     struct column *columns = &g_array_index(table->columns, struct column, 0),
@@ -152,7 +174,8 @@ static void fit(struct table *table, size_t width)
         struct column *narrowest = NULL;
         size_t lightest = SIZE_MAX;
         for (struct column *column = columns; column < end; column++) {
-            size_t weight = column->least * (column->kind == COLUMN_PATH ? 2 : 1);
+            size_t weight =
+                column->least * (column->kind == COLUMN_PLACE || column->kind == COLUMN_PATH ? 2 : 1);
             if (column->least < column->width && weight < lightest) {
                 narrowest = column;
                 lightest = weight;
@@ -168,15 +191,18 @@ static void fit(struct table *table, size_t width)
 
 static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)
 {
-    static const enum text_cut cuts[] = {
-        [COLUMN_NAME] = TEXT_CUT_NAME, [COLUMN_PATH] = TEXT_CUT_START, [COLUMN_TEXT] = TEXT_CUT_END};
+    static const enum text_cut cuts[] = {[COLUMN_NAME] = TEXT_CUT_NAME,
+                                         [COLUMN_PLACE] = TEXT_CUT_PLACE,
+                                         [COLUMN_PATH] = TEXT_CUT_START,
+                                         [COLUMN_TEXT] = TEXT_CUT_END};
     size_t start = 0, cursor = 0;
     for (guint i = 0; i < table->columns->len; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
         const struct cell *cell = &cells[i];
         if (column->width && cell_width(cell)) {
             size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
-            g_autofree char *text = text_fit(cell->text, column->width - fixed, cuts[column->kind]);
+            g_autofree char *text = text_fit(cell->text, column->width - fixed,
+                                             cell->is_name ? TEXT_CUT_NAME : cuts[column->kind]);
             size_t width = fixed + text_width(text);
             size_t at = is_number(column) ? start + column->width - width : start;
             fprintf(terminal->out, "%*s", (int)(at - cursor), "");
@@ -201,7 +227,7 @@ void table_print(struct table *table, struct terminal *terminal)
     bool titled = false;
     for (guint i = 0; i < count; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
-        titles[i] = (struct cell){STYLE_DIM, "", column->title, ""};
+        titles[i] = (struct cell){STYLE_DIM, false, "", column->title, ""};
         titled |= column->width && *column->title;
     }
     if (titled)

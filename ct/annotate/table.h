@@ -4,9 +4,17 @@
 
 #include "annotate/terminal.h"
 
-/* Numbers are never cut, but spare ones are left out if that makes the table fit. The other kinds differ in
- * the part that they give up. */
-enum column_kind { COLUMN_NUMBER, COLUMN_SPARE, COLUMN_NAME, COLUMN_PATH, COLUMN_TEXT };
+/* Numbers are never cut, and the other kinds differ in the part that they give up. A table that is still too
+ * wide goes without its spare counts, then the place that follows a name, then its spare shares. */
+enum column_kind {
+    COLUMN_NUMBER,
+    COLUMN_SPARE_COUNT, /* if it is left out, the next column takes its title */
+    COLUMN_SPARE_SHARE,
+    COLUMN_NAME,
+    COLUMN_PLACE,
+    COLUMN_PATH,
+    COLUMN_TEXT
+};
 
 struct table;
 
@@ -23,6 +31,9 @@ void table_take(struct table *table, enum style style, char *text);
 
 /* Puts a dim prefix and suffix, which are never cut, around the last cell. */
 void table_decorate(struct table *table, const char *prefix, const char *suffix);
+
+/* Has the last cell cut as a name, whatever its column. */
+void table_cut_as_name(struct table *table);
 
 /* Adds empty cells until the next one is in this column; a negative one counts from the right. */
 void table_skip_to(struct table *table, int column);

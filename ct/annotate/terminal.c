@@ -78,6 +78,12 @@ void terminal_heading(struct terminal *terminal, const char *format, ...)
     va_end(arguments);
 }
 
+void terminal_print_limited(struct terminal *terminal, uint32_t left_out)
+{
+    if (left_out)
+        terminal_paragraph(terminal, STYLE_DIM, "%u more; a higher --limit shows them.", left_out);
+}
+
 enum style terminal_heat(uint64_t part, uint64_t total)
 {
     return part == 0            ? STYLE_DIM

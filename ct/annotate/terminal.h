@@ -29,6 +29,9 @@ void terminal_paragraph(struct terminal *terminal, enum style style, const char 
 /* A bold paragraph, set off from what came before. */
 void terminal_heading(struct terminal *terminal, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Says how many rows --limit left out, if any. */
+void terminal_print_limited(struct terminal *terminal, uint32_t left_out);
+
 /* The style that draws the eye to a large share. */
 enum style terminal_heat(uint64_t part, uint64_t total);
 

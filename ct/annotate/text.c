@@ -82,6 +82,15 @@ static const char *outer_scope_end(const char *name)
     return end && end[2] && end[2] != '{' ? end + 2 : NULL;
 }
 
+/* How many of the `kept` columns of a text that is cut go before the ellipsis. */
+static size_t head_width(const char *clean, size_t kept, enum text_cut cut)
+{
+    const char *line = cut == TEXT_CUT_PLACE ? strrchr(clean, ':') : NULL;
+    if (line)
+        return kept - MIN(kept, text_width(line));
+    return cut == TEXT_CUT_END || cut == TEXT_CUT_PLACE ? kept : cut == TEXT_CUT_START ? 0 : kept / 3;
+}
+
 char *text_fit(const char *clean, size_t width, enum text_cut cut)
 {
     size_t whole = text_width(clean);
@@ -95,7 +104,7 @@ char *text_fit(const char *clean, size_t width, enum text_cut cut)
     if (width <= strlen(ellipsis))
         return g_strndup(ellipsis, width);
     size_t kept = width - strlen(ellipsis);
-    size_t head = cut == TEXT_CUT_END ? kept : cut == TEXT_CUT_START ? 0 : kept / 3;
+    size_t head = head_width(clean, kept, cut);
     const char *tail = advance(clean, whole - (kept - head));
     if (text_width(tail) > kept - head)
         tail = g_utf8_next_char(tail);
@@ -132,6 +141,12 @@ char *text_count(uint64_t count)
     for (gssize at = (gssize)out->len - 3; at > 0; at -= 3)
         g_string_insert_c(out, at, ',');
     return g_string_free(out, FALSE);
+}
+
+char *text_counted(uint64_t count, const char *noun)
+{
+    g_autofree char *number = text_count(count);
+    return g_strconcat(number, " ", noun, count == 1 ? "" : "s", NULL);
 }
 
 char *text_percent(uint64_t part, uint64_t total)

@@ -6,8 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Which part of a text gives way to "..." when it is too wide. A name first sheds its outer scopes. */
-enum text_cut { TEXT_CUT_END, TEXT_CUT_MIDDLE, TEXT_CUT_START, TEXT_CUT_NAME };
+/* Which part of a text gives way to "..." when it is too wide. A name first sheds its outer scopes, and
+ * a place such as file.c:12 keeps its line. */
+enum text_cut { TEXT_CUT_END, TEXT_CUT_MIDDLE, TEXT_CUT_START, TEXT_CUT_NAME, TEXT_CUT_PLACE };
 
 /* Returns valid UTF-8 that cannot move the cursor, break the line or reorder it: control characters,
  * direction overrides and invalid bytes become \xHH. Cleaning twice changes nothing more. */
@@ -26,6 +27,9 @@ char *text_markdown_code(const char *text);
 
 /* 1234567 as "1,234,567". */
 char *text_count(uint64_t count);
+
+/* "1 marker" or "2 markers". */
+char *text_counted(uint64_t count, const char *noun);
 
 /* A share as "12.3%". Only nothing is "0.0%" and only everything "100%"; a share of no total is "-". */
 char *text_percent(uint64_t part, uint64_t total);

@@ -1,10 +1,9 @@
-/* Reads the options that shape text views, and makes the cells that those views share, so that a cost or a
- * name looks the same in all of them. */
+/* Reads the options that shape text views, and orders and counts rows by them. */
 #include "annotate/view.h"
 
 #include <string.h>
 
-#include "annotate/names.h"
+#include "annotate/frames.h"
 #include "annotate/text.h"
 
 enum { DEFAULT_THRESHOLD = 99, DEFAULT_CONTEXT = 8 };
@@ -92,6 +91,11 @@ void view_close(struct view *view)
     sources_free(view->sources);
 }
 
+void view_prefer_shares(struct view *view)
+{
+    view->counts = !view->percents || (view->terminal.width >= VIEW_WIDE && view->shown->len == 1);
+}
+
 bool view_is_notable(const struct view *view, uint64_t value)
 {
     return 100.0L * value >= (100 - view->threshold) * (long double)view_total(view) &&
@@ -163,33 +167,6 @@ uint32_t view_rows_to_show(const struct view *view, const GPtrArray *sorted)
     return MIN(count, view_limit(view, UINT32_MAX));
 }
 
-char *view_name(const struct options *options, const struct function *function)
-{
-    bool is_symbol = function->kind == FUNCTION_CODE || function->kind == FUNCTION_INLINED;
-    return is_symbol && !options->full_names ? names_shorten(function->name) : g_strdup(function->name);
-}
-
-bool view_is_own(const struct view *view, uint32_t id)
-{
-    const struct function *function = profile_function(view->profile, id);
-    return function->kind == FUNCTION_LABEL ||
-           (function->file && !sources_is_system(profile_file(view->profile, function->file)) &&
-            !sources_is_system(profile_object(view->profile, function->object)->path));
-}
-
-bool view_is_start_up(const struct function *function)
-{
-    static const char *const names[] = {"_start",
-                                        "__libc_start_main",
-                                        "__libc_start_main_impl",
-                                        "__libc_start_call_main",
-                                        "clone",
-                                        "clone3",
-                                        "start_thread",
-                                        NULL};
-    return g_strv_contains(names, function->name) || strstr(function->name, "__rust_begin_short_backtrace");
-}
-
 GPtrArray *view_find_functions(struct view *view, char *pattern, GError **error)
 {
     g_autoptr(GPtrArray) sorted = view_sort(view, analysis_functions(view->analysis), true);
@@ -202,111 +179,15 @@ GPtrArray *view_find_functions(struct view *view, char *pattern, GError **error)
         return g_steal_pointer(&found);
     report_fail(error, "no function matches '%s'; a pattern must match the whole name, as '*part*' does",
                 pattern);
+    frames_suggest(view->profile, pattern, error);
     return NULL;
-}
-
-void view_cost_columns(const struct view *view, struct table *table, const char *title)
-{
-    for (guint i = 0; i < view->shown->len; i++) {
-        const struct metric *metric = view->shown->pdata[i];
-        g_autofree char *both = g_strjoin(" ", title, metric->name, NULL);
-        const char *name = !*title ? metric->name : view->shown->len > 1 || metric->is_rate ? both : title;
-        bool has_count = view->counts && !metric->is_rate;
-        table_column(table, COLUMN_NUMBER, name);
-        bool is_spare = has_count && !options_given(view->options, "show-percs");
-        table_column(table, is_spare ? COLUMN_SPARE : COLUMN_NUMBER, has_count ? "" : name);
-    }
-}
-
-void view_cost_cells(const struct view *view, struct table *table, const uint64_t *costs)
-{
-    for (guint i = 0; i < view->shown->len; i++) {
-        const struct metric *metric = view->shown->pdata[i];
-        uint64_t value = costs ? metric_value(metric, costs) : 0;
-        uint64_t whole = !costs            ? 0
-                         : metric->is_rate ? metric_divisor(metric, costs)
-                                           : metric_value(metric, view->analysis->totals);
-        enum style heat = terminal_heat(value, whole);
-        bool has_count = costs && view->counts && !metric->is_rate;
-        bool has_percent = costs && (metric->is_rate || (view->percents && (value || !has_count)));
-        table_take(table, has_percent ? STYLE_PLAIN : heat, has_count ? text_count(value) : g_strdup(""));
-        table_take(table, heat,
-                   has_percent ? (metric->is_rate ? text_rate : text_percent)(value, whole) : g_strdup(""));
-    }
-}
-
-void view_row_columns(const struct view *view, struct table *table)
-{
-    if (view->shown->len > 1) {
-        view_cost_columns(view, table, "");
-        return;
-    }
-    view_cost_columns(view, table, "inclusive");
-    view_cost_columns(view, table, "self");
-}
-
-void view_row_cells(const struct view *view, struct table *table, const struct cost_row *row)
-{
-    if (view->shown->len == 1 || view->by_inclusive)
-        view_cost_cells(view, table, row ? row->inclusive : NULL);
-    if (view->shown->len == 1 || !view->by_inclusive)
-        view_cost_cells(view, table, row ? row->self : NULL);
-}
-
-void view_count_cell(struct table *table, uint64_t count)
-{
-    table_take(table, STYLE_PLAIN, count ? text_count(count) : g_strdup(""));
-}
-
-void view_name_cell(const struct view *view, struct table *table, uint32_t id, const char *prefix,
-                    uint32_t flags)
-{
-    const struct function *function = profile_function(view->profile, id);
-    const char *mark = function->kind == FUNCTION_INLINED ? " [inlined]"
-                       : function->kind == FUNCTION_LABEL ? " [label]"
-                       : flags & NODE_LOOP                ? " [cycle]"
-                       : flags & NODE_SCANNED             ? " [scanned]"
-                       : flags & NODE_TAIL                ? " [tail call]"
-                                                          : "";
-    table_take(table, view_is_own(view, id) ? STYLE_BOLD : STYLE_PLAIN, view_name(view->options, function));
-    table_decorate(table, prefix, mark);
-}
-
-static char *short_path(const struct view *view, const char *path)
-{
-    return view->options->full_names || !*path ? g_strdup(path) : g_path_get_basename(path);
-}
-
-char *view_place(const struct view *view, uint32_t file, uint32_t line)
-{
-    g_autofree char *path = short_path(view, profile_file(view->profile, file));
-    return file && line ? g_strdup_printf("%s:%u", path, line) : g_strdup(path);
-}
-
-void view_home_cell(const struct view *view, struct table *table, uint32_t id)
-{
-    const struct function *function = profile_function(view->profile, id);
-    bool is_own = view_is_own(view, id);
-    if (function->file && (is_own || function->kind == FUNCTION_INLINED || !function->object))
-        table_take(table, is_own ? STYLE_PLACE : STYLE_DIM, view_place(view, function->file, function->line));
-    else
-        table_take(table, STYLE_DIM, short_path(view, profile_object(view->profile, function->object)->path));
-}
-
-void view_position_cell(const struct view *view, struct table *table, uint32_t id)
-{
-    const struct position *position = profile_position(view->profile, id);
-    table_take(table,
-               sources_is_system(profile_file(view->profile, position->file)) ? STYLE_DIM : STYLE_PLACE,
-               view_place(view, position->file, position->line));
 }
 
 const struct source *view_source(const struct view *view, uint32_t file, bool *is_newer)
 {
     const struct source *source = sources_find(view->sources, profile_file(view->profile, file));
-    int64_t written = profile_input(view->profile, 1)->modified;
     if (is_newer)
-        *is_newer = source && written && source->modified > written;
+        *is_newer = source && source_is_newer(source, view->profile);
     return source;
 }
 
@@ -320,21 +201,14 @@ char *view_source_text(const struct view *view, uint32_t file, uint32_t line)
 
 void view_print_rest(struct view *view, uint32_t left_out)
 {
-    if (left_out)
-        terminal_paragraph(&view->terminal, STYLE_DIM, "%u more; %s shows them.", left_out,
-                           view->options->limit ? "a higher --limit" : "--threshold=100");
+    if (left_out && !view->options->limit)
+        terminal_paragraph(&view->terminal, STYLE_DIM, "%u more; --threshold=100 shows them.", left_out);
+    else
+        terminal_print_limited(&view->terminal, left_out);
 }
 
 void view_warn_newer(struct view *view, const char *path)
 {
     terminal_paragraph(&view->terminal, STYLE_WARM,
                        "Warning: %s is newer than the profile, so its lines may have moved.", path);
-}
-
-bool view_has_own_inputs(const struct view *view, GError **error)
-{
-    if (view->profile->inputs.end - 1 == g_strv_length(view->options->files))
-        return true;
-    report_fail(error, "to filter this view, name the recorded files: a merged file keeps only their sums");
-    return false;
 }

@@ -27,7 +27,7 @@ static void add_source_line(struct listing *listing, const struct cost_row *row)
     g_autofree char *place = view_place(view, row->file, row->line);
     g_autofree char *text = view_source_text(view, row->file, row->line);
     const struct function *function = profile_function(view->profile, row->id);
-    g_autofree char *name = function->kind == FUNCTION_INLINED ? view_name(view->options, function) : NULL;
+    g_autofree char *name = function->kind == FUNCTION_INLINED ? view_name(view, row->id) : NULL;
     table_skip_to(listing->table, -1);
     table_take(listing->table, STYLE_PLACE,
                g_strchomp(name ? g_strdup_printf("%s [inlined %s]  %s", place, name, text)
@@ -59,7 +59,8 @@ static void add_instruction(struct listing *listing, uint64_t offset, const char
     if (row)
         add_source_line(listing, row);
     view_row_cells(listing->view, listing->table, row);
-    table_take(listing->table, STYLE_DIM, g_strdup_printf("%" PRIx64, offset));
+    table_take(listing->table, STYLE_DIM,
+               g_strdup_printf("%s%" PRIx64, view_cycle_mark(listing->view, row), offset));
     table_take(listing->table, row ? STYLE_PLAIN : STYLE_DIM,
                listing->view->options->full_names ? g_strdup(text) : shorten_target(text));
     table_decorate(listing->table, "  ", "");
@@ -87,11 +88,25 @@ static void add_range(struct listing *listing, const GArray *instructions, const
     }
 }
 
+/* The path of the build that was profiled: where it was then, or in a --debug-dir. */
+static char *find_binary(const struct view *view, const struct object *object, GError **error)
+{
+    g_autofree char *name = g_path_get_basename(object->path);
+    for (char **folder = view->options->debug_folders; folder && *folder; folder++) {
+        g_autofree char *path = g_build_filename(*folder, name, NULL);
+        struct object moved = *object;
+        moved.path = path;
+        if (!debug_file_is_current(object, NULL) && debug_file_is_current(&moved, NULL))
+            return g_steal_pointer(&path);
+    }
+    return debug_file_is_current(object, error) ? g_strdup(object->path) : NULL;
+}
+
 static bool print_function(struct view *view, uint32_t id, const struct cost_table *addresses, GError **error)
 {
     const struct function *function = profile_function(view->profile, id);
-    const char *path = profile_object(view->profile, function->object)->path;
-    if (!debug_file_is_current(profile_object(view->profile, function->object), error))
+    g_autofree char *path = find_binary(view, profile_object(view->profile, function->object), error);
+    if (!path)
         return false;
     struct listing listing = {.view = view, .table = table_new()};
     view_row_columns(view, listing.table);
@@ -112,7 +127,7 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
             add_gap(&listing);
         add_range(&listing, instructions, first, last + 1);
     }
-    g_autofree char *name = view_name(view->options, function);
+    g_autofree char *name = view_name(view, id);
     view_header(view, false);
     terminal_heading(&view->terminal, "%s, in %s", name, path);
     bool is_newer;
@@ -156,7 +171,7 @@ bool view_disassembly(struct view *view, GError **error)
             pattern);
         return false;
     }
-    view->counts = true;
+    view->needs_counts = true;
     view->percents &= view->terminal.width >= VIEW_WIDE || options_given(view->options, "show-percs");
     struct cost_table *addresses = analysis_addresses(view->analysis, id);
     if (addresses->count == 0)

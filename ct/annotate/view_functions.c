@@ -1,4 +1,4 @@
-/* Lists of functions, objects and files, and the callers and callees of a function. */
+/* The list of functions, and the callers and callees of a function. */
 #include "annotate/views.h"
 
 #include <string.h>
@@ -43,14 +43,12 @@ static void neighbours_free(struct neighbours *neighbours)
     g_free(neighbours->callees);
 }
 
-void view_explain_cycles(struct view *view, const GPtrArray *rows, uint32_t count)
+/* The name in a row of pairs, sites or functions, after `lead` and any mark of a cycle. */
+static void add_name(struct view *view, struct table *table, const struct cost_row *row, bool of_caller,
+                     const char *lead)
 {
-    bool has_cycle = false;
-    for (uint32_t i = 0; i < count; i++)
-        has_cycle |= ((const struct cost_row *)rows->pdata[i])->in_cycle;
-    if (has_cycle)
-        terminal_paragraph(&view->terminal, STYLE_DIM,
-                           "~ is in a cycle of calls; without paths, its inclusive cost is an upper bound.");
+    g_autofree char *prefix = g_strconcat(lead, view_cycle_mark(view, row), NULL);
+    view_name_cell(view, table, of_caller ? row->caller : row->id, prefix, 0);
 }
 
 static void add_tree_rows(struct view *view, struct table *table, const GPtrArray *pairs, bool are_callers)
@@ -60,7 +58,7 @@ static void add_tree_rows(struct view *view, struct table *table, const GPtrArra
         view_cost_cells(view, table, pair->inclusive);
         table_skip_to(table, -3);
         view_count_cell(table, pair->calls);
-        view_name_cell(view, table, are_callers ? pair->caller : pair->id, are_callers ? "< " : ">   ", 0);
+        add_name(view, table, pair, are_callers, are_callers ? "< " : ">   ");
         view_home_cell(view, table, are_callers ? pair->caller : pair->id);
     }
 }
@@ -76,7 +74,7 @@ static void print_functions(struct view *view, const GPtrArray *rows, uint32_t c
     view_row_columns(view, table);
     table_column(table, COLUMN_NUMBER, "calls");
     table_column(table, COLUMN_NAME, "function");
-    table_column(table, COLUMN_PATH, "in");
+    table_column(table, COLUMN_PLACE, "in");
     for (uint32_t i = 0; i < count; i++) {
         const struct cost_row *row = rows->pdata[i];
         if (is_tree && i)
@@ -85,8 +83,7 @@ static void print_functions(struct view *view, const GPtrArray *rows, uint32_t c
             add_tree_rows(view, table, neighbours.callers[row->id], true);
         view_row_cells(view, table, row);
         view_count_cell(table, row->calls);
-        g_autofree char *prefix = g_strconcat(is_tree ? "* " : "", row->in_cycle ? "~" : "", NULL);
-        view_name_cell(view, table, row->id, prefix, 0);
+        add_name(view, table, row, false, is_tree ? "* " : "");
         view_home_cell(view, table, row->id);
         if (callees)
             add_tree_rows(view, table, neighbours.callees[row->id], false);
@@ -107,49 +104,17 @@ bool view_functions(struct view *view, GError **error)
     }
     g_autoptr(GPtrArray) rows = view_sort(view, analysis_functions(view->analysis), view->by_inclusive);
     uint32_t count = view_rows_to_show(view, rows);
+    view->needs_counts = true;
     view_header(view, false);
     terminal_heading(&view->terminal, "Functions, by %s cost%s%s", view->by_inclusive ? "inclusive" : "self",
                      callers ? "; < is a caller" : "", callees ? "; > is a callee" : "");
     print_functions(view, rows, count, callers, callees);
-    view_explain_cycles(view, rows, count);
+    view_explain_cycles(view);
     view_print_rest(view, rows->len - count);
     bool hot_files = options_given(options, "auto")
                          ? options->annotate_all
                          : !options->source && (options->include || options_given(options, "context"));
     return !(hot_files || options->source) || view_append_sources(view, hot_files, error);
-}
-
-static void print_places(struct view *view, const struct cost_table *places, bool are_objects)
-{
-    g_autoptr(GPtrArray) rows = view_sort(view, places, view->by_inclusive);
-    uint32_t count = view_rows_to_show(view, rows);
-    view_header(view, false);
-    terminal_heading(&view->terminal, "%s, by %s cost", are_objects ? "Objects" : "Source files",
-                     view->by_inclusive ? "inclusive" : "self");
-    struct table *table = table_new();
-    view_row_columns(view, table);
-    table_column(table, COLUMN_PATH, are_objects ? "object" : "file");
-    for (uint32_t i = 0; i < count; i++) {
-        const struct cost_row *row = rows->pdata[i];
-        const char *path =
-            are_objects ? profile_object(view->profile, row->id)->path : profile_file(view->profile, row->id);
-        view_row_cells(view, table, row);
-        table_cell(table, STYLE_PLAIN, *path ? path : "<unknown>");
-    }
-    table_print(table, &view->terminal);
-    view_print_rest(view, rows->len - count);
-}
-
-bool view_objects(struct view *view, GError **error G_GNUC_UNUSED)
-{
-    print_places(view, analysis_objects(view->analysis), true);
-    return true;
-}
-
-bool view_files(struct view *view, GError **error G_GNUC_UNUSED)
-{
-    print_places(view, analysis_files(view->analysis), false);
-    return true;
 }
 
 static void add_call_cells(const struct view *view, struct table *table, const uint64_t *costs,
@@ -171,8 +136,7 @@ static uint32_t add_site_rows(struct view *view, struct table *table, const GPtr
     for (uint32_t i = 0; i < count; i++) {
         const struct cost_row *site = sites->pdata[i];
         add_call_cells(view, table, site->inclusive, site->calls);
-        view_name_cell(view, table, are_callers ? site->caller : site->id, are_callers ? "from " : "  to ",
-                       0);
+        add_name(view, table, site, are_callers, are_callers ? "from " : "  to ");
         table_take(table, STYLE_PLACE, view_place(view, site->file, site->line));
     }
     return all - count;
@@ -180,25 +144,25 @@ static uint32_t add_site_rows(struct view *view, struct table *table, const GPtr
 
 static void print_callers(struct view *view, const struct neighbours *neighbours, const struct cost_row *row)
 {
-    g_autofree char *name = view_name(view->options, profile_function(view->profile, row->id));
-    terminal_heading(&view->terminal, "Callers and callees of %s", name);
+    g_autofree char *name = view_name(view, row->id);
+    terminal_heading(&view->terminal, "Callers and callees of %s%s", name,
+                     profile_function(view->profile, row->id)->kind == FUNCTION_INLINED ? " [inlined]" : "");
     struct table *table = table_new();
     view_cost_columns(view, table, view->shown->len > 1 ? "" : "inclusive");
     table_column(table, COLUMN_NUMBER, "calls");
     table_column(table, COLUMN_NUMBER, "per call");
     table_column(table, COLUMN_NAME, "function");
-    table_column(table, COLUMN_PATH, "at");
+    table_column(table, COLUMN_PLACE, "at");
     uint32_t left_out = add_site_rows(view, table, neighbours->callers[row->id], true);
     add_call_cells(view, table, row->inclusive, row->calls);
-    view_name_cell(view, table, row->id, row->in_cycle ? "* ~" : "* ", 0);
+    add_name(view, table, row, false, "* ");
     view_home_cell(view, table, row->id);
     add_call_cells(view, table, row->self, row->calls);
     table_cell(table, STYLE_DIM, "  self");
     table_skip_to(table, 0);
     left_out += add_site_rows(view, table, neighbours->callees[row->id], false);
     table_print(table, &view->terminal);
-    if (left_out)
-        terminal_paragraph(&view->terminal, STYLE_DIM, "%u more; a higher --limit shows them.", left_out);
+    terminal_print_limited(&view->terminal, left_out);
 }
 
 bool view_callers(struct view *view, GError **error)
@@ -215,7 +179,7 @@ bool view_callers(struct view *view, GError **error)
     uint32_t count = MIN(rows->len, view_limit(view, MOST_MATCHES));
     for (uint32_t i = 0; i < count; i++)
         print_callers(view, &neighbours, rows->pdata[i]);
-    view_explain_cycles(view, rows, count);
+    view_explain_cycles(view);
     if (count < rows->len)
         terminal_paragraph(&view->terminal, STYLE_DIM,
                            "%u more functions match; a higher --limit shows them.", rows->len - count);

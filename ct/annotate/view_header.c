@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "annotate/caveats.h"
 #include "annotate/text.h"
 #include "profile/costs.h"
 
@@ -22,6 +23,9 @@ static void print_title(struct view *view)
     g_autofree char *file = g_path_get_basename(path);
     if (counts[0] == 1 && *profile->command)
         g_string_append_printf(facts, "%s%s", facts->len ? " in " : "  (", file);
+    if (view->options->candidates > 1)
+        g_string_append_printf(facts, "%sthe newest of %u here", facts->len ? ", " : "  (",
+                               view->options->candidates);
     if (facts->len)
         g_string_append_c(facts, ')');
     struct table *table = table_new();
@@ -87,40 +91,20 @@ static void print_asleep(struct view *view)
     }
 }
 
-static void print_counted_note(struct view *view, uint64_t count, const char *before, const char *noun,
-                               const char *after)
-{
-    g_autofree char *number = text_count(count);
-    if (count)
-        NOTE(view, "%s %s %s%s%s", before, number, noun, count > 1 ? "s" : "", after);
-}
-
 static void print_notes(struct view *view)
 {
     const struct profile *profile = view->profile;
-    uint64_t folded[PROFILE_MAX_EVENTS] = {0};
     if (costs_are_zero(view->analysis->totals, profile->event_count))
         NOTE(view, "the profile is empty: nothing ran while collection was on.");
     if (!profile->has_paths)
         NOTE(view, "call paths are unavailable: this file was not recorded by ctrace.");
-    if (profile_folded(profile, folded) || !costs_are_zero(folded, profile->event_count)) {
-        g_autofree char *share = text_percent(view_value(view, folded), view_value(view, profile->totals));
-        NOTE(view,
-             "the tree reached its limit, and %s of the cost is in cold paths that were folded into "
-             "<folded>. Totals and each function's own figures are exact.",
-             share);
-    }
-    print_counted_note(view, profile_note(profile, "lost-stack"), "the stack was lost and found again",
-                       "time", "; paths around those points may lack frames.");
-    print_counted_note(view, profile_note(profile, "stack-mismatch"), "--verify-stack found", "wrong stack",
-                       ".");
-    if (profile_note(profile, "untraced-exec"))
-        NOTE(view, "the process went on to exec a program that was not profiled. Record with "
-                   "--trace-children=yes to follow it.");
-    if (g_strcmp0(view->options->view, "marks") != 0)
-        print_counted_note(view, profile->marks.end - 1, "the program set", "marker", "; see --view=marks.");
-    print_counted_note(view, profile_note(profile, "dropped-marks"), "the recorder dropped", "marker",
-                       " past its limit.");
+    g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
+    caveats_add(caveats, "Note: ", view->report, view->primary);
+    for (guint i = 0; i < caveats->len; i++)
+        terminal_paragraph(&view->terminal, STYLE_WARM, "%s", (char *)caveats->pdata[i]);
+    g_autofree char *marks = text_counted(profile->marks.end - 1, "marker");
+    if (profile->marks.end > 1 && g_strcmp0(view->options->view, "marks") != 0)
+        NOTE(view, "the program set %s; see --view=marks.", marks);
     print_asleep(view);
 }
 

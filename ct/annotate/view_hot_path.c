@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "annotate/frames.h"
 #include "profile/costs.h"
 
 /* The path ends before a callee that has less than this fraction of the total. */
@@ -72,7 +73,8 @@ static struct step begin_step(struct descent *descent)
             step.position = node->position;
         }
     }
-    step.is_own = view_is_own(descent->view, step.function);
+    step.is_own =
+        frames_is_own(descent->view->profile, profile_function(descent->view->profile, step.function));
     return step;
 }
 
@@ -107,8 +109,8 @@ static void drop_start_up(const struct view *view, GArray *path)
         const struct function *function = profile_function(view->profile, step->function);
         if (step->is_own)
             break;
-        if (i + 1 < path->len &&
-            (view_is_start_up(function) || (i == start && function->kind == FUNCTION_INLINED)))
+        if (i + 1 < path->len && (frames_is_start_up(view->profile, function) ||
+                                  (i == start && function->kind == FUNCTION_INLINED)))
             start = i + 1;
     }
     g_array_remove_range(path, 0, start);
@@ -164,7 +166,7 @@ void view_hot_path(struct view *view, uint32_t limit)
         view_cost_columns(view, table, "self");
     table_column(table, COLUMN_NUMBER, "calls");
     table_column(table, COLUMN_NAME, "function");
-    table_column(table, COLUMN_PATH, "called at");
+    table_column(table, COLUMN_PLACE, "called at");
     for (guint i = 0; i < path->len; i++) {
         const struct step *step = &g_array_index(path, struct step, i);
         view_cost_cells(view, table, step->inclusive);

@@ -3,6 +3,7 @@
  * cost a call to std::sort would be free, and by inclusive cost the lines of main would always win. */
 #include "annotate/views.h"
 
+#include "annotate/frames.h"
 #include "annotate/text.h"
 #include "profile/costs.h"
 
@@ -55,8 +56,7 @@ static void find_own_lines(struct blame *blame)
         blame->owners[position] = can_show && opens_type(view, pattern, line) ? OWNER_COMPILER : OWNER_USER;
         if (blame->owners[position] == OWNER_COMPILER)
             continue;
-        /* Without inlined frames, a function's own file may be the header that its first instruction is from.
-         */
+        /* Without inlined frames, a function's file may be the header of its first instruction. */
         blame->is_own[line->id] |= !profile->has_paths;
         struct cost_row *row = &blame->lines.rows[blame->lines.count];
         *row = *line;
@@ -107,11 +107,13 @@ static void line_cells(struct view *view, struct table *table, const struct cost
     if (is_newer)
         g_hash_table_add(newer, source->path);
     table_take(table, STYLE_PLACE, view_place(view, row->file, row->line));
+    table_decorate(table, view_cycle_mark(view, row), "");
     if (source) {
         table_take(table, STYLE_PLAIN, view_source_text(view, row->file, row->line));
     } else {
-        table_take(table, STYLE_PLAIN, view_name(view->options, profile_function(view->profile, row->id)));
+        table_take(table, STYLE_PLAIN, view_name(view, row->id));
         table_decorate(table, "in ", "");
+        table_cut_as_name(table);
     }
 }
 
@@ -122,7 +124,7 @@ static void print_lines(struct view *view, const GPtrArray *rows, uint32_t count
     if (view->shown->len == 1)
         view_cost_columns(view, table, "inclusive");
     view_cost_columns(view, table, view->shown->len == 1 ? self_title : "");
-    table_column(table, COLUMN_PATH, "line");
+    table_column(table, COLUMN_PLACE, "line");
     table_column(table, COLUMN_TEXT, "");
     for (uint32_t i = 0; i < count; i++) {
         view_row_cells(view, table, rows->pdata[i]);
@@ -143,7 +145,8 @@ void view_hot_lines(struct view *view, uint32_t limit)
     struct blame blame = {.view = view, .rows = rows, .owners = owners, .is_own = is_own};
     /* What was folded may hold the user's code, so no line above it is to blame for it. */
     for (uint32_t id = 1; id < profile->functions.end; id++)
-        is_own[id] = view_is_own(view, id) || profile_function(profile, id)->kind == FUNCTION_PLACEHOLDER;
+        is_own[id] = frames_is_own(view->profile, profile_function(view->profile, id)) ||
+                     profile_function(profile, id)->kind == FUNCTION_PLACEHOLDER;
     find_own_lines(&blame);
     if (blame.lines.count)
         (profile->has_paths ? blame_by_paths : blame_by_calls)(&blame);
@@ -177,6 +180,8 @@ bool view_lines(struct view *view, GError **error G_GNUC_UNUSED)
     const struct cost_table *lines = analysis_lines(view->analysis);
     g_autoptr(GPtrArray) rows = view_sort(view, lines, view->by_inclusive);
     uint32_t count = view_rows_to_show(view, rows);
+    if (!view->options->show)
+        view_prefer_shares(view);
     view_header(view, false);
     terminal_heading(&view->terminal, "Lines, by %s cost", view->by_inclusive ? "inclusive" : "self");
     print_lines(view, rows, count, "self");

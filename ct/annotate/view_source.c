@@ -1,10 +1,10 @@
-/* Annotated source: each line with its self and inclusive cost, and under it the notable calls that it makes.
- */
+/* Annotated source: each line with its costs, and under it the notable calls that it makes. */
 #include "annotate/views.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
+#include "annotate/frames.h"
 #include "annotate/text.h"
 
 /* What to annotate. */
@@ -68,7 +68,7 @@ static void add_line(struct view *view, struct table *table, const struct source
     size_t length;
     const char *text = source_line(source, line, &length);
     view_row_cells(view, table, row);
-    table_take(table, STYLE_DIM, g_strdup_printf("%u", line));
+    table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_mark(view, row), line));
     bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
     if (text)
         table_take(table, is_hot ? STYLE_BOLD : STYLE_PLAIN, g_strchomp(text_clean_source(text, length)));
@@ -78,7 +78,7 @@ static void add_line(struct view *view, struct table *table, const struct source
 
 static void add_call(struct view *view, struct table *table, const struct cost_row *site)
 {
-    g_autofree char *name = view_name(view->options, profile_function(view->profile, site->id));
+    g_autofree char *name = view_name(view, site->id);
     g_autofree char *calls = text_count(site->calls);
     g_autofree char *suffix = profile_function(view->profile, site->id)->kind == FUNCTION_INLINED
                                   ? g_strdup(" [inlined]")
@@ -86,7 +86,9 @@ static void add_call(struct view *view, struct table *table, const struct cost_r
     view_cost_cells(view, table, site->inclusive);
     table_skip_to(table, -1);
     table_cell(table, STYLE_PLACE, name);
-    table_decorate(table, "    => ", suffix);
+    g_autofree char *prefix = g_strconcat("    => ", view_cycle_mark(view, site), NULL);
+    table_decorate(table, prefix, suffix);
+    table_cut_as_name(table);
 }
 
 static void print_file(struct view *view, const struct source *source, const GPtrArray *lines,
@@ -126,7 +128,8 @@ static void print_selection(struct view *view, const struct selection *selection
     g_autoptr(GPtrArray) lines = group_by_file(view, selection, analysis_lines(view->analysis), false);
     g_autoptr(GPtrArray) sites = group_by_file(view, selection, analysis_sites(view->analysis), true);
     g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    view->counts = !view->percents || view->terminal.width >= VIEW_WIDE || view->options->show;
+    if (!view->options->show && view->shown->len == 1)
+        view_prefer_shares(view);
     for (guint i = 0; i < selection->files->len; i++) {
         uint32_t file = g_array_index(selection->files, uint32_t, i);
         if (((GPtrArray *)lines->pdata[file])->len == 0)
@@ -191,7 +194,8 @@ static void select_hot_files(struct view *view, struct selection *selection, boo
         const struct cost_row *row = rows->pdata[i];
         if (all)
             select_file(selection, profile_function(view->profile, row->id)->file, true);
-        else if (view_is_notable(view, view_value(view, row->inclusive)) && view_is_own(view, row->id) &&
+        else if (view_is_notable(view, view_value(view, row->inclusive)) &&
+                 frames_is_own(view->profile, profile_function(view->profile, row->id)) &&
                  !sources_is_system(profile_file(view->profile, row->file)))
             select_file(selection, row->file, true);
     }

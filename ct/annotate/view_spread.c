@@ -7,7 +7,6 @@
 
 #include "annotate/text.h"
 #include "profile/costs.h"
-#include "profile/load.h"
 
 enum { MINIMUM, MAXIMUM, SUM, LISTS };
 
@@ -50,10 +49,10 @@ static char *identity(const struct profile *profile, uint32_t id)
                            *object->build_id ? object->build_id : object->path, function->name);
 }
 
-static bool add_input(struct view *view, struct spreads *spreads, GHashTable *ids, char *path, GError **error)
+static bool add_input(struct view *view, struct spreads *spreads, GHashTable *ids, uint32_t input,
+                      GError **error)
 {
-    struct load_options load = {.part = view->options->part, .inlines = view->options->inlines};
-    struct profile *profile = profile_load((char *[]){path, NULL}, &load, error);
+    struct profile *profile = report_reload(view->report, input, view->options->part, error);
     if (!profile)
         return false;
     /* An input that lacks the focus or the thread has none of the cost. */
@@ -75,13 +74,13 @@ static bool add_input(struct view *view, struct spreads *spreads, GHashTable *id
 
 static bool measure_filtered(struct view *view, struct spreads *spreads, GError **error)
 {
-    if (!view_has_own_inputs(view, error))
+    if (!report_can_reload(view->report, error))
         return false;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t id = 1; id < spreads->end; id++)
         g_hash_table_insert(ids, identity(view->profile, id), GUINT_TO_POINTER(id));
-    for (char **path = view->options->files; *path; path++)
-        if (!add_input(view, spreads, ids, *path, error))
+    for (uint32_t input = 1; input < view->profile->inputs.end; input++)
+        if (!add_input(view, spreads, ids, input, error))
             return false;
     for (uint32_t id = 0; id < spreads->end; id++)
         if (spreads->seen[id] < view->profile->inputs.end - 1)
@@ -130,7 +129,7 @@ static void print_spreads(struct view *view, const struct spreads *spreads)
             table_column(table, COLUMN_NUMBER, titles[column]);
     }
     table_column(table, COLUMN_NAME, "function");
-    table_column(table, COLUMN_PATH, "in");
+    table_column(table, COLUMN_PLACE, "in");
     add_cells(view, table, spreads, 0);
     table_cell(table, STYLE_DIM, "(total)");
     table_skip_to(table, 0);

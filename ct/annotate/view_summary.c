@@ -33,17 +33,16 @@ static void print_top_functions(struct view *view, uint32_t limit)
     view_cost_columns(&simulated, table, "");
     table_column(table, COLUMN_NUMBER, "calls");
     table_column(table, COLUMN_NAME, "function");
-    table_column(table, COLUMN_PATH, "in");
+    table_column(table, COLUMN_PLACE, "in");
     for (guint i = 0; i < MIN(rows->len, limit); i++) {
         const struct cost_row *row = rows->pdata[i];
         view_row_cells(view, table, row);
         view_cost_cells(&simulated, table, row->self);
         view_count_cell(table, row->calls);
-        view_name_cell(view, table, row->id, row->in_cycle ? "~" : "", 0);
+        view_name_cell(view, table, row->id, view_cycle_mark(view, row), 0);
         view_home_cell(view, table, row->id);
     }
     table_print(table, &view->terminal);
-    view_explain_cycles(view, rows, MIN(rows->len, limit));
 }
 
 bool view_summary(struct view *view, GError **error G_GNUC_UNUSED)
@@ -51,11 +50,12 @@ bool view_summary(struct view *view, GError **error G_GNUC_UNUSED)
     view_header(view, true);
     if (view_total(view) == 0)
         return true;
-    view->counts = !view->percents || (view->terminal.width >= VIEW_WIDE && view->shown->len == 1);
+    view_prefer_shares(view);
     if (view->profile->has_paths)
         view_hot_path(view, view_limit(view, PATH_ROWS));
     print_top_functions(view, view_limit(view, FUNCTION_ROWS));
     view_hot_lines(view, view_limit(view, LINE_ROWS));
+    view_explain_cycles(view);
     fputc('\n', view->terminal.out);
     terminal_paragraph(&view->terminal, STYLE_DIM, "More: --view=%s, --view=source, --function=NAME, --help",
                        view->profile->has_paths ? "top-down" : "functions");

@@ -4,10 +4,16 @@
 
 #include <string.h>
 
+#include "annotate/caveats.h"
+#include "annotate/frames.h"
+#include "annotate/text.h"
 #include "profile/costs.h"
 
 /* Each level of the bottom-up tree visits every stack that reaches it, so by default its depth is bounded. */
 enum { GUIDE_WIDTH = 3, USUAL_CALLERS = 200 };
+
+/* A smaller part of the total does not show in a share. */
+enum { NOTICEABLE_FRACTION = 1000 };
 
 /* A row that waits to be printed. */
 struct branch {
@@ -31,7 +37,8 @@ struct walk {
     struct table *table;
     GArray *waiting; /* of struct branch; the last is next */
     GString *guides;
-    bool has_left_out;
+    const bool *is_start_up; /* bottom-up only; by node */
+    bool has_left_out, has_counted_guides;
 };
 
 static gint compare_branches(gconstpointer left, gconstpointer right)
@@ -72,6 +79,7 @@ static void add_name(struct walk *walk, const struct branch *branch, uint32_t fl
     g_string_truncate(walk->guides, branch->indent);
     size_t room = walk->view->terminal.width / 5 / GUIDE_WIDTH * GUIDE_WIDTH;
     size_t hidden = branch->indent > room ? (branch->indent - 1) / room * room : 0;
+    walk->has_counted_guides |= hidden > 0;
     g_autofree char *count = hidden ? g_strdup_printf("[%zu]", hidden / GUIDE_WIDTH) : g_strdup("");
     g_autofree char *prefix = g_strconcat(count, walk->guides->str + hidden, branch->joint, NULL);
     view_name_cell(walk->view, walk->table, tree_node(walk->tree, branch->node)->function, prefix, flags);
@@ -84,18 +92,31 @@ static struct walk walk_begin(struct view *view, struct analysis *analysis, cons
 {
     view_header(view, false);
     terminal_heading(&view->terminal, "%s", heading);
-    view->counts = !view->percents || (view->terminal.width >= VIEW_WIDE && view->shown->len == 1);
-    return (struct walk){view,
-                         analysis_tree(analysis),
-                         table_new(),
-                         g_array_new(false, false, sizeof(struct branch)),
-                         g_string_new(NULL),
-                         false};
+    view_prefer_shares(view);
+    return (struct walk){.view = view,
+                         .tree = analysis_tree(analysis),
+                         .table = table_new(),
+                         .waiting = g_array_new(false, false, sizeof(struct branch)),
+                         .guides = g_string_new(NULL)};
+}
+
+/* Says why a function's self cost here may be above its row in the lists. */
+static void explain_cold_inlines(struct view *view)
+{
+    uint64_t cost = caveats_cold_inlined_cost(view->analysis, view->primary);
+    g_autofree char *share = text_percent(cost, view_total(view));
+    if (cost > view_total(view) / NOTICEABLE_FRACTION)
+        terminal_paragraph(&view->terminal, STYLE_DIM,
+                           "%s is in inlined code on cold paths, which trees give to the real function.",
+                           share);
 }
 
 static void walk_end(struct walk *walk)
 {
     table_print(walk->table, &walk->view->terminal);
+    if (walk->has_counted_guides)
+        terminal_paragraph(&walk->view->terminal, STYLE_DIM, "[N] stands for N more levels of indentation.");
+    explain_cold_inlines(walk->view);
     if (walk->has_left_out)
         terminal_paragraph(&walk->view->terminal, STYLE_DIM,
                            "Paths under %g%% are left out; a higher --threshold shows more.",
@@ -129,7 +150,7 @@ bool view_top_down(struct view *view, GError **error)
     view_row_columns(view, walk.table);
     table_column(walk.table, COLUMN_NUMBER, "calls");
     table_column(walk.table, COLUMN_NAME, "function");
-    table_column(walk.table, COLUMN_PATH, "called at");
+    table_column(walk.table, COLUMN_PLACE, "called at");
     queue_callees(&walk, 0, 0);
     for (bool is_first = true; walk.waiting->len; is_first = false) {
         struct branch branch = next_branch(&walk);
@@ -185,7 +206,7 @@ static void queue_callers(struct walk *walk, const GArray *strands, uint32_t lev
     queue(walk, callers, level, level ? UINT32_MAX : view_limit(walk->view, UINT32_MAX));
 }
 
-/* Prints a branch's costs, and moves its strands one frame up. */
+/* Prints a branch's costs, and moves its strands one frame up. They end where only start-up code is left. */
 static void climb(struct walk *walk, GArray *strands)
 {
     const struct tree *tree = walk->tree;
@@ -196,7 +217,7 @@ static void climb(struct walk *walk, GArray *strands)
         uint32_t parent = tree_node(tree, strand.node)->parent;
         costs_add(costs, tree_self(tree, strand.leaf), tree->event_count);
         calls += tree_node(tree, strand.leaf)->calls;
-        if (parent)
+        if (parent && !walk->is_start_up[parent])
             g_array_index(strands, struct strand, kept++) = (struct strand){strand.leaf, parent, strand.node};
     }
     g_array_set_size(strands, kept);
@@ -211,7 +232,9 @@ static void print_bottom_up(struct view *view, struct analysis *analysis)
     view_cost_columns(view, walk.table, view->shown->len > 1 ? "" : "self");
     table_column(walk.table, COLUMN_NUMBER, "calls");
     table_column(walk.table, COLUMN_NAME, "function");
-    table_column(walk.table, COLUMN_PATH, "calls at");
+    table_column(walk.table, COLUMN_PLACE, "calls at");
+    g_autofree bool *is_start_up = frames_find_start_up(view->profile, walk.tree);
+    walk.is_start_up = is_start_up;
     g_autofree uint32_t *groups = g_new0(uint32_t, view->profile->functions.end);
     g_autoptr(GArray) leaves = g_array_sized_new(false, false, sizeof(struct strand), walk.tree->nodes.end);
     for (uint32_t id = 1; id < walk.tree->nodes.end; id++)

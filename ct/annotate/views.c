@@ -80,9 +80,14 @@ enum status views_write(struct report *report, GError **error)
     const struct view_kind *kind = choose(report->options, error);
     if (!kind)
         return STATUS_ERROR;
+    const char *sort = report->options->sort;
+    if (sort && strchr(sort, ':') && !strstr(kind->takes, " threshold "))
+        report_warn("the thresholds in --sort have no effect on the %s view", kind->name);
     struct view view;
     bool written =
         view_open(&view, report, kind->write == view_functions, error) && kind->write(&view, error);
+    if (written)
+        view_explain_cycles(&view);
     view_close(&view);
     return written ? STATUS_OK : STATUS_ERROR;
 }

@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_VIEWS_H
 #define ANNOTATE_VIEWS_H
 
-#include "annotate/view.h"
+#include "annotate/view_cells.h"
 
 report_writer views_write;
 void views_print_help(FILE *out);
@@ -21,9 +21,6 @@ view_writer view_sources, view_disassembly;
 /* Sections of the summary. Each prints at most `limit` rows. */
 void view_hot_path(struct view *view, uint32_t limit);
 void view_hot_lines(struct view *view, uint32_t limit);
-
-/* Says what the mark ~ means, if one of the first `count` rows has it. */
-void view_explain_cycles(struct view *view, const GPtrArray *rows, uint32_t count);
 
 /* Annotates what --source names and, with `hot_files`, the files of the functions that reach the threshold.
  */

@@ -116,6 +116,49 @@ def test_objects_files_and_threads(profile):
                                                                    "500 5.0% 2 worker-2 poll"]
 
 
+def test_a_thread_runs_the_first_function_of_the_user():
+    sketch = Sketch(library=["_start", "link", "clone", "start_thread", "trampoline"])
+    sketch.add("_start:0;link:0", 900).add("_start:0;main:1", 10)
+    sketch.add("clone:0;start_thread:0;trampoline:0;work:5", 90, thread=2)
+    assert section(show(sketch.write(), "--view=threads"), "Threads") == ["910 91.0% 1 worker-1 main",
+                                                                          "90 9.0% 2 worker-2 work"]
+    assert section(show("sketch.out", "--view=bottom-up", "--thread=2"), "Self cost by caller") == [
+        "90 100% 1 work", "90 100% 1 trampoline"]
+
+
+def test_a_limit_of_zero_lists_all():
+    sketch = Sketch()
+    for index in range(30):
+        sketch.add(f"f{index}:1", 1)
+    assert len(section(show(sketch.write(), "--limit=0"), "Top functions")) == 30
+
+
+def test_a_narrow_table_keeps_its_shares():
+    sketch = Sketch(source="a_rather_long_file_name.c").add(f"main:1;{'n' * 60}:12", 10 ** 12, calls=10 ** 9)
+    assert section(show(sketch.write(), "--function=main", width=80), "Callers")[2].startswith("100% 1,000,000,000 ")
+    assert rows(show("sketch.out", "--function=main", width=80))[4].startswith("inclusive calls")
+    assert section(show("sketch.out", "--view=functions", width=90), "Functions")[0].startswith(
+        "1,000,000,000,000 100% 1,000,000,000,000 100% ")
+    assert re.search(r" a_rather\S*\.\.\.:12\n", show("sketch.out", width=80))
+
+
+def test_the_title_says_that_there_are_other_profiles():
+    shop().write("ctrace.out.1")
+    assert "newest" not in show()
+    os.utime(shop().write("ctrace.out.2"), (1, 1))
+    assert rows(show())[0] == "./shop (2 threads in ctrace.out.1, the newest of 2 here)"
+
+
+@pytest.mark.parametrize("option, marked", [("--view=lines", "~ring.c:2"), ("--function=ping", "to ~pong"),
+                                            ("--source=ring.c", "~2")])
+def test_an_upper_bound_is_marked_wherever_it_shows(option, marked):
+    Path("ring.c").write_text("main\nping\npong\n")
+    Path("ring.out").write_text("events: Ir\nfl=ring.c\nfn=main\n1 1\ncfn=ping\ncalls=1 2\n1 30\n"
+                                "fn=ping\n2 20\ncfn=pong\ncalls=2 3\n2 35\nfn=pong\n3 10\ncfn=ping\ncalls=1 2\n3 15\n")
+    text = show("ring.out", option)
+    assert marked in text and text.count("is an upper bound") == 1
+
+
 def test_parts():
     second = Sketch().add("main:4;load:31", 2500).text(part=2, trigger="later").split("creator: ctrace-1.0.0\n")[1]
     Path("parts.out").write_text(shop().text(trigger="first") + second)
@@ -141,6 +184,14 @@ def test_marks():
     assert section(show(sketch.write(), "--view=marks"), "Markers") == ["1,000 1 begin batch 7 rank",
                                                                         "7,500 6,500 1 end main"]
     assert section(show("sketch.out", "--view=marks", "--focus=rank"), "Markers") == ["1,000 1 begin batch 7 rank"]
+
+
+def test_marks_of_different_processes_have_their_own_clocks():
+    for pid, clock in ((1, 100), (2, 900)):
+        sketch = Sketch().add("main:1", 1000)
+        sketch.records.append(f"mark {clock} 1 1 ready -")
+        Path(f"p{pid}").write_text(sketch.text().replace("pid: 1", f"pid: {pid}"))
+    assert section(show("p1", "p2", "--view=marks"), "Markers") == ["100 p1 1 ready main", "900 p2 1 ready main"]
 
 
 def test_source(profile):
@@ -310,3 +361,18 @@ def test_disassembly():
     assert "program.c:4  LOOP(first" in text
     compile_text(LOOPS + "int added = 1;")
     assert not annotate("--disassemble=third", profile, status=2).stdout
+
+
+def test_a_moved_binary_is_found_by_every_view():
+    program = compile_text("""
+        volatile int sink;
+        static inline __attribute__((always_inline)) void spin(void) { for (int i = 0; i < 9000; i++) sink += i; }
+        int main(void) { spin(); }""")
+    profile = ctrace(program).profile
+    views = [["--view=parts", "--focus=spin"], ["--view=spread", "--focus=spin", profile], ["--disassemble=main"]]
+    before = [annotate(profile, *view).stdout for view in views]
+    Path("moved").mkdir()
+    program.rename("moved/program")
+    after = [annotate(profile, *view, "--debug-dir=moved").stdout for view in views]
+    assert after == [text.replace(f"in {program}", "in moved/program") for text in before]
+    assert " 100% " in section(after[0], "Parts")[0] and section(after[1], "Self cost")[0].startswith("100% ")

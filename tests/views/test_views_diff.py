@@ -79,6 +79,28 @@ def test_what_cannot_be_compared_is_an_error(pair):
         assert message in annotate("--inlines=no", "--diff", "--fail-above=1%", *files, status=2).stderr
 
 
+@pytest.mark.parametrize("form", ["text", "json", "markdown"])
+def test_comparing_only_the_last_part_of_a_run_is_stated(form):
+    sketch = Sketch().add("main:1", 5)
+    files = [sketch.write("old"), sketch.write("new", part=3)]
+    text = show("--diff", *files, f"--format={form}", "--fail-above=1%")
+    assert "New profile: the run dumped several times, and the parts before part 3 are missing" in text
+    assert "Old profile" not in text and "dumped" not in show("new", "--part=3")
+
+
+def test_the_side_that_lacks_the_focus_is_named(pair):
+    assert "old: no function matches" in annotate("--inlines=no", "--diff", *pair, "--focus=trace", status=2).stderr
+
+
+def test_a_function_of_the_user_is_never_start_up_code():
+    files = [Sketch().add("main:1;start_thread:2;work:3", cost).write(f"run.{cost}") for cost in (100000, 100001)]
+    assert section(show("--diff", *files), "Call paths")[0] == "+1 +<0.01% 1 main > start_thread > work"
+
+
+def test_an_event_that_is_named_twice_is_one_key(pair):
+    assert show("--diff", "--format=json", "--show=Ir,Ir", *pair).count('"Ir": {') == 1
+
+
 def test_growth_from_nothing_exceeds_any_percentage():
     files = [Sketch(events="Ir Bc").add("main:1", 5, count).write(f"run.{count}") for count in (0, 1)]
     assert "rose by 1 (from 0)" in show("--diff", *files, "--fail-above=Bc:1000%", status=1)

@@ -233,9 +233,20 @@ const scenarios = {
         assert.deepEqual(await user.texts("#function-rows em"), ["tiny"]);
     },
 
+    // Forty frames of a library stand above main.
+    async deep_start(user, page) {
+        await user.open("deep");
+        assert.match(await user.box(0.5, 1), /^main /);
+        assert.match(await user.box(0.5, 2), /^(scope::)+work /);
+        const [cell, name] = await Promise.all(
+            [".name", ".name bdi"].map((part) => page.locator(`#function-rows ${part}`).first().boundingBox()),
+        );
+        assert.ok(name.width > cell.width && name.x + name.width <= cell.x + cell.width + 1, "the name's end shows");
+    },
+
     async folded_paths(user, page) {
         await user.open("folded");
-        assert.match((await user.texts("#note"))[0], /^The recorder folded its coldest paths, which hold \d/);
+        assert.match((await user.texts("#note"))[0], /^[\d.]+% of the cost is in cold paths that were folded/);
         await page.click("#show-notes");
         assert.match((await user.texts("#notes"))[0], /--max-contexts/);
     },

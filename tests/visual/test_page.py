@@ -17,6 +17,12 @@ SCENARIOS = re.findall(r"^    async (\w+)\(user", (HERE / "drive_page.js").read_
 INLINED = ["function inlined 1 0 1 50 tiny", "scope 0 6 1 11", "scopes {serve} 200b 1 200c 0"]
 
 
+def write_records(path, records, total):
+    Path(path).write_text(f"version: 1\ncreator: ctrace-1.0.0\nevents: Ir\nsummary: {total}\nfn=all\n0 {total}\n" +
+                          "".join(f"#ct {record}\n" for record in records) + f"totals: {total}\n")
+    return path
+
+
 def write_huge(path, branches=1200, leaves=1000):
     """More paths than a page has room for."""
     names = ["main", *(f"leaf_{i}" for i in range(leaves)), *(f"branch_{i}" for i in range(branches))]
@@ -29,9 +35,19 @@ def write_huge(path, branches=1200, leaves=1000):
         records.append(f"context {first - 1} {first} 1;" +
                        ";".join(f"{1 + i} {first + 1 + i} 1 {3 if i < 100 else 1}" for i in range(leaves)))
     total = branches * (leaves + 200)
-    Path(path).write_text(f"version: 1\ncreator: ctrace-1.0.0\nevents: Ir\nsummary: {total}\nfn=all\n0 {total}\n" +
-                          "".join(f"#ct {record}\n" for record in records) + f"totals: {total}\n")
-    return path
+    return write_records(path, records, total)
+
+
+def write_deep(path, depth=40):
+    """The user's two functions stand between two long chains of a library's."""
+    chain = [f"2 {i:x} 0 0 layer_{i}" for i in range(2 * depth)]
+    functions = [*chain[:depth], "1 1 1 1 main", f"1 2 1 2 {'scope::' * 20}work", *chain[depth:]]
+    costs = {depth + 1: 2, len(functions) - 1: 1}
+    records = ["version 1", "object - 0 0 deep", "object - 0 0 /usr/lib/liblayers.so", "resolved 1", "resolved 2",
+               "file deep.c", *(f"function code {function}" for function in functions),
+               *(f"edge {i} {i + 1} 0 0 0 0" for i in range(len(functions))),
+               *(f"context {min(i, 1)} {i + 1} 1 {costs.get(i, 0)}" for i in range(len(functions)))]
+    return write_records(path, records, 3)
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +60,7 @@ def results():
         "hostile": [write_hostile("hostile.out")],
         "inlined": [write_shop("inlined.out", extra=INLINED)],
         "folded": [ctrace("--max-contexts=100", "true", output="folded.out").profile],
+        "deep": [write_deep("deep.out")],
         "huge": [write_huge("huge.out")],
         "callgrind": [callgrind(counted).profile],
     }

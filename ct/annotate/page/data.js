@@ -32,12 +32,13 @@ export function placeOf(id) {
     return [source, object].filter(Boolean).join(" · ");
 }
 
-/** A function's name, after a swatch of its kind. @param {number} id */
-export function nameCell(id) {
+/** A function's name, between a swatch of its kind and remarks on it. @param {number} id */
+export function nameCell(id, place = "") {
     const { name, short, kind, inlined } = report.functions[id];
     const swatch = element("i", `swatch ${kind}${inlined ? " inlined" : ""}`);
-    const cell = element("span", "name", swatch, element(inlined ? "em" : "span", "", short));
-    if (inlined || kind === "label") cell.append(element("small", "", inlined ? "inlined" : "label"));
+    const symbol = element(inlined ? "em" : "span", short.includes("::") ? "qualified" : "", element("bdi", "", short));
+    const remarks = [inlined ? "inlined" : "", kind === "label" ? "label" : "", place].filter(Boolean);
+    const cell = element("span", "name", swatch, symbol, element("small", "", remarks.join(" · ")));
     cell.title = name;
     return cell;
 }

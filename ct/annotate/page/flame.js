@@ -109,6 +109,16 @@ function moveToBox(box) {
     reveal((box.depth - 1) * ROW, (box.depth + 2) * ROW);
 }
 
+/** Scrolls a selection that is far down into view, past the frames that start a program: Rust has a screenful.
+ * @param {number} height Of the chart. */
+export function scrollToSelection(height) {
+    const box = selectedBox();
+    if (!box || box.depth * ROW < 0.6 * height) return;
+    const { functions } = report;
+    const first = box.ancestry.find(({ id }) => functions[id]?.kind === "program" && functions[id].file) ?? box;
+    scrollChart(Math.max((first.depth - 1) * ROW, box.depth * ROW - 0.6 * height));
+}
+
 /** Selects the function's widest box, and brings it into view. @param {number} id */
 export function findInFlame(id) {
     const path = state.view === "flame" ? currentTree()?.hottestPath(id) : [id];

@@ -33,11 +33,7 @@ function tableColumns() {
         title: "Function",
         help: "Its name and where it is",
         value: (row) => report.functions[id[row]].short,
-        cell(row) {
-            const cell = nameCell(id[row]);
-            cell.append(element("span", "place", placeOf(id[row])));
-            return cell;
-        },
+        cell: (row) => nameCell(id[row], placeOf(id[row])),
     };
     const inclusive = share(total, "Total", "Cost of the function and all that it calls");
     if (isDiff)

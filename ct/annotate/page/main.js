@@ -3,7 +3,7 @@
 import { currentTree } from "./boxes.js";
 import { isDiff, report, searchMatches } from "./data.js";
 import { renderDetails } from "./details.js";
-import { findInFlame, flameChart } from "./flame.js";
+import { findInFlame, flameChart, scrollToSelection } from "./flame.js";
 import { byId, count, element, percent } from "./format.js";
 import { listedFunction, nextListedFunction, startFunctions } from "./functions.js";
 import { renderSource } from "./source.js";
@@ -156,6 +156,15 @@ function firstSelection() {
     return { id: chosen.id, path: chosen.ancestry.map(({ id }) => id).join(".") };
 }
 
+function openLink() {
+    followLink();
+    if (!state.id) {
+        update(firstSelection());
+        byId("function-list").scrollTop = 0;
+    }
+    scrollToSelection(byId("chart").clientHeight);
+}
+
 const darkScheme = matchMedia("(prefers-color-scheme: dark)");
 darkScheme.onchange = () => setTheme(darkScheme.matches);
 setTheme(darkScheme.matches);
@@ -169,9 +178,5 @@ watch(["view", "event", "scope", "id", "path", "lines"], renderSource);
 watch(["view", "event", "scope", "search", "id", "path", "left", "right"], redraw);
 watch(["left", "right"], () => (byId("reset").hidden = state.left === 0 && state.right === 1));
 document.body.classList.remove("loading");
-addEventListener("hashchange", followLink);
-followLink();
-if (!state.id) {
-    update(firstSelection());
-    byId("function-list").scrollTop = 0;
-}
+addEventListener("hashchange", openLink);
+openLink();

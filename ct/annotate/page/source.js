@@ -91,7 +91,7 @@ export function renderSource() {
     const remarks = [];
     if (state.id && !costs.length) remarks.push("No source lines are known for it. They need debug information (-g).");
     if (usePath && known < box.now)
-        remarks.push(`The lines of ${percent(box.now - known, whole)} more are known only for all calls together.`);
+        remarks.push(`Another ${percent(box.now - known, whole)} on this path has a line only under All calls.`);
     if (costs.length && !usePath && state.scope) remarks.push("These are the costs of all threads.");
     if (costs.some(({ owners }) => owners > 1))
         remarks.push("Other functions share some of these lines and their costs.");

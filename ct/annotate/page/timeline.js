@@ -195,7 +195,8 @@ function drawRuler(painter) {
     addClockTarget(whole, describe, firstTick, duration);
 }
 
-/** @param {Band} band @param {number} depth @param {number} place @returns {[number, number]} Its beginning and length. */
+/** @param {Band} band @param {number} depth @param {number} place
+ * @returns {[number, number]} Its beginning and length. */
 function spanAt({ track, lanes }, depth, place) {
     const row = lanes[depth].rows[place];
     return [track.spans.begin[row], track.spans.length[row]];

@@ -1,0 +1,90 @@
+/* Most caveats are `note` records of the profile, and so rows of one table. */
+#include "annotate/caveats.h"
+
+#include "annotate/text.h"
+#include "profile/costs.h"
+
+/* The sentence is `before`, the count of `noun` unless that is NULL, and `after`. */
+static const struct noted_caveat {
+    const char *note, *before, *noun, *after;
+} noted[] = {
+    {"lost-stack", "the stack was lost and found again", "time",
+     "; paths around those points may lack frames"},
+    {"stack-mismatch", "--verify-stack found", "wrong stack", ""},
+    {"untraced-exec", "the process went on to exec a program that was not profiled", NULL,
+     ". Record with --trace-children=yes to follow it"},
+    {"dropped-marks", "the recorder dropped", "marker", " past its limit"},
+};
+
+static void G_GNUC_PRINTF(3, 4) add(GPtrArray *sentences, const char *lead, const char *format, ...)
+{
+    GString *sentence = g_string_new(lead);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(sentence, format, arguments);
+    va_end(arguments);
+    sentence->str[0] = g_ascii_toupper(sentence->str[0]);
+    g_ptr_array_add(sentences, g_string_free(sentence, false));
+}
+
+static uint32_t first_part(const struct profile *profile)
+{
+    uint32_t first = UINT32_MAX;
+    for (uint32_t id = 1; id < profile->parts.end; id++)
+        first = MIN(first, profile_part(profile, id)->number);
+    return first;
+}
+
+void caveats_add(GPtrArray *sentences, const char *lead, const struct report *report,
+                 const struct metric *metric)
+{
+    const struct profile *profile = report->profile;
+    if (!report->options->part && first_part(profile) > 1)
+        add(sentences, lead,
+            "the run dumped several times, and the parts before part %u are missing here. They are in the "
+            "files that end in .1, .2 and so on.",
+            first_part(profile));
+    uint64_t folded[PROFILE_MAX_EVENTS];
+    if (profile_folded(profile, folded) || !costs_are_zero(folded, profile->event_count)) {
+        g_autofree char *share =
+            text_percent(metric_value(metric, folded), metric_value(metric, profile->totals));
+        add(sentences, lead,
+            "%s of the cost is in cold paths that were folded when the tree reached --max-contexts. Totals "
+            "and each function's own figures are exact.",
+            share);
+    }
+    for (const struct noted_caveat *row = noted; row < noted + G_N_ELEMENTS(noted); row++) {
+        uint64_t count = profile_note(profile, row->note);
+        g_autofree char *counted = row->noun ? text_counted(count, row->noun) : g_strdup("");
+        if (count)
+            add(sentences, lead, "%s%s%s%s.", row->before, row->noun ? " " : "", counted, row->after);
+    }
+}
+
+uint64_t caveats_cold_inlined_cost(struct analysis *analysis, const struct metric *metric)
+{
+    const struct tree *tree = analysis_tree(analysis);
+    if (!tree)
+        return 0;
+    const struct cost_table *table = analysis_functions(analysis);
+    uint64_t in_tables = 0, in_tree = 0;
+    for (uint32_t i = 0; i < table->count; i++)
+        if (profile_function(analysis->profile, table->rows[i].id)->kind == FUNCTION_INLINED)
+            in_tables += metric_value(metric, table->rows[i].self);
+    for (uint32_t id = 1; id < tree->nodes.end; id++)
+        if (tree_node(tree, id)->flags & NODE_INLINED)
+            in_tree += metric_value(metric, tree_self(tree, id));
+    return in_tables - MIN(in_tables, in_tree);
+}
+
+char *caveats_timeline(uint64_t threshold)
+{
+    if (!threshold)
+        return g_strdup("The timeline has every call.");
+    g_autofree char *count = text_count(threshold);
+    return g_strdup_printf(
+        "The timeline leaves out calls and turns of fewer than %s instructions, and system calls "
+        "that ended sooner than that after the one before. --timeline-threshold and "
+        "--timeline-limit decide this when recording.",
+        count);
+}

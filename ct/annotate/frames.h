@@ -1,0 +1,23 @@
+/* What every report must judge alike about a function: what to call it, and whose code it is. */
+#ifndef ANNOTATE_FRAMES_H
+#define ANNOTATE_FRAMES_H
+
+#include "profile/profile.h"
+#include "profile/tree.h"
+
+/* A symbol is shortened unless `full`; a label never is. Not escaped, and freed with g_free. */
+char *frames_name(const struct function *function, bool full);
+
+/* Whether its source and object are known to be the user's rather than the system's. */
+bool frames_is_own(const struct profile *profile, const struct function *function);
+
+/* Whether it is one of those that run before a program's or a thread's first function. */
+bool frames_is_start_up(const struct profile *profile, const struct function *function);
+
+/* By node, whether it is such a function or library code that was inlined into one. Freed with g_free. */
+bool *frames_find_start_up(const struct profile *profile, const struct tree *tree);
+
+/* Adds to an error the few function names that hold the pattern's text, if there are any. */
+void frames_suggest(const struct profile *profile, const char *pattern, GError **error);
+
+#endif

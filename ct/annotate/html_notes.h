@@ -1,0 +1,14 @@
+/* The page's plain statement of what its figures lack. The foot of the page shows the first note, so the
+ * gravest are added first. */
+#ifndef ANNOTATE_HTML_NOTES_H
+#define ANNOTATE_HTML_NOTES_H
+
+#include "annotate/html_page.h"
+
+/* The filter, the caveats of the recording, and the warnings of loading. */
+void html_note_profiles(struct page *page, const struct report *report);
+
+/* The inlined cost that the tables have and the graphs do not. */
+void html_note_inlines(struct page *page, const struct report *report);
+
+#endif
