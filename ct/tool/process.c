@@ -11,6 +11,7 @@
 #include "tool/state.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
+#include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_vkiscnums.h"
@@ -67,6 +68,21 @@ static void bequeath(const char *option, char *value)
     VG_(addToXA)(arguments, &argument);
 }
 
+/* A new program would take a relative name from its own folder, as it still does for a harness of
+ * Callgrind's. A name that starts with a variable may be absolute. */
+static void bequeath_folder(void)
+{
+    const char *name = options.out_file, *folder = VG_(get_startup_wd)();
+    if (options.as_callgrind || !folder || *name == '/' || VG_STREQN(2, name, "%q"))
+        return;
+    char *escaped = host_allocate(2 * VG_(strlen)(folder) + 1);
+    for (char *end = escaped; *folder; *end++ = *folder++)
+        if (*folder == '%')
+            *end++ = '%';
+    bequeath("--ctrace-out-file=", core_format("%s/%s", escaped, name));
+    host_release(escaped);
+}
+
 static bool is_argument_list(Addr list)
 {
     for (; core_is_readable(list, sizeof list); list += sizeof list) {
@@ -92,6 +108,7 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
     bequeath("--ctrace-first-part=", core_format("%llu", (ULong)dump_next_part()));
     bequeath("--ctrace-inside=", core_format("%d", collection_is_inside(recorder.thread)));
     bequeath("--ctrace-matched=", patterns_matched());
+    bequeath_folder();
 
     bool is_first_process = (uint64_t)VG_(getpid)() == options.first_pid;
     if (!traced && (is_first_process || VG_(clo_verbosity) > 0) &&

@@ -110,3 +110,9 @@ def test_a_wrapper_script_is_pointed_out(scripted):
     assert "--trace-children=yes" in log and scripted.name in log
     assert ctrace("-q", "--trace-children=yes", "./wrapper", output="traced").stderr == ""
     assert sorted(map(work_in, Path().glob("traced*"))) == [0, 1]
+
+
+def test_a_traced_program_writes_in_the_folder_where_the_run_began():
+    Path("100%/elsewhere").mkdir(parents=True)
+    run(CTRACE, "--trace-children=yes", "--ctrace-out-file=out", "sh", "-c", "cd elsewhere; exec true", cwd="100%")
+    assert sorted(map(str, Path().glob("**/out*"))) == ["100%/out", "100%/out.1"]
