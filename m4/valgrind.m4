@@ -78,22 +78,30 @@ AS_IF([test "$VALGRIND_ARCH" = amd64],
 AC_SUBST([TOOL_ARCHES])
 ])
 
-# CTRACE_PROBE_VALGRIND(MACRO, DESCRIPTION, HEADER, STATEMENTS)
-# Defines MACRO in config.h if STATEMENTS compile against Valgrind's HEADER.
-AC_DEFUN([CTRACE_PROBE_VALGRIND], [
-AC_MSG_CHECKING([whether $2])
-saved_CFLAGS=$CFLAGS
-CFLAGS="$VALGRIND_CPPFLAGS -Werror=implicit-function-declaration -DVGA_$VALGRIND_ARCH=1 -DVGO_linux=1"
-CFLAGS="$CFLAGS $primary_flags -DVGP_${VALGRIND_ARCH}_linux=1 -DVGPV_${VALGRIND_ARCH}_linux_vanilla=1"
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include "pub_tool_basics.h"
-#include "$3"]], [[$4]])],
-    [AC_MSG_RESULT([yes]); AC_DEFINE([$1], [1], [Defined if $2.])], [AC_MSG_RESULT([no])])
-CFLAGS=$saved_CFLAGS
+# CTRACE_CHECK_PRIVATE_SYMBOLS
+# The tool declares for itself the symbols of the core that no installed header does, and wraps some others.
+# Those declarations, which start in the first column, are the list that the libraries are checked against.
+AC_DEFUN([CTRACE_CHECK_PRIVATE_SYMBOLS], [
+AC_CHECK_TOOL([NM], [nm])
+AC_MSG_CHECKING([whether Valgrind has the private symbols that the tool uses])
+for flag in $VALGRIND_LDFLAGS; do
+    $NM -g --defined-only "${flag@%:@-L}"/lib*-$VALGRIND_ARCH-linux.a 2>&AS_MESSAGE_LOG_FD
+done | sed 's/.* //' >conftest.defined
+missing=$(sed -n -e 's/^[[A-Za-z]][[^(]]*[[ *]]VG_(\([[A-Za-z0-9_]]*\)).*/vgPlain_\1/p' \
+                 -e 's/^[[A-Za-z]][[^(]]*[[ *]]ML_(\([[A-Za-z0-9_]]*\)).*/vgModuleLocal_\1/p' \
+                 -e 's/^[[A-Za-z]][[^(]]*[[ *]]__real_\([[A-Za-z0-9_]]*\).*/\1/p' "$srcdir"/ct/tool/*.[[ch]] |
+    sort -u | grep -vxF -f conftest.defined | paste -s -d ' ' -)
+rm -f conftest.defined
+AS_IF([test -z "$missing"], [AC_MSG_RESULT([yes])], [
+    AC_MSG_RESULT([no])
+    AC_MSG_ERROR([ctrace cannot use this Valgrind $VALGRIND_VERSION, whose libraries lack: $missing.])])
 ])
 
-# CTRACE_PROBE_VALGRIND_API
-# The differences between the supported versions of Valgrind, one probe each.
-AC_DEFUN([CTRACE_PROBE_VALGRIND_API], [
-CTRACE_PROBE_VALGRIND([HAVE_SHADOW_ALLOC_SYSRES], [am_shadow_alloc returns a SysRes], [pub_tool_aspacemgr.h],
-    [SysRes result = VG_(am_shadow_alloc)(1); (void)result;])
+# CTRACE_MEND_DWARF_READER
+# See ct/tool/old_dwarf_reader.c.
+AC_DEFUN([CTRACE_MEND_DWARF_READER], [
+AS_IF([! "$PKG_CONFIG" --atleast-version=3.20 "$valgrind_package"], [
+    AC_DEFINE([OLD_DWARF_READER], [1], [Defined if the core loses its place in some DWARF 5.])
+    DWARF_WRAPS=-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3,--wrap=vgModuleLocal_img_get_UChar])
+AC_SUBST([DWARF_WRAPS])
 ])

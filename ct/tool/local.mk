@@ -44,6 +44,7 @@ tool_sources = \
     ct/tool/named_code.h \
     ct/tool/objects.c \
     ct/tool/objects.h \
+    ct/tool/old_dwarf_reader.c \
     ct/tool/options.c \
     ct/tool/options.h \
     ct/tool/output.c \

@@ -41,5 +41,16 @@ def test_valgrind_without_its_libraries():
     assert "cannot link with Valgrind's static libraries" in refusal(PKG_CONFIG_PATH=pretend_valgrind())
 
 
+def test_valgrind_without_a_private_symbol():
+    Path("libexec/valgrind").mkdir(parents=True)
+    Path("libexec/valgrind/vgpreload_core-amd64-linux.so").touch()
+    Path("lib/valgrind").mkdir(parents=True)
+    folder = Path(run("pkg-config", "--variable=libdir", "valgrind").stdout.strip()) / "valgrind"
+    for library in "libcoregrind-amd64-linux.a", "libvex-amd64-linux.a":
+        run("objcopy", "--redefine-sym=vgPlain_signame=renamed", "--redefine-sym=sanityCheckIRSB=also_renamed",
+            folder / library, f"lib/valgrind/{library}")
+    assert refusal(PKG_CONFIG_PATH=pretend_valgrind()).endswith("libraries lack: sanityCheckIRSB vgPlain_signame.")
+
+
 def test_source_tree_that_is_none():
     assert "is not a Valgrind source tree" in refusal("--with-valgrind-source=.")

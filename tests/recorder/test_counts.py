@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from cases.known_tree import CASES, native
-from support import ROOT, annotate, callgrind, compile_program, ctrace, totals, valgrind
+from support import ROOT, annotate, callgrind, compile_program, compile_text, ctrace, function, report, totals, valgrind
 
 PLAIN = ("--skip-plt=no", "--compress-strings=no", "--compress-pos=no")
 BY_NAME = {case.name: case for case in CASES}
@@ -46,6 +47,29 @@ def test_every_line_equals_callgrinds(source, flags, arguments):
     assert own_lines(ours) == own_lines(theirs)
 
 
+def with_two_units(compiler, *flags):
+    """It takes a second unit for a reader of DWARF that has lost its place to go wrong."""
+    Path("first.c").write_text("struct pair { int a, b; } pair; int first(int n) { return n + pair.b; }\n")
+    program = compile_program("first.c", ROOT / "examples/anagrams.c", "-static", *flags, compiler=compiler)
+    result = ctrace("-q", *PLAIN, program)
+    return result, {key: count for key, count in line_counts(result.profile).items() if key[0].endswith("anagrams.c")}
+
+
+@pytest.mark.heavy
+@pytest.mark.every_valgrind
+@pytest.mark.parametrize("compiler, flag", [("clang", "-ffunction-sections"), ("gcc", "-fdebug-types-section")])
+def test_dwarf_5_gives_the_lines_of_dwarf_4(compiler, flag):
+    (_, old), (result, new) = (with_two_units(compiler, flag, f"-gdwarf-{version}") for version in (4, 5))
+    assert len(old) > 10 and new == old and result.stderr == ""
+
+
+@pytest.mark.heavy
+def test_split_dwarf_5_has_lines_or_says_how_to_get_them():
+    (before, old), (result, new) = (with_two_units("gcc", "-gsplit-dwarf", f"-gdwarf-{version}") for version in (4, 5))
+    assert len(old) > 10 and totals(result.profile) == totals(before.profile)
+    assert (new == old) != ("add -gdwarf-4" in result.stderr)
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("command", [["sort", ROOT / "COPYING"], ["bzip2", "-c", ROOT / "COPYING"]], ids=lambda c: c[0])
 def test_total_of_a_real_program_equals_callgrinds(command):
@@ -65,3 +89,12 @@ def test_total_equals_lackeys(name, faults):
     profile = ctrace(*command, status=None).profile
     annotate("--check", profile)
     assert totals(profile)["Ir"] == counted - faults
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("faulting", ["div %ecx", "mov %eax, (%rcx)"])
+def test_a_fatal_fault_is_exact_with_all_registers_kept(faulting):
+    program = compile_text(f".globl main; .type main, @function\nmain: xor %ecx, %ecx; inc %eax; inc %edx; {faulting}\n"
+                           "inc %eax; ret\n.size main, . - main\n", "-static", "-znoexecstack", name="fault.s")
+    result = ctrace("--px-file-backed=allregs-at-each-insn", program, status=None)
+    assert result.returncode < 0 and function(report(result.profile), "main")["self"]["Ir"] == 3
