@@ -81,8 +81,11 @@ static void cap_by_cycle(const struct profile *profile, struct sums *sums, struc
             costs_add(ceilings + (size_t)components[arc->from] * events, call->costs, events);
     }
     for (uint32_t row = 1; row < sums->rows.end; row++) {
-        costs_lower_to(sums_inclusive(sums, row), ceilings + (size_t)components[row] * events, events);
-        sums_at(sums, row)->in_cycle = sizes[components[row]] > 1 && !has_levels[row];
+        const uint64_t *ceiling = ceilings + (size_t)components[row] * events;
+        /* Callgrind can be told to leave out the levels of single functions, which then pass the ceiling. */
+        bool is_exact = has_levels[row] && sums_inclusive(sums, row)[0] <= ceiling[0];
+        sums_at(sums, row)->in_cycle = sizes[components[row]] > 1 && !is_exact;
+        costs_lower_to(sums_inclusive(sums, row), ceiling, events);
     }
 }
 

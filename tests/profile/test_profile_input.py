@@ -288,6 +288,11 @@ def test_a_cycle_costs_no_more_than_all_its_members():
         assert "call paths, which are unavailable" in annotate(*options, "test.out", status=2).stderr
 
 
+def test_a_cycle_without_levels_is_an_upper_bound_beside_one_with_levels():
+    result = report(write(CYCLE + "cfn=leaf'2\ncalls=1 30\n30 0\n"))
+    assert [entry["name"] for entry in result["functions"] if entry.get("upper_bound")] == ["even", "odd"]
+
+
 def test_a_line_that_calls_from_several_functions_is_an_upper_bound():
     """As in a template that calls its next instance."""
     result = report(write("events: Ir\nfl=a.h\nfn=main\n1 900\ncfn=f<2>\ncalls=1 5\n2 30\n"
