@@ -1,5 +1,6 @@
 """Every table, under every filter, against a walk over each stack of a made profile."""
 
+import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -77,6 +78,16 @@ def test_a_shared_set_is_never_split_among_paths():
     path = made.write(has_own_sets=lambda context: False)
     assert folded(path) == +expected
     assert all(entry["self"]["Ir"] == 0 for entry in report(path, "--thread=1")["lines"])
+
+
+def test_a_focus_warns_of_inlined_cost_that_it_cannot_place():
+    made = MadeProfile(1, size=200, recursive=False)
+    whole = made.truth()["inclusive"]["i3.0"]
+    result = annotate("--format=json", "--focus=i3.0", made.write(has_own_sets=lambda context: False))
+    missing = whole - json.loads(result.stdout)["totals"]["Ir"]
+    assert missing > 0 and f"leaves out up to {missing} Ir" in result.stderr
+    for focus, has_own_sets in (("i3.0", True), ("f3", False), ("[if]3*", False)):
+        assert annotate(f"--focus={focus}", made.write(has_own_sets=lambda context: has_own_sets)).stderr == ""
 
 
 RECURSIVE = """
