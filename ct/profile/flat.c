@@ -118,7 +118,42 @@ static void sum_functions(const struct profile *profile, struct sums *sums)
     rows_clear(&arcs);
 }
 
-/* The part of a row that is in one function and makes calls. */
+/* Counts a call to its row, which it returns. */
+static uint32_t count_call(struct sums *sums, const struct flat_call *call)
+{
+    const struct edge *edge = profile_edge(sums->profile, call->edge);
+    uint32_t row = sums_row(sums, edge->caller, edge->callee, edge->position);
+    sums_at(sums, row)->calls += call->calls;
+    sums_at(sums, row)->in_cycle |= call->nested || edge->caller == edge->callee;
+    return row;
+}
+
+/* Lowers costs that are spent under a function to its inclusive cost. Returns whether that is a bound. */
+static bool cap_by_function(struct analysis *analysis, uint32_t function, uint64_t *costs)
+{
+    const struct cost_row *row = analysis_function(analysis, function);
+    if (row)
+        costs_lower_to(costs, row->inclusive, analysis->profile->event_count);
+    return row && row->in_cycle;
+}
+
+/* Pairs and sites: the plain sums, capped by the caller and, in a cycle, by the callee. */
+static void sum_calls(struct analysis *analysis, struct sums *sums)
+{
+    const struct profile *profile = analysis->profile;
+    for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
+        const struct flat_call *call = rows_at(&profile->flat_calls, id);
+        costs_add(sums_inclusive(sums, count_call(sums, call)), call->costs, profile->event_count);
+    }
+    for (uint32_t row = 1; row < sums->rows.end; row++) {
+        struct sum *sum = sums_at(sums, row);
+        sum->in_cycle |= cap_by_function(analysis, sum->key.caller, sums_inclusive(sums, row));
+        if (sum->in_cycle)
+            cap_by_function(analysis, sum->key.id, sums_inclusive(sums, row));
+    }
+}
+
+/* The part of a line that is in one function, if it makes calls there. */
 struct piece {
     uint32_t row, function;
     uint64_t costs[];
@@ -128,17 +163,13 @@ static void add_call_pieces(const struct profile *profile, struct sums *sums, st
 {
     for (uint32_t id = 1; id < profile->flat_calls.end; id++) {
         const struct flat_call *call = rows_at(&profile->flat_calls, id);
-        const struct edge *edge = profile_edge(profile, call->edge);
-        struct piece key = {sums_row(sums, edge->caller, edge->callee, edge->position), edge->caller};
+        struct piece key = {count_call(sums, call), profile_edge(profile, call->edge)->caller};
         if (!key.row)
             continue;
-        struct sum *sum = sums_at(sums, key.row);
-        sum->calls += call->calls;
-        sum->in_cycle |= call->nested || edge->caller == edge->callee;
         costs_add(((struct piece *)rows_get(pieces, &key))->costs, call->costs, profile->event_count);
         /* Functions can share a line, as the instances of a template do, and one may run under another. */
-        sum->in_cycle |= sum->line_function && sum->line_function != edge->caller;
-        sums_attribute(sums, key.row, edge->caller, 0);
+        sums_attribute(sums, key.row, key.function, 0);
+        sums_at(sums, key.row)->in_cycle |= sums_at(sums, key.row)->line_function != key.function;
     }
 }
 
@@ -160,28 +191,18 @@ static void add_line_costs(const struct profile *profile, struct sums *sums, str
     }
 }
 
-/* Lines, pairs and sites: the plain sums, each capped by the function that it is in. */
-static void sum_places(struct analysis *analysis, struct sums *sums)
+/* The plain sums, with each piece capped by its function. */
+static void sum_lines(struct analysis *analysis, struct sums *sums)
 {
     const struct profile *profile = analysis->profile;
-    uint32_t events = profile->event_count;
     struct rows pieces;
-    rows_init(&pieces, sizeof(struct piece) + events * sizeof(uint64_t), sizeof(struct piece));
+    rows_init(&pieces, sizeof(struct piece) + profile->event_count * sizeof(uint64_t), sizeof(struct piece));
     add_call_pieces(profile, sums, &pieces);
-    if (sums->kind == TABLE_LINES)
-        add_line_costs(profile, sums, &pieces);
+    add_line_costs(profile, sums, &pieces);
     for (uint32_t id = 1; id < pieces.end; id++) {
         struct piece *piece = rows_at(&pieces, id);
-        const struct cost_row *function = analysis_function(analysis, piece->function);
-        if (!function)
-            continue;
-        costs_lower_to(piece->costs, function->inclusive, events);
-        struct sum *sum = sums_at(sums, piece->row);
-        const struct cost_row *callee = analysis_function(analysis, sum->key.id);
-        sum->in_cycle |= function->in_cycle;
-        if (callee && sum->in_cycle)
-            costs_lower_to(piece->costs, callee->inclusive, events);
-        costs_add(sums_inclusive(sums, piece->row), piece->costs, events);
+        sums_at(sums, piece->row)->in_cycle |= cap_by_function(analysis, piece->function, piece->costs);
+        costs_add(sums_inclusive(sums, piece->row), piece->costs, profile->event_count);
         sums_attribute(sums, piece->row, piece->function, piece->costs[0]);
     }
     rows_clear(&pieces);
@@ -198,7 +219,9 @@ void flat_sum(struct analysis *analysis, struct sums *sums)
         }
     } else if (sums_are_of_functions(sums)) {
         sum_functions(profile, sums);
+    } else if (sums->kind == TABLE_LINES) {
+        sum_lines(analysis, sums);
     } else {
-        sum_places(analysis, sums);
+        sum_calls(analysis, sums);
     }
 }
