@@ -7,6 +7,8 @@ profile_sources = \
     ct/profile/body.h \
     ct/profile/check.c \
     ct/profile/check.h \
+    ct/profile/claims.c \
+    ct/profile/claims.h \
     ct/profile/costs.h \
     ct/profile/debug_file.c \
     ct/profile/debug_file.h \

@@ -37,6 +37,14 @@ static inline void *rows_add(struct rows *rows)
     return memset(rows_at(rows, rows->end++), 0, rows->row_size);
 }
 
+/* The row with this id, after adding as many rows as that takes. */
+static inline void *rows_extend_to(struct rows *rows, uint32_t id)
+{
+    while (id >= rows->end)
+        rows_add(rows);
+    return rows_at(rows, id);
+}
+
 /* The id of a row with this key, or 0. */
 uint32_t rows_find(struct rows *rows, const void *key);
 

@@ -1,30 +1,15 @@
 /* Sums the site tree into a table. Every frame counts to one row: its function, its calling line, and so on.
  * A frame adds its inclusive cost only if no frame of the same row is above it, and in preorder that is one
- * comparison with the end of the row's last span.
- *
- * Shared cost belongs to no single node. It adds to a row's inclusive cost what is certain to lie outside the
- * row's spans. That is exact when all of a function's hosts are inside them or all outside, and otherwise a
- * lower bound. */
-#include "profile/sums.h"
-
+ * comparison with the end of the row's last span. Shared sets and folded edges, which are in no node,
+ * are added around that walk. */
+#include "profile/claims.h"
 #include "profile/costs.h"
-
-/* The nodes under one outermost frame of a row. */
-struct span {
-    uint32_t row, first, end;
-};
-
-/* Shared cost of a function that is under a row. */
-struct claim {
-    uint32_t function, row;
-    uint64_t costs[];
-};
 
 struct row_state {
     uint32_t span_end;
     uint32_t last_seen;      /* the shared cost or edge that last counted to it */
     uint32_t caller, callee; /* of the edges that pass through it */
-    bool has_several_pairs, is_claimed, has_folded_edge;
+    bool has_several_pairs;
 };
 
 struct tally {
@@ -33,16 +18,15 @@ struct tally {
     struct analysis_state *state;
     uint32_t events;
     struct sums *sums;
-    struct rows row_states, claims, spans;
+    struct claims *claims;
+    struct rows row_states;
     GArray *chain; /* of rows */
     uint32_t chain_number;
 };
 
 static inline struct row_state *row_state(struct tally *tally, uint32_t row)
 {
-    while (row >= tally->row_states.end)
-        rows_add(&tally->row_states);
-    return rows_at(&tally->row_states, row);
+    return rows_extend_to(&tally->row_states, row);
 }
 
 static void chain_add(struct tally *tally, uint32_t row)
@@ -112,11 +96,8 @@ static void add_shared_costs(struct tally *tally)
             for (uint32_t event = 0; event < tally->events; event++)
                 sums_self(sums, from)[event] -= shared->costs[event];
         }
-        for (guint index = 0; index < tally->chain->len; index++) {
-            struct claim key = {shared->function, g_array_index(tally->chain, uint32_t, index)};
-            row_state(tally, key.row)->is_claimed = true;
-            costs_add(((struct claim *)rows_get(&tally->claims, &key))->costs, shared->costs, tally->events);
-        }
+        for (guint index = 0; index < tally->chain->len; index++)
+            claims_add(tally->claims, g_array_index(tally->chain, uint32_t, index), shared);
     }
 }
 
@@ -178,8 +159,7 @@ static void add_nodes(struct tally *tally)
                 state->span_end = node->end;
                 costs_add(sums_inclusive(sums, row), tree_inclusive(tree, id), tally->events);
                 sums_attribute(sums, row, caller, tree_inclusive(tree, id)[0]);
-                if (state->is_claimed)
-                    *(struct span *)rows_add(&tally->spans) = (struct span){row, id, node->end};
+                claims_add_span(tally->claims, row, id, node->end);
             }
         }
         for (; spot < spots_end && spot->node == id; spot++)
@@ -210,7 +190,9 @@ static void find_pairs_through_rows(struct tally *tally)
             continue;
         chain_edge(tally, edge);
         for (guint index = 0; index < tally->chain->len; index++) {
-            struct row_state *state = row_state(tally, g_array_index(tally->chain, uint32_t, index));
+            uint32_t row = g_array_index(tally->chain, uint32_t, index);
+            struct row_state *state = row_state(tally, row);
+            claims_note_calls(tally->claims, row);
             state->has_several_pairs |=
                 state->callee && (state->caller != edge->caller || state->callee != edge->callee);
             state->caller = edge->caller;
@@ -232,7 +214,7 @@ static void add_folded_edges(struct tally *tally)
         const uint64_t *self = folded->costs, *outer = self + tally->events, *pair = outer + tally->events;
         uint32_t callee_row = chain_edge(tally, profile_edge(profile, folded->edge));
         sums_at(sums, callee_row)->calls += folded->calls;
-        row_state(tally, callee_row)->has_folded_edge = true;
+        claims_note_calls(tally->claims, callee_row);
         if (sums->kind == TABLE_FUNCTIONS) {
             costs_add(sums_self(sums, callee_row), self, tally->events);
             costs_add(sums_inclusive(sums, callee_row), outer, tally->events);
@@ -240,7 +222,6 @@ static void add_folded_edges(struct tally *tally)
         for (guint index = 0; index < tally->chain->len; index++) {
             uint32_t row = g_array_index(tally->chain, uint32_t, index);
             bool has_counted = sums->kind == TABLE_FUNCTIONS && row == callee_row;
-            row_state(tally, row)->has_folded_edge = true;
             if (!has_counted && !row_state(tally, row)->has_several_pairs)
                 costs_add(sums_inclusive(sums, row), pair, tally->events);
         }
@@ -267,79 +248,6 @@ static void add_folded_edges_to_objects_or_files(struct tally *tally)
                            tally->events);
 }
 
-/* Groups the hosts by function, and makes each one's costs the sum of all up to it. */
-static void index_hosts(struct tally *tally)
-{
-    struct analysis_state *state = tally->state;
-    if (state->host_starts)
-        return;
-    state->host_starts =
-        rows_group(&state->hosts, offsetof(struct host, function), tally->profile->functions.end);
-    for (uint32_t id = 2; id < state->hosts.end; id++)
-        costs_add(((struct host *)rows_at(&state->hosts, id))->costs,
-                  ((struct host *)rows_at(&state->hosts, id - 1))->costs, tally->events);
-}
-
-/* The first id from `low` up to `high` whose uint32_t at offset `field` is at least `value`. */
-static uint32_t lower_bound(const struct rows *rows, size_t field, uint32_t low, uint32_t high,
-                            uint32_t value)
-{
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (*(const uint32_t *)((const char *)rows_at(rows, middle) + field) < value)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-/* Takes from a claim the shared cost of its function's hosts that are inside the row's spans. Each step leaps
- * over the spans that hold no host, so the work is bounded by the shorter of the two lists. */
-static void subtract_covered(struct tally *tally, struct claim *claim, uint32_t span, uint32_t spans_end)
-{
-    const struct rows *hosts = &tally->state->hosts;
-    uint32_t host = tally->state->host_starts[claim->function];
-    uint32_t hosts_end = tally->state->host_starts[claim->function + 1];
-    while (host < hosts_end) {
-        uint32_t node = ((struct host *)rows_at(hosts, host))->node;
-        span = lower_bound(&tally->spans, offsetof(struct span, end), span, spans_end, node + 1);
-        if (span == spans_end)
-            return;
-        const struct span *nodes = rows_at(&tally->spans, span++);
-        uint32_t first = lower_bound(hosts, offsetof(struct host, node), host, hosts_end, nodes->first);
-        host = lower_bound(hosts, offsetof(struct host, node), first, hosts_end, nodes->end);
-        const struct host *before = rows_at(hosts, first - 1), *last = rows_at(hosts, host - 1);
-        for (uint32_t event = 0; event < tally->events; event++)
-            claim->costs[event] -= MIN(claim->costs[event], last->costs[event] - before->costs[event]);
-    }
-}
-
-static void settle_claims(struct tally *tally)
-{
-    const struct profile *profile = tally->profile;
-    g_autofree uint64_t *folded_self =
-        rows_allocate(profile->functions.end, tally->events * sizeof(uint64_t));
-    for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
-        const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
-        costs_add(folded_self + (size_t)profile_edge_owner(profile, folded->edge) * tally->events,
-                  folded->costs, tally->events);
-    }
-    index_hosts(tally);
-    g_autofree uint32_t *starts =
-        rows_group(&tally->spans, offsetof(struct span, row), tally->sums->rows.end);
-    for (uint32_t id = 1; id < tally->claims.end; id++) {
-        struct claim *claim = rows_at(&tally->claims, id);
-        const struct row_state *state = row_state(tally, claim->row);
-        subtract_covered(tally, claim, starts[claim->row], starts[claim->row + 1]);
-        /* Folded contexts can be under a row only if calls pass through it. */
-        if (sums_are_of_objects_or_files(tally->sums) || state->callee || state->has_folded_edge)
-            costs_subtract(claim->costs, folded_self + (size_t)claim->function * tally->events,
-                           tally->events);
-        costs_add(sums_inclusive(tally->sums, claim->row), claim->costs, tally->events);
-    }
-}
-
 /* A filter makes its own table of threads, since it loses track of the roots. */
 static void add_threads(const struct analysis_state *state, struct sums *sums)
 {
@@ -363,24 +271,20 @@ void tally_sum(struct analysis *analysis, struct sums *sums)
         .state = analysis->state,
         .events = profile->event_count,
         .sums = sums,
+        .claims = claims_new(analysis, sums),
         .chain = g_array_new(false, false, sizeof(uint32_t)),
     };
     rows_init(&tally.row_states, sizeof(struct row_state), 0);
-    rows_init(&tally.claims, sizeof(struct claim) + tally.events * sizeof(uint64_t), sizeof(struct claim));
-    rows_init(&tally.spans, sizeof(struct span), 0);
 
     bool is_folded = !tally.state->is_filtered && profile->folded_edges.end > 1;
     add_shared_costs(&tally);
     add_nodes(&tally);
     if (is_folded && !sums_are_of_objects_or_files(sums))
         add_folded_edges(&tally);
-    if (tally.claims.end > 1)
-        settle_claims(&tally);
+    claims_settle(tally.claims);
     if (is_folded && sums_are_of_objects_or_files(sums))
         add_folded_edges_to_objects_or_files(&tally);
 
     rows_clear(&tally.row_states);
-    rows_clear(&tally.claims);
-    rows_clear(&tally.spans);
     g_array_unref(tally.chain);
 }
