@@ -71,6 +71,11 @@ static void enter_link(const Link *link, Frame frame, Address sp)
         frame.site = link->site;
         recorder_push(&recorder, frame);
     } else if (link->internal) {
+        /* Where a call leaves the stack pointer alone, one that serves as a jump shows by recurring. */
+        const Frame *open = recorder.top;
+        for (; open->flags & FRAME_INTERNAL && open->outer_sp == frame.outer_sp; open--)
+            if (open->return_address == frame.return_address)
+                recorder_leave_to(&recorder, open - 1);
         frame.context = recorder.top->context;
         frame.flags |= FRAME_INTERNAL;
         recorder_push(&recorder, frame);
