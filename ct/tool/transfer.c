@@ -24,13 +24,13 @@ INLINE void resume_at(Guest *guest, const void *code)
 }
 
 /* Charges the context, unless the general path has to look at it or wants every transfer. */
-INLINE bool charge(const Guest *guest, Context *context)
+INLINE bool charge(Context *context, uint64_t clock)
 {
-    uint64_t self = context->self + (guest->live.clock - recorder.charged);
-    if (LIKELY_FALSE(((self ^ context->self) | recorder.detour) >> WARM_SHIFT))
+    uint64_t before = context->self, self = before + (clock - recorder.charged);
+    if (LIKELY_FALSE(((self ^ before) | recorder.detour) >> WARM_SHIFT))
         return false;
     context->self = self;
-    recorder.charged = guest->live.clock;
+    recorder.charged = clock;
     return true;
 }
 
@@ -48,65 +48,62 @@ INLINE bool find_child(Link *link, Context *parent)
     return true;
 }
 
-INLINE void push(const Guest *guest, Context *context, Address outer_sp, Address return_address,
-                 uintptr_t flags)
-{
-    Frame *frame = ++recorder.top;
-    frame->outer_sp = outer_sp;
-    frame->return_address = return_address;
-    frame->context = context;
-    frame->flags = flags;
-    frame->resume = NULL;
-    frame->entered = guest->live.clock;
-}
-
-INLINE void count_call(Guest *guest, Context *context)
-{
-    context->calls++;
-    guest->live.base = state_base(context->plane);
-}
-
-/* Each of the three below says whether it did the transfer. While collection is off they only keep the
+/* Each of the `try` functions says whether it did the transfer. While collection is off they only keep the
  * frames. */
+
+INLINE bool try_enter(Guest *guest, Link *link, Address outer_sp, Address return_address, uintptr_t flags,
+                      bool collecting)
+{
+    Frame *top = recorder.top;
+    if (LIKELY_FALSE(top == recorder.last || !find_child(link, top->context)))
+        return false;
+    Context *child = link->child;
+    uint64_t clock = guest->live.clock;
+    if (LIKELY_FALSE(collecting && !charge(link->parent, clock)))
+        return false;
+    recorder.top = ++top;
+    top->outer_sp = outer_sp;
+    top->return_address = return_address;
+    top->context = child;
+    top->flags = flags;
+    top->resume = NULL;
+    top->entered = clock;
+    if (collecting) {
+        child->calls++;
+        guest->live.base = state_base(child->plane);
+    }
+    return true;
+}
 
 INLINE bool try_call(Guest *guest, Link *link, bool collecting)
 {
-    const Frame *top = recorder.top;
     Address outer_sp = guest->registers.ARCH_SP + ARCH_RETURN_SLOT;
-    if (LIKELY_FALSE(top == recorder.last || outer_sp + ARCH_RETURN_SLOT > top->outer_sp ||
-                     !find_child(link, top->context) || (collecting && !charge(guest, top->context))))
-        return false;
-    Context *child = link->child;
-    if (collecting)
-        count_call(guest, child);
-    push(guest, child, outer_sp, link->return_address, 0);
-    return true;
+    return LIKELY_TRUE(outer_sp + ARCH_RETURN_SLOT <= recorder.top->outer_sp) &&
+           try_enter(guest, link, outer_sp, link->return_address, 0, collecting);
 }
 
 INLINE bool try_jump(Guest *guest, Link *link, bool collecting)
 {
     const Frame *top = recorder.top;
-    if (LIKELY_FALSE(top == recorder.last || guest->registers.ARCH_SP + ARCH_RETURN_SLOT != top->outer_sp ||
-                     top->flags > FRAME_CHAINED || !find_child(link, top->context) ||
-                     (collecting && !charge(guest, top->context))))
-        return false;
-    Context *child = link->child;
-    if (collecting)
-        count_call(guest, child);
-    push(guest, child, top->outer_sp, top->return_address, FRAME_CHAINED);
-    return true;
+    return LIKELY_TRUE(guest->registers.ARCH_SP + ARCH_RETURN_SLOT == top->outer_sp &&
+                       top->flags <= FRAME_CHAINED) &&
+           try_enter(guest, link, top->outer_sp, top->return_address, FRAME_CHAINED, collecting);
 }
 
 /* With `timed`, a call that lasted long enough to be noted is left to the general path. */
 INLINE bool try_return(Guest *guest, Address target, bool collecting, bool timed)
 {
     Frame *top = recorder.top, *head = top;
-    while (head->flags == FRAME_CHAINED)
-        head--;
-    if (LIKELY_FALSE(head->flags || head->return_address != target ||
-                     head->outer_sp != guest->registers.ARCH_SP ||
-                     (timed && guest->live.clock - head->entered >= recorder.notable) ||
-                     (collecting && !charge(guest, top->context))))
+    uint64_t clock = guest->live.clock;
+    if (LIKELY_FALSE(top->flags)) {
+        while (head->flags == FRAME_CHAINED)
+            head--;
+        if (head->flags)
+            return false;
+    }
+    if (LIKELY_FALSE(head->return_address != target || head->outer_sp != guest->registers.ARCH_SP ||
+                     (timed && clock - head->entered >= recorder.notable) ||
+                     (collecting && !charge(top->context, clock))))
         return false;
     recorder.top = head - 1;
     resume_at(guest, head->resume);
