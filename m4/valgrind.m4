@@ -87,9 +87,10 @@ AC_MSG_CHECKING([whether Valgrind has the private symbols that the tool uses])
 for flag in $VALGRIND_LDFLAGS; do
     $NM -g --defined-only "${flag@%:@-L}"/lib*-$VALGRIND_ARCH-linux.a 2>&AS_MESSAGE_LOG_FD
 done | sed 's/.* //' >conftest.defined
-missing=$(sed -n -e 's/^[[A-Za-z]][[^(]]*[[ *]]VG_(\([[A-Za-z0-9_]]*\)).*/vgPlain_\1/p' \
+missing=$(cat "$srcdir"/ct/tool/*.[[ch]] "$srcdir/ct/tool/$VALGRIND_ARCH"/*.[[ch]] 2>/dev/null |
+          sed -n -e 's/^[[A-Za-z]][[^(]]*[[ *]]VG_(\([[A-Za-z0-9_]]*\)).*/vgPlain_\1/p' \
                  -e 's/^[[A-Za-z]][[^(]]*[[ *]]ML_(\([[A-Za-z0-9_]]*\)).*/vgModuleLocal_\1/p' \
-                 -e 's/^[[A-Za-z]][[^(]]*[[ *]]__real_\([[A-Za-z0-9_]]*\).*/\1/p' "$srcdir"/ct/tool/*.[[ch]] |
+                 -e 's/^[[A-Za-z]][[^(]]*[[ *]]__real_\([[A-Za-z0-9_]]*\).*/\1/p' |
     sort -u | grep -vxF -f conftest.defined | paste -s -d ' ' -)
 rm -f conftest.defined
 AS_IF([test -z "$missing"], [AC_MSG_RESULT([yes])], [

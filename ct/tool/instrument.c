@@ -73,6 +73,12 @@ void instrument_expect_faults(void)
     discard_all();
 }
 
+static bool wants_all_registers(void)
+{
+    return VG_(clo_vex_control).iropt_register_updates_default > VexRegUpdUnwindregsAtMemAccess ||
+           VG_(clo_px_file_backed) > VexRegUpdUnwindregsAtMemAccess;
+}
+
 static bool only_raises_signal(const IRStmt *exit)
 {
     return exit->Ist.Exit.jk == Ijk_SigSEGV || exit->Ist.Exit.jk == Ijk_SigBUS;
@@ -314,10 +320,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    if (!setting.on) {
-        shortcuts_begin_block(in);
-        return in;
-    }
+    if (!setting.on)
+        return shortcuts_finish_block(in, closure->nraddr, true);
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
                                .extent = code_map_find(closure->nraddr, NULL),
@@ -326,7 +330,6 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
     IRSB *out = translation.out;
     translation.probes =
         (Probes){in, out, .extent = &translation.extent, .counted_at = &translation.instruction};
-    shortcuts_begin_block(out);
     bool starts_segment = true;
     for (Int i = 0; i < in->stmts_used; i++) {
         IRStmt *statement = in->stmts[i];
@@ -364,5 +367,5 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         addStmtToIRSB(out, statement);
     }
     end_block(&translation);
-    return out;
+    return shortcuts_finish_block(out, closure->nraddr, wants_all_registers());
 }

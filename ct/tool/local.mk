@@ -100,5 +100,19 @@ tool_sources = \
     ct/tool/write_records.c \
     ct/tool/write_records.h
 
+tool_sources_amd64 = \
+    ct/tool/amd64/bytes.h \
+    ct/tool/amd64/dead_writes.c \
+    ct/tool/amd64/dead_writes.h \
+    ct/tool/amd64/emit.c \
+    ct/tool/amd64/emit.h \
+    ct/tool/amd64/exits.c \
+    ct/tool/amd64/exits.h \
+    ct/tool/amd64/flag_use.c \
+    ct/tool/amd64/flag_use.h \
+    ct/tool/amd64/vector_masks.c
+
 # See shortcuts.h.
-tool_ldflags = -Wl,--wrap=emit_AMD64Instr,--wrap=sanityCheckIRSB,--wrap=cprop_BB,--wrap=do_deadcode_BB
+tool_ldflags = -Wl,--wrap=sanityCheckIRSB,--wrap=cprop_BB,--wrap=do_deadcode_BB $(tool_ldflags_$(tool_arch))
+tool_ldflags_amd64 = -Wl,--wrap=emit_AMD64Instr,--wrap=h_generic_calc_GetMSBs8x16 \
+    -Wl,--wrap=LibVEX_Translate,--wrap=LibVEX_Chain,--wrap=LibVEX_UnChain,--wrap=LibVEX_evCheckSzB

@@ -1,28 +1,17 @@
-/* Machine code that VEX's IR cannot ask for, on amd64.
+/* Faster code than plain IR gives, and less time to translate it.
  *
- * The linker routes VEX's calls of its instruction emitter through shortcuts.c, which rewrites a few
- * instructions after they are emitted. It knows them by their bytes, not by VEX's private structures. The
- * instrumenter asks for a rewrite with a *mark*: the write of a constant to a shadow register that nothing
- * reads.
- *
- * - An increment becomes one instruction instead of four statements, which also halves the time to translate
- * it.
- * - A call pushes the CPU's own stack of return addresses, and a return pops it, so that returns are
- * predicted.
- * - An indirect jump looks in the core's cache by itself, so that each has its own history in the predictor.
- *
- * Each has a plain equivalent, used on other architectures, under --sanity-level=2 and until a first mark has
- * been seen to come through as expected.
- *
- * On every architecture, the same routing skips VEX's checks and its tidying after the tool. */
+ * On every architecture, the linker routes VEX's checks and its tidying after the tool through shortcuts.c,
+ * which skips them. The rest is for amd64, and is in that folder. Each shortcut has a plain equivalent, which
+ * is used on other architectures and under --sanity-level=2. */
 #ifndef TOOL_SHORTCUTS_H
 #define TOOL_SHORTCUTS_H
 
 #include "tool/ir.h"
 
 void shortcuts_init(void);
-/* Call at the start of each block. */
-void shortcuts_begin_block(IRSB *block);
+/* Every block must end up here, instrumented or not. `start` is its guest address, before redirection.
+ * Without `exact_flags`, flags that the program will not read may be left stale. */
+IRSB *shortcuts_finish_block(IRSB *block, Addr start, bool exact_flags);
 
 /* These return false if the caller must do it in plain IR. */
 bool shortcuts_add_to_clock(IRSB *block, UInt instructions);
