@@ -33,6 +33,12 @@ static void replace_code(Addr start, SizeT size, Bool readable, Bool writable, B
     forget_code(start, size);
 }
 
+static void move_over_code(Addr from, Addr to, SizeT size)
+{
+    (void)from; /* the core reports that as unmapped */
+    forget_code(to, size);
+}
+
 static void continue_parent(ThreadId tid)
 {
     (void)tid;
@@ -51,6 +57,7 @@ void process_init(void)
 {
     VG_(track_die_mem_munmap)(forget_code);
     VG_(track_new_mem_mmap)(replace_code);
+    VG_(track_copy_mem_remap)(move_over_code);
     VG_(atfork)(NULL, continue_parent, start_child);
     perf_map_start();
 }

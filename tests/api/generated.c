@@ -84,6 +84,18 @@ KEEP void pieces(void)
     NO_TAIL_CALL();
 }
 
+KEEP void moved_over(void)
+{
+    void *old = emit(0, 3, NULL);
+    CTRACE_NAME_CODE(old, SLOT, "old");
+    run(old, 1);
+    area = NULL;
+    EXPECT(mremap(emit(0, 5, NULL), AREA, AREA, MREMAP_MAYMOVE | MREMAP_FIXED, old), old);
+    area = NULL;
+    run(old, 10);
+    NO_TAIL_CALL();
+}
+
 KEEP void at_end_of_file(void)
 {
     area = end_of_file() - 16;
@@ -235,6 +247,7 @@ int main(int argc, char **argv)
     SCENARIO(named);
     SCENARIO(split);
     SCENARIO(pieces);
+    SCENARIO(moved_over);
     SCENARIO(at_end_of_file);
     SCENARIO(open_frame);
     SCENARIO(refused);

@@ -45,6 +45,10 @@ def test_naming_the_pieces_of_a_function_that_has_run():
         f"{UNNAMED};c": (100, 400), f"{UNNAMED};c;d": (100, 500), f"{UNNAMED};c;d;e": (100, 600)}
 
 
+def test_a_name_goes_when_other_memory_is_moved_over_it():
+    assert costs(profile(generated(), "moved_over").profile, "moved_over") == {"old": (1, 3), UNNAMED: (10, 50)}
+
+
 def test_code_just_before_the_end_of_a_mapped_file():
     assert costs(profile(generated(), "at_end_of_file").profile, "at_end_of_file") == {UNNAMED: (2, 6)}
 
