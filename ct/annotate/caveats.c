@@ -77,6 +77,19 @@ uint64_t caveats_cold_inlined_cost(struct analysis *analysis, const struct metri
     return in_tables - MIN(in_tables, in_tree);
 }
 
+char *caveats_without_lines(const struct analysis *analysis, const struct metric *metric)
+{
+    uint64_t cost = metric_value(metric, analysis->without_lines),
+             total = metric_value(metric, analysis->totals);
+    if (!cost || cost < total / 100)
+        return NULL;
+    g_autofree char *share = text_percent(cost, total);
+    return g_strdup_printf(
+        "%s of the cost shows on no line, since its lines were counted together with those of "
+        "paths that the filter drops.",
+        share);
+}
+
 char *caveats_timeline(uint64_t threshold)
 {
     if (!threshold)

@@ -14,6 +14,10 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
  * its own. Returns the difference. */
 uint64_t caveats_cold_inlined_cost(struct analysis *analysis, const struct metric *metric);
 
+/* A sentence if the filter leaves 1% or more of what it keeps without a line, or else NULL. Freed with
+ * g_free. */
+char *caveats_without_lines(const struct analysis *analysis, const struct metric *metric);
+
 /* What a timeline with this threshold leaves out. Freed with g_free. */
 char *caveats_timeline(uint64_t threshold);
 

@@ -39,6 +39,9 @@ static void note_profile(struct page *page, const struct report *report, const c
 void html_note_profiles(struct page *page, const struct report *report)
 {
     note_filter(page, report->analysis);
+    char *caveat = caveats_without_lines(report->analysis, page->metrics->pdata[0]);
+    if (caveat)
+        g_ptr_array_add(page->notes, caveat);
     note_profile(page, report, report->old ? "New profile: " : "");
     if (report->old)
         note_profile(page, report->old, "Old profile: ");

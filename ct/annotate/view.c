@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "annotate/caveats.h"
 #include "annotate/frames.h"
 #include "annotate/text.h"
 
@@ -205,6 +206,13 @@ void view_print_rest(struct view *view, uint32_t left_out)
         terminal_paragraph(&view->terminal, STYLE_DIM, "%u more; --threshold=100 shows them.", left_out);
     else
         terminal_print_limited(&view->terminal, left_out);
+}
+
+void view_warn_without_lines(struct view *view)
+{
+    g_autofree char *caveat = caveats_without_lines(view->analysis, view->primary);
+    if (caveat)
+        terminal_paragraph(&view->terminal, STYLE_WARM, "Note: %s", caveat);
 }
 
 void view_warn_newer(struct view *view, const char *path)

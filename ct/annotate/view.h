@@ -72,6 +72,9 @@ GPtrArray *view_find_functions(struct view *view, char *pattern, GError **error)
 /* A source file, or NULL. `is_newer` tells whether it changed after the profile was written. */
 const struct source *view_source(const struct view *view, uint32_t file, bool *is_newer);
 
+/* For the views of lines: says so if the filter has left much of the cost without one. */
+void view_warn_without_lines(struct view *view);
+
 void view_warn_newer(struct view *view, const char *path);
 
 /* A source line, cleaned and without its indentation; empty if there is none. Freed with g_free. */

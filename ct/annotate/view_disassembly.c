@@ -135,6 +135,7 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
     if (is_newer)
         view_warn_newer(view, source->path);
     table_print(listing.table, &view->terminal);
+    view_warn_without_lines(view);
     return true;
 }
 

@@ -134,6 +134,7 @@ static void print_lines(struct view *view, const GPtrArray *rows, uint32_t count
     g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(newer), (GCompareFunc)g_strcmp0);
     for (const GList *path = paths; path; path = path->next)
         view_warn_newer(view, path->data);
+    view_warn_without_lines(view);
 }
 
 void view_hot_lines(struct view *view, uint32_t limit)

@@ -145,6 +145,7 @@ static void print_selection(struct view *view, const struct selection *selection
             view_warn_newer(view, source->path);
         print_file(view, source, lines->pdata[file], sites->pdata[file]);
     }
+    view_warn_without_lines(view);
     if (missing->len)
         terminal_heading(&view->terminal, "Not found; name their folders with -I:");
     for (guint i = 0; i < missing->len; i++)

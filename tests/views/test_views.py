@@ -159,6 +159,15 @@ def test_an_upper_bound_is_marked_wherever_it_shows(option, marked):
     assert marked in text and text.count("is an upper bound") == 1
 
 
+@pytest.mark.parametrize("view", ["summary", "lines", "source"])
+def test_cost_that_a_filter_leaves_without_lines_is_stated(view):
+    """The two paths to `work` share one counter."""
+    text = Sketch().add("main:1;one:3", 600).add("main:1;one:3;work:9", 200).add("main:2;two:5;work:9", 100).text()
+    Path("shared.out").write_text(re.sub(r"#ct set 3 2 200\n(.*)#ct set 5 3 100", r"\1#ct set 0 2 300", text, flags=re.S))
+    assert "25.0% of the cost shows on no line" in show("shared.out", f"--view={view}", "--focus=one")
+    assert "on no line" not in show("shared.out", f"--view={view}")
+
+
 def test_parts():
     second = Sketch().add("main:4;load:31", 2500).text(part=2, trigger="later").split("creator: ctrace-1.0.0\n")[1]
     Path("parts.out").write_text(shop().text(trigger="first") + second)
