@@ -39,6 +39,8 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
                  const struct metric *metric)
 {
     const struct profile *profile = report->profile;
+    if (costs_are_zero(report->analysis->totals, profile->event_count))
+        add(sentences, lead, "the profile is empty: nothing ran while collection was on.");
     if (!report->options->part && first_part(profile) > 1)
         add(sentences, lead,
             "the run dumped several times, and the parts before part %u are missing here. They are in the "
@@ -50,8 +52,8 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
             text_percent(metric_value(metric, folded), metric_value(metric, profile->totals));
         add(sentences, lead,
             "%s of the cost is in cold paths that were folded when the tree reached --max-contexts. Totals "
-            "and each function's own figures are exact.",
-            share);
+            "and each function's own figures are exact%s.",
+            share, report->options->diff ? ", but a path that was folded on one side looks new or gone" : "");
     }
     for (const struct noted_caveat *row = noted; row < noted + G_N_ELEMENTS(noted); row++) {
         uint64_t count = profile_note(profile, row->note);

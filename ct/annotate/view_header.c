@@ -6,7 +6,6 @@
 
 #include "annotate/caveats.h"
 #include "annotate/text.h"
-#include "profile/costs.h"
 
 #define NOTE(view, ...) terminal_paragraph(&(view)->terminal, STYLE_WARM, "Note: " __VA_ARGS__)
 
@@ -94,8 +93,6 @@ static void print_asleep(struct view *view)
 static void print_notes(struct view *view)
 {
     const struct profile *profile = view->profile;
-    if (costs_are_zero(view->analysis->totals, profile->event_count))
-        NOTE(view, "the profile is empty: nothing ran while collection was on.");
     if (!profile->has_paths)
         NOTE(view, "call paths are unavailable: this file was not recorded by ctrace.");
     g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);

@@ -78,6 +78,7 @@ def test_states_folding_sleep_and_emptiness():
     Path("folded.out").write_text(text.replace("totals: 750", "#ct folded 1 5 250\n#ct folded-edge 2 5 250 250 250\n"
                                                "#ct set 0 2 250\ntotals: 1000"))
     assert "25.0% of the cost is in cold paths that were folded" in show("folded.out")
+    assert "looks new or gone" in show("--diff", "folded.out", "folded.out", width=400)
     asleep = Sketch(library=["<asleep>"]).add("main:1", 700).add("main:0;<asleep>:0;spin:5", 300).write()
     assert "30.0% was spent by threads that had declared themselves asleep" in show(asleep)
     assert "the profile is empty" in show(Sketch().add("main:1", 0).write())
@@ -163,7 +164,7 @@ def test_an_upper_bound_is_marked_wherever_it_shows(option, marked):
 def test_cost_that_a_filter_leaves_without_lines_is_stated(view):
     """The two paths to `work` share one counter."""
     text = Sketch().add("main:1;one:3", 600).add("main:1;one:3;work:9", 200).add("main:2;two:5;work:9", 100).text()
-    Path("shared.out").write_text(re.sub(r"#ct set 3 2 200\n(.*)#ct set 5 3 100", r"\1#ct set 0 2 300", text, flags=re.S))
+    Path("shared.out").write_text(text.replace("#ct set 3 2 200\n", "").replace("set 5 3 100", "set 0 2 300"))
     assert "25.0% of the cost shows on no line" in show("shared.out", f"--view={view}", "--focus=one")
     assert "on no line" not in show("shared.out", f"--view={view}")
 
