@@ -75,6 +75,9 @@ static void cursor_push(Tree *tree, uint32_t id)
 {
     Arc *arc = tree_arc(tree, id);
     tree->links[id].flags |= CONTEXT_ON_CURSOR;
+    size_t at = tree->cursor_heads.count = tree->cursor.count;
+    uint32_t head = at && arc->edge->flags & EDGE_TAIL ? tree->cursor_heads.items[at - 1] : at;
+    array_push(&tree->cursor_heads, head);
     array_push(&tree->cursor, id);
     array_push(&tree->cursor_arcs, arc);
     count_on_path(tree, arc, 1);
@@ -112,15 +115,11 @@ static void cursor_move(Tree *tree, uint32_t id)
 static uint32_t tail_cycle_target(Tree *tree, const Edge *edge)
 {
     uint32_t target = 0;
-    size_t at = tree->cursor.count - 1;
-    for (;; at--) {
-        const Edge *above = tree->cursor_arcs.items[at]->edge;
-        if (above->callee == edge->callee)
+    size_t start = tree->cursor_heads.items[tree->cursor.count - 1];
+    for (size_t at = start; edge->callee->on_path && !target && at < tree->cursor.count; at++)
+        if (tree->cursor_arcs.items[at]->edge->callee == edge->callee)
             target = tree->cursor.items[at];
-        if (!(above->flags & EDGE_TAIL) || at == 0)
-            break;
-    }
-    uint32_t head = tree->cursor.items[at];
+    uint32_t head = tree->cursor.items[start];
     if (target) {
         tree->links[head].flags |= CONTEXT_TAIL_CYCLE;
     } else if (tree->links[head].flags & CONTEXT_TAIL_CYCLE) {

@@ -74,6 +74,7 @@ typedef struct {
     Trunk *cursor_trunk;
     ARRAY(uint32_t) cursor; /* from a root down */
     ARRAY(Arc *) cursor_arcs;
+    ARRAY(uint32_t) cursor_heads; /* for each, where on the cursor its chain of tail calls starts */
     ARRAY(uint32_t) scratch;
 } Tree;
 
