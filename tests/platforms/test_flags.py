@@ -15,6 +15,8 @@ KEEP_FLAGS = """
     movups 0x39(%rsi), %xmm0 | movq %xmm0, 0x39(%rsi) | movdqu 0x39(%rsi), %xmm9 | pxor %xmm1, %xmm7
     jmp 8f; cmp %eax, %eax; 8: | {disp32} jmp 8f; cmp %eax, %eax; 8: | lea 8f(%rip), %rax; jmp *%rax; 8:
     shl %cl, %eax | rol %cl, %eax | rep stosb | inc %eax | dec %eax | cmc | setc %al | cmovc %edx, %eax
+    rol $0x39, %rax | rol %eax | rcl %eax | rcr $0x39, %rdx | incl 0x39(%rsi) | vmovdqu 0x39(%rsi), %ymm1 | vzeroupper
+    pshufd $0x39, %xmm0, %xmm1 | pcmpeqb 0x39(%rsi), %mm1; emms | addsd 0x39(%rsi), %xmm0 | psllq $0x39, %xmm1
     adc $0, %eax | sbb %eax, %eax | adc $0x39393939, %edx | sbb $0, %dl | adc %edx, %eax
 """
 # Each sets the flags in a block of its own, and goes on by another kind of exit.

@@ -11,9 +11,10 @@ VexInvalRange __real_LibVEX_Chain(VexArch arch, VexEndness endness, void *place,
 VexInvalRange __real_LibVEX_UnChain(VexArch arch, VexEndness endness, void *place, const void *target,
                                     const void *unchained);
 
-#define VEX_CHECK 0xff, 0x4d, 0x08, 0x79, 0x03, 0xff, 0x65, 0x00 /* decl 8(%rbp); jns on; jmp *(%rbp); on:   \
-                                                                  */
-#define OUR_CHECK 0xff, 0x4d, 0x08, 0x0f, 0x88                   /* decl 8(%rbp); js stub */
+#define VEX_CHECK                                                                                            \
+    0xff, 0x4d, 0x08, 0x79, 0x03, 0xff, 0x65, 0x00 /* decl 8(%rbp); jns on; jmp *(%rbp); on:                 \
+                                                    */
+#define OUR_CHECK 0xff, 0x4d, 0x08, 0x0f, 0x88     /* decl 8(%rbp); js stub */
 
 /* A stub sets the instruction pointer, has a *tag*, and ends in the *place* that the core patches. The tag is
  * `mov $n, %eax`, whose halves say how far before the place the stub and the jump's displacement are. */
