@@ -5,7 +5,10 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCES = Path(__file__).resolve().parent / "workloads"
+ROOT = Path(__file__).resolve().parent.parent
+SOURCES = ROOT / "perf/workloads"
+INPUTS = ROOT / "build/perf/inputs"  # Workloads run here,
+ENVIRONMENT = {"PATH": "/usr/bin:/bin", "PYTHONHASHSEED": "0"}  # and see only this.
 
 
 @dataclass(frozen=True)
@@ -16,11 +19,11 @@ class Input:
     source: str
     recipe: str = 'cat "$SOURCE" >"$OUTPUT"'
 
-    def prepare(self, folder: Path) -> None:
-        output, source = folder / self.name, SOURCES / self.source
+    def prepare(self) -> None:
+        output, source = INPUTS / self.name, SOURCES / self.source
         if output.exists() and output.stat().st_mtime > max(source.stat().st_mtime, Path(__file__).stat().st_mtime):
             return
-        unfinished = folder / f"{self.name}.new"
+        unfinished = INPUTS / f"{self.name}.new"
         subprocess.run(self.recipe, shell=True, check=True,
                        env={**os.environ, "SOURCE": str(source), "OUTPUT": str(unfinished)})
         unfinished.replace(output)
@@ -29,9 +32,17 @@ class Input:
 @dataclass(frozen=True)
 class Workload:
     name: str
-    command: str  # Split at spaces, and run in the folder of inputs. {cc1plus} is the compiler's path.
+    command: str  # Split at spaces. {cc1plus} is the compiler's path.
     input: Input | None = None
     batch: int = 1  # The runs in one sample, for a program too short to time once.
+
+    def prepare(self) -> list[str]:
+        """Makes the input, and returns the command."""
+        INPUTS.mkdir(parents=True, exist_ok=True)
+        if self.input:
+            self.input.prepare()
+        compiler = subprocess.check_output(["g++", "-print-prog-name=cc1plus"], text=True).strip()
+        return [word.format(cc1plus=compiler) for word in self.command.split()]
 
 
 def compiled(name: str, source: str, compiler: str) -> Workload:
