@@ -1,8 +1,9 @@
 /* A segment is counted as a whole when it starts. If one of its instructions faults, that instruction and the
  * rest did not run, and are taken back here.
  *
- * The core's instruction pointer is exact only at a memory access, and only once the program has a handler
- * for faults. Otherwise it is some earlier instruction of the block; docs/limits.md has the consequence. */
+ * The core's instruction pointer is exact at a division, and at a memory access once the program has a
+ * handler for faults. Otherwise it is some earlier instruction of the block; docs/limits.md has the
+ * consequence. */
 #ifndef TOOL_FAULTS_H
 #define TOOL_FAULTS_H
 

@@ -316,6 +316,19 @@ static bool add_exit(Translation *translation, const IRStmt *exit)
     return true;
 }
 
+/* A division can fault, and faults.h then needs its address. VEX keeps that only for accesses to memory, and
+ * would put the division off until its result is used. */
+static void add_division(Translation *translation, IRStmt *division)
+{
+    IRSB *out = translation->out;
+    addStmtToIRSB(out, IRStmt_Put(out->offsIP, ir_word(translation->unredirected)));
+    addStmtToIRSB(out, division);
+    IRExpr *result = IRExpr_RdTmp(division->Ist.WrTmp.tmp);
+    if (typeOfIRExpr(out->tyenv, result) == Ity_I128)
+        result = ir_assign(out, Ity_I64, IRExpr_Unop(Iop_128to64, result));
+    addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, unread), result));
+}
+
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
@@ -364,7 +377,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
         if (stack_moves_see(&translation.moves, statement) && !translation.old_sp)
             translation.old_sp =
                 ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, registers.ARCH_SP), IR_WORD));
-        addStmtToIRSB(out, statement);
+        if (ir_divides(statement))
+            add_division(&translation, statement);
+        else
+            addStmtToIRSB(out, statement);
     }
     end_block(&translation);
     return shortcuts_finish_block(out, closure->nraddr, wants_all_registers());

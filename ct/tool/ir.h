@@ -30,6 +30,14 @@ static inline Addr ir_address(const IRConst *constant)
     return constant->tag == Ico_U64 ? (Addr)constant->Ico.U64 : constant->Ico.U32;
 }
 
+/* Whether the statement is one of the divisions of amd64 and x86, which can fault. */
+static inline bool ir_divides(const IRStmt *statement)
+{
+    const IRExpr *value = statement->tag == Ist_WrTmp ? statement->Ist.WrTmp.data : NULL;
+    return value && value->tag == Iex_Binop && value->Iex.Binop.op >= Iop_DivModU64to32 &&
+           value->Iex.Binop.op <= Iop_DivModS128to64;
+}
+
 /* Tells VEX that the helper reads and writes these bytes of the registers. */
 static inline void ir_declare_modified(IRDirty *call, UShort offset, UShort size)
 {

@@ -24,6 +24,7 @@ typedef struct {
     VexGuestArchState registers;
     Live live;
     TapePosition position; /* zero whenever generated code is not running */
+    uint64_t unread;       /* a write here makes VEX compute a value on the spot */
 } Guest;
 
 static inline char *state_base(uint32_t plane)

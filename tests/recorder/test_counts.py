@@ -92,9 +92,28 @@ def test_total_equals_lackeys(name, faults):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("faulting", ["div %ecx", "mov %eax, (%rcx)"])
-def test_a_fatal_fault_is_exact_with_all_registers_kept(faulting):
+@pytest.mark.parametrize("faulting, options", [
+    ("div %ecx", []), ("idiv %rcx", []), ("mov %eax, (%rcx)", ["--px-file-backed=allregs-at-mem-access"])])
+def test_a_fatal_fault_is_exact(faulting, options):
     program = compile_text(f".globl main; .type main, @function\nmain: xor %ecx, %ecx; inc %eax; inc %edx; {faulting}\n"
-                           "inc %eax; ret\n.size main, . - main\n", "-static", "-znoexecstack", name="fault.s")
-    result = ctrace("--px-file-backed=allregs-at-each-insn", program, status=None)
+                           "mov %eax, -8(%rsp); inc %eax; ret\n.size main, . - main\n", "-static", "-znoexecstack", name="fault.s")
+    result = ctrace(*options, program, status=None)
     assert result.returncode < 0 and function(report(result.profile), "main")["self"]["Ir"] == 3
+
+
+def test_a_division_by_zero_with_a_handler_is_exact():
+    program = compile_text("""
+        #include <setjmp.h>
+        #include <signal.h>
+        sigjmp_buf back;
+        void handler(int signo) { siglongjmp(back, 1); }
+        void divide(void);
+        asm(".type divide, @function; divide: xor %ecx, %ecx; inc %eax; inc %edx; div %ecx; mov %eax, -8(%rsp); ret;"
+            ".size divide, . - divide");
+        int main(void) {
+            signal(SIGFPE, handler);
+            for (volatile int i = 0; i < 10; i++)
+                if (!sigsetjmp(back, 1))
+                    divide();
+        }""")
+    assert function(report(ctrace(program).profile), "divide")["self"]["Ir"] == 10 * 3
