@@ -2,6 +2,7 @@
 
 #include "tool/amd64/dead_writes.h"
 #include "tool/amd64/emit.h"
+#include "tool/amd64/flag_use.h"
 #include "libvex.h"
 #include "pub_tool_tooliface.h"
 
@@ -59,8 +60,10 @@ void shortcuts_init(void)
 {
     shortcuts.thorough = VG_(clo_sanity_level) > 1;
 #if defined(VGA_amd64)
-    if (!shortcuts.thorough)
+    if (!shortcuts.thorough) {
         emit_init();
+        flag_use_init();
+    }
 #endif
     static const Observer observer = {.switched = drop_stale_resumes};
     recorder_observe(&recorder, &observer);

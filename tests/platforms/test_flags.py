@@ -1,8 +1,10 @@
 """On amd64 the flags are not stored if the code that follows sets them anew. The CPU itself says what is right."""
 
+from pathlib import Path
+
 import pytest
 
-from support import compile_text, ctrace, run
+from support import compile_program, compile_text, ctrace, run
 
 # Bytes of 0x39 are opcodes of `cmp`, so a look ahead that mistakes a length finds the flags set anew.
 KEEP_FLAGS = """
@@ -40,3 +42,11 @@ def test_flags_reach_later_blocks_as_on_the_cpu():
     native = run(program).stdout.split()
     assert len(native) == len(cases) and len(set(native)) > 3
     assert dict(zip(cases, ctrace(program).stdout.split())) == dict(zip(cases, native))
+
+
+@pytest.mark.every_valgrind
+@pytest.mark.parametrize("source, expected", [("flags_retry.c", "0110\n"), ("flags_patched.c", "010\n")])
+def test_flags_reach_a_reader_that_the_look_ahead_does_not_meet(source, expected):
+    program = compile_program(Path(__file__).with_name(source), "-O1")
+    assert run(program).stdout == expected
+    assert ctrace(program).stdout == expected

@@ -11,10 +11,10 @@ VexInvalRange __real_LibVEX_Chain(VexArch arch, VexEndness endness, void *place,
 VexInvalRange __real_LibVEX_UnChain(VexArch arch, VexEndness endness, void *place, const void *target,
                                     const void *unchained);
 
-#define VEX_CHECK                                                                                            \
-    0xff, 0x4d, 0x08, 0x79, 0x03, 0xff, 0x65, 0x00 /* decl 8(%rbp); jns on; jmp *(%rbp); on:                 \
-                                                    */
-#define OUR_CHECK 0xff, 0x4d, 0x08, 0x0f, 0x88     /* decl 8(%rbp); js stub */
+/* The event check starts each block, and counts down the thread's time slice.
+ * VEX's is `decl 8(%rbp); jns on; jmp *(%rbp); on:`, and ours is `decl 8(%rbp); js stub`. */
+#define VEX_CHECK 0xff, 0x4d, 0x08, 0x79, 0x03, 0xff, 0x65, 0x00
+#define OUR_CHECK 0xff, 0x4d, 0x08, 0x0f, 0x88
 
 /* A stub sets the instruction pointer, has a *tag*, and ends in the *place* that the core patches. The tag is
  * `mov $n, %eax`, whose halves say how far before the place the stub and the jump's displacement are. */
@@ -22,7 +22,7 @@ enum { CHECK_LENGTH = 9, TAG = 0xb8, TAG_LENGTH = 5, PLACE_LENGTH = 13, JUMP_OVE
 enum { LONGEST_STUB = 17 + TAG_LENGTH + PLACE_LENGTH };
 
 typedef struct {
-    Int displacement; /* the offset of the jump's */
+    Int displacement; /* where in the block the jump to the stub has its displacement */
     Addr target;
     UChar place[PLACE_LENGTH]; /* zeros for the event check */
 } Exit;
@@ -48,7 +48,7 @@ Int __wrap_LibVEX_evCheckSzB(VexArch arch)
     return __real_LibVEX_evCheckSzB(arch) + state.enabled;
 }
 
-/* The end of `mov $target, %r11; mov %r11, rip(%rbp)`, if a place follows that ends at `end`. */
+/* If the code up to `end` is `mov $target, %r11; mov %r11, rip(%rbp)` and a place, returns that place. */
 static const UChar *read_exit(const UChar *code, const UChar *end, Addr *target)
 {
     bool is_short = end - code == 14 + PLACE_LENGTH && IS(code, 0x49, 0xc7, 0xc3);

@@ -3,13 +3,37 @@
 #include "tool/amd64/bytes.h"
 #include "tool/objects.h"
 #include "pub_tool_aspacemgr.h"
+#include "pub_tool_tooliface.h"
 
 enum { MOST_INSTRUCTIONS = 24, MOST_PREFIXES = 4, LONGEST_INSTRUCTION = 16 };
+
+static bool patches_code;
+
+/* A block depends on the code that was looked at for it, but the core discards it only for a change to its
+ * own. So once the program makes a file's code writable, all is translated again, with no looking ahead. */
+static void note_protection(Addr start, SizeT size, Bool readable, Bool writable, Bool executable)
+{
+    (void)readable, (void)executable;
+    for (Addr address = start; writable && !patches_code && address - start < size;) {
+        const NSegment *segment = VG_(am_find_nsegment)(address);
+        if (!segment)
+            return;
+        address = segment->end + 1;
+        patches_code = segment->kind == SkFileC && segment->hasT;
+        if (patches_code)
+            VG_(discard_translations)(VKI_PAGE_SIZE, UINTPTR_MAX - VKI_PAGE_SIZE, "ctrace");
+    }
+}
+
+void flag_use_init(void)
+{
+    VG_(track_change_mem_mprotect)(note_protection);
+}
 
 FlagUse flag_use_around(Addr address)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
-    if (!segment || segment->kind != SkFileC || !segment->hasR || segment->hasW)
+    if (patches_code || !segment || segment->kind != SkFileC || !segment->hasR || segment->hasW)
         return (FlagUse){0, 0};
     FlagUse code = {segment->start, segment->end - LONGEST_INSTRUCTION};
     return objects_mapping(address)->object->generated ? (FlagUse){0, 0} : code;

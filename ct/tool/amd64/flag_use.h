@@ -10,6 +10,8 @@ typedef struct {
     Addr start, end;
 } FlagUse;
 
+void flag_use_init(void);
+
 /* The mapping around `address` if it is an ELF file's and read-only, since other code can change. Else
  * nothing. */
 FlagUse flag_use_around(Addr address);
