@@ -16,8 +16,9 @@
 
 static struct {
     bool on;
-    bool lean_registers; /* only the stack pointer is up to date at a fault, and the user did not ask for that
-                          */
+    /* Only the stack pointer is up to date at a fault: no handler can see more, and the user asked for no
+     * more. */
+    bool lean_registers;
 } setting;
 
 typedef struct {
@@ -71,12 +72,6 @@ void instrument_expect_faults(void)
     setting.lean_registers = false;
     VG_(clo_px_file_backed) = VexRegUpd_INVALID;
     discard_all();
-}
-
-static bool wants_all_registers(void)
-{
-    return VG_(clo_vex_control).iropt_register_updates_default > VexRegUpdUnwindregsAtMemAccess ||
-           VG_(clo_px_file_backed) > VexRegUpdUnwindregsAtMemAccess;
 }
 
 static bool only_raises_signal(const IRStmt *exit)
@@ -383,5 +378,5 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             addStmtToIRSB(out, statement);
     }
     end_block(&translation);
-    return shortcuts_finish_block(out, closure->nraddr, wants_all_registers());
+    return shortcuts_finish_block(out, closure->nraddr, !setting.lean_registers);
 }

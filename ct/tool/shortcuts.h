@@ -10,7 +10,8 @@
 
 void shortcuts_init(void);
 /* Every block must end up here, instrumented or not. `start` is its guest address, before redirection.
- * Without `exact_flags`, flags that the program will not read may be left stale. */
+ * Without `exact_flags`, flags that the program will not read may be left stale. That is safe only
+ * while no handler can resume the program in mid-block after a fault. */
 IRSB *shortcuts_finish_block(IRSB *block, Addr start, bool exact_flags);
 
 /* These return false if the caller must do it in plain IR. */

@@ -2,7 +2,6 @@
 
 #include "tool/amd64/flag_use.h"
 #include "tool/state.h"
-#include "pub_tool_options.h"
 
 /* VEX keeps the flags as four words: the last operation that set them, two operands, and the old flags. */
 enum { FLAGS = offsetof(Guest, registers.guest_CC_OP), FLAGS_END = FLAGS + 4 * sizeof(ULong) };
@@ -38,16 +37,11 @@ static void remove_unused_operands(IRSB *block)
     }
 }
 
-static bool may_divide(IROp op)
-{
-    return op >= Iop_DivU32 && op < Iop_8Uto16;
-}
-
 static bool needs_instruction_pointer(const IRStmt *statement)
 {
     if (statement->tag == Ist_WrTmp) {
         const IRExpr *value = statement->Ist.WrTmp.data;
-        return value->tag == Iex_Load || (value->tag == Iex_Binop && may_divide(value->Iex.Binop.op)) ||
+        return value->tag == Iex_Load || ir_divides(statement) ||
                (value->tag == Iex_Get && value->Iex.Get.offset == offsetof(Guest, registers.guest_RIP));
     }
     return statement->tag != Ist_NoOp && statement->tag != Ist_IMark && statement->tag != Ist_AbiHint &&
@@ -70,50 +64,13 @@ static UInt flags_read_at(const FlagUse *code, IRJumpKind kind, const IRConst *t
     return known && flag_use_is_none(code, ir_address(target)) ? 0 : ALL_FLAGS;
 }
 
-static bool is_load(const IRStmt *statement)
-{
-    return statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load;
-}
-
-static bool accesses_memory(const IRStmt *statement)
-{
-    if (statement->tag == Ist_Dirty)
-        return statement->Ist.Dirty.details->mFx != Ifx_None;
-    return is_load(statement) || statement->tag == Ist_Store || statement->tag == Ist_CAS ||
-           statement->tag == Ist_LoadG || statement->tag == Ist_StoreG;
-}
-
 /* Whether the instruction that holds this statement has loaded anything by then. */
 static bool follows_load(const IRSB *block, Int index)
 {
     for (; index >= 0 && block->stmts[index]->tag != Ist_IMark; index--)
-        if (is_load(block->stmts[index]))
+        if (block->stmts[index]->tag == Ist_WrTmp && block->stmts[index]->Ist.WrTmp.data->tag == Iex_Load)
             return true;
     return false;
-}
-
-/* Whether a handler may repair a fault, so that the program goes on from the middle of a block. Until the
- * program has one, instrument.c has VEX keep no register but the stack pointer up to date. */
-static bool faults_may_resume(void)
-{
-    return VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess;
-}
-
-/* VEX puts a load off until its value is needed, if that is only once, as it is with the flags gone. A fault
- * would then find registers that later instructions wrote. VEX moves nothing past a hint, which has no code.
- */
-static void pin_loads(IRSB *block)
-{
-    IRStmt **statements = block->stmts;
-    Int count = block->stmts_used;
-    block->stmts_size = 2 * count + 1;
-    block->stmts = LibVEX_Alloc(block->stmts_size * sizeof(IRStmt *));
-    block->stmts_used = 0;
-    for (Int i = 0; i < count; i++) {
-        addStmtToIRSB(block, statements[i]);
-        if (is_load(statements[i]))
-            addStmtToIRSB(block, IRStmt_AbiHint(ir_word(0), 0, ir_word(0)));
-    }
 }
 
 static void remove_dead_flags(IRSB *block, Addr start)
@@ -121,8 +78,7 @@ static void remove_dead_flags(IRSB *block, Addr start)
     FlagUse code = flag_use_around(start);
     UInt live = flags_read_at(&code, block->jumpkind,
                               block->next->tag == Iex_Const ? block->next->Iex.Const.con : NULL);
-    bool tested = false;     /* a conditional exit follows */
-    bool may_resume = false; /* at the instruction that holds the statement */
+    bool tested = false;
     for (Int i = block->stmts_used - 1; i >= 0; i--) {
         const IRStmt *statement = block->stmts[i];
         UInt word = statement->tag == Ist_Put ? flag_word(statement->Ist.Put.offset) : 0;
@@ -133,13 +89,6 @@ static void remove_dead_flags(IRSB *block, Addr start)
             tested = true;
             if (live != ALL_FLAGS)
                 live |= flags_read_at(&code, statement->Ist.Exit.jk, statement->Ist.Exit.dst);
-        } else if (statement->tag == Ist_IMark) {
-            /* After a fault, a new block starts here, which has only the stored flags to go by. */
-            if (may_resume && live != ALL_FLAGS && !flag_use_is_none(&code, statement->Ist.IMark.addr))
-                live = ALL_FLAGS;
-            may_resume = false;
-        } else if (faults_may_resume()) {
-            may_resume |= accesses_memory(statement);
         }
         live = (live & ~word) | flags_read_by(statement);
     }
@@ -171,7 +120,5 @@ void dead_writes_remove(IRSB *block, Addr start, bool exact_flags)
     remove_unused_operands(block);
     if (!exact_flags)
         remove_dead_flags(block, start);
-    if (!exact_flags && faults_may_resume())
-        pin_loads(block);
     place_instruction_pointer(block, start);
 }
