@@ -96,7 +96,8 @@ def test_total_equals_lackeys(name, faults):
     ("div %ecx", []), ("idiv %rcx", []), ("mov %eax, (%rcx)", ["--px-file-backed=allregs-at-mem-access"])])
 def test_a_fatal_fault_is_exact(faulting, options):
     program = compile_text(f".globl main; .type main, @function\nmain: xor %ecx, %ecx; inc %eax; inc %edx; {faulting}\n"
-                           "mov %eax, -8(%rsp); inc %eax; ret\n.size main, . - main\n", "-static", "-znoexecstack", name="fault.s")
+                           "mov %eax, -8(%rsp); inc %eax; ret\n.size main, . - main\n",
+                           "-static", "-znoexecstack", name="fault.s")
     result = ctrace(*options, program, status=None)
     assert result.returncode < 0 and function(report(result.profile), "main")["self"]["Ir"] == 3
 
