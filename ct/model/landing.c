@@ -221,5 +221,5 @@ void landing_adopt(Recorder *recorder, Function *function)
     bool at_root = recorder->top == recorder->stack->frames;
     Edge *edge = code_edge(&recorder->code, caller, (ObjectOffset){0}, function, at_root ? 0 : EDGE_TAIL);
     Frame frame = at_root ? (Frame){.outer_sp = SP_NEVER_LEFT} : landing_chained_frame(recorder);
-    recorder_enter(recorder, edge, frame, false);
+    recorder_enter(recorder, edge, &frame, false);
 }

@@ -39,7 +39,8 @@ void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event)
 void recorder_charge(Recorder *recorder)
 {
     bool collecting = recorder->stack && recorder->thread->collecting;
-    NOTIFY(recorder, drain);
+    if (recorder->drain)
+        recorder->drain();
     uint64_t cost = recorder->clock - recorder->charged;
     recorder->charged = recorder->clock;
     if (!collecting) {
@@ -90,17 +91,23 @@ void recorder_make_room(Recorder *recorder)
         fold(recorder);
 }
 
-Frame *recorder_push(Recorder *recorder, Frame frame)
+static inline Frame *add_frame(Recorder *recorder)
 {
     if (LIKELY_FALSE(recorder->top == recorder->last)) {
         Stack *stack = recorder->stack;
         size_t count = stack->capacity;
-        stack->frames = memory_grow(stack->frames, &stack->capacity, sizeof frame);
+        stack->frames = memory_grow(stack->frames, &stack->capacity, sizeof(Frame));
         recorder->top = &stack->frames[count - 1];
         recorder->last = &stack->frames[stack->capacity - 1];
     }
-    *++recorder->top = frame;
-    return recorder->top;
+    return ++recorder->top;
+}
+
+Frame *recorder_push(Recorder *recorder, const Frame *frame)
+{
+    Frame *top = add_frame(recorder);
+    *top = *frame;
+    return top;
 }
 
 static inline void announce_leave(Recorder *recorder, Stack *stack, Frame *frame)
@@ -117,29 +124,33 @@ void recorder_leave_to(Recorder *recorder, const Frame *frame)
 }
 
 /* Ends the chain of tail calls on top, and its head too if `callee` is about to take the head's place. */
-static void end_tail_chain(Recorder *recorder, const Function *callee, Frame *replacement)
+static void end_tail_chain(Recorder *recorder, const Function *callee, uintptr_t *callee_flags)
 {
     Frame *head = recorder->top;
     while ((head->flags & (FRAME_CHAINED | FRAME_LABEL)) == FRAME_CHAINED)
         head--;
     if (!(head->flags & (FRAME_LABEL | FRAME_INTERNAL)) && recorder_function(recorder, head) == callee) {
-        replacement->flags &= ~(uintptr_t)FRAME_CHAINED;
+        *callee_flags &= ~(uintptr_t)FRAME_CHAINED;
         head--;
     }
     recorder_leave_to(recorder, head);
 }
 
-Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call)
+Frame *recorder_enter(Recorder *recorder, Edge *edge, const Frame *frame, bool is_call)
 {
     Tree *tree = &recorder->tree;
     recorder_make_room(recorder);
     Context *entered = tree_child(tree, recorder->top->context, edge);
-    frame.context = tree_follow(tree, entered);
-    frame.entered = recorder->clock;
-    if (frame.context != entered && edge->flags & EDGE_TAIL)
-        end_tail_chain(recorder, edge->callee, &frame);
+    Context *context = tree_follow(tree, entered);
+    uintptr_t flags = frame->flags;
+    if (context != entered && edge->flags & EDGE_TAIL)
+        end_tail_chain(recorder, edge->callee, &flags);
 
-    Frame *top = recorder_push(recorder, frame);
+    /* Field by field, since a wider copy of what the caller has just written would stall the CPU. */
+    Frame *top = add_frame(recorder);
+    *top = (Frame){
+        frame->outer_sp,    frame->return_address, context, flags, frame->resume, .entered = recorder->clock,
+        .site = frame->site};
     if (LIKELY_FALSE(edge->callee->kind == FUNCTION_STUB)) {
         /* No call site was seen to lead here, so the stubs pay for themselves. */
         top->flags |= FRAME_STUB;

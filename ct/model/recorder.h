@@ -29,8 +29,6 @@ typedef struct Thread {
 
 /* What a feature hears of the general path. Any member may be NULL. */
 typedef struct {
-    /* Buffered events must be charged now, since contexts and planes may be about to move. */
-    void (*drain)(void);
     /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted.
      * Without `is_call`, the frame was found already open. */
     void (*enter)(Frame *frame, Function *function, bool is_call);
@@ -65,6 +63,8 @@ typedef struct {
     Address return_slot; /* how far a call moves the stack pointer */
     /* Whether the program's stack still holds this return address. NULL where that cannot be told. */
     bool (*frame_is_intact)(Address outer_sp, Address return_address);
+    /* Charges buffered events, since contexts and planes may be about to move. NULL if there are none. */
+    void (*drain)(void);
     ARRAY(const Observer *) observers;
 
     Thread *thread;
@@ -116,11 +116,11 @@ static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)
 /* Folds the tree if it is full. Contexts may move. */
 void recorder_make_room(Recorder *recorder);
 /* Pushes `frame` as it is. Frames may move. */
-Frame *recorder_push(Recorder *recorder, Frame frame);
-/* Pushes `frame` with the context that `edge` leads to from the top one, and counts a call if `is_call`. A
- * tail call that closes a cycle first ends the chain that it came by, and stubs get a FRAME_STUB with no
- * site. Frames and contexts may move. */
-Frame *recorder_enter(Recorder *recorder, Edge *edge, Frame frame, bool is_call);
+Frame *recorder_push(Recorder *recorder, const Frame *frame);
+/* Pushes a copy of `frame` with the context that `edge` leads to from the top one, and counts a call if
+ * `is_call`. A tail call that closes a cycle first ends the chain that it came by, and stubs get a FRAME_STUB
+ * with no site. Frames and contexts may move. */
+Frame *recorder_enter(Recorder *recorder, Edge *edge, const Frame *frame, bool is_call);
 /* Ends the frames above `frame`. */
 void recorder_leave_to(Recorder *recorder, const Frame *frame);
 /* Gives the frames above `frame` the contexts that their paths have under `to` instead of `from`. */

@@ -29,7 +29,7 @@ void splice_insert_label(Recorder *recorder, const Frame *below, Edge *edge, boo
                    .entered = recorder->clock};
 
     size_t above = recorder->top - below;
-    Frame *place = recorder_push(recorder, label) - above;
+    Frame *place = recorder_push(recorder, &label) - above;
     for (Frame *frame = recorder->top; frame > place; frame--)
         *frame = frame[-1];
     *place = label;

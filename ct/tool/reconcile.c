@@ -56,28 +56,28 @@ static void enter_first_frame(Function *function, Address sp, bool at_entry)
 {
     Function *root = recorder_function(&recorder, recorder.top);
     Frame frame = {.outer_sp = at_entry && root ? sp + ARCH_RETURN_SLOT : SP_NEVER_LEFT};
-    recorder_enter(&recorder, code_edge(&recorder.code, root, (ObjectOffset){0}, function, 0), frame,
+    recorder_enter(&recorder, code_edge(&recorder.code, root, (ObjectOffset){0}, function, 0), &frame,
                    at_entry);
 }
 
 /* Enters the link's callee in `frame`. A stub only holds the frame for the function behind it. */
-static void enter_link(const Link *link, Frame frame, Address sp)
+static void enter_link(const Link *link, Frame *frame, Address sp)
 {
     if (link->edge->callee->kind == FUNCTION_STUB) {
-        frame.context = recorder.top->context;
-        frame.flags |= FRAME_STUB;
-        frame.stub_sp = sp;
-        frame.stub_edge = link->edge;
-        frame.site = link->site;
+        frame->context = recorder.top->context;
+        frame->flags |= FRAME_STUB;
+        frame->stub_sp = sp;
+        frame->stub_edge = link->edge;
+        frame->site = link->site;
         recorder_push(&recorder, frame);
     } else if (link->internal) {
         /* Where a call leaves the stack pointer alone, one that serves as a jump shows by recurring. */
         const Frame *open = recorder.top;
-        for (; open->flags & FRAME_INTERNAL && open->outer_sp == frame.outer_sp; open--)
-            if (open->return_address == frame.return_address)
+        for (; open->flags & FRAME_INTERNAL && open->outer_sp == frame->outer_sp; open--)
+            if (open->return_address == frame->return_address)
                 recorder_leave_to(&recorder, open - 1);
-        frame.context = recorder.top->context;
-        frame.flags |= FRAME_INTERNAL;
+        frame->context = recorder.top->context;
+        frame->flags |= FRAME_INTERNAL;
         recorder_push(&recorder, frame);
     } else {
         recorder_enter(&recorder, link->edge, frame, true);
@@ -102,11 +102,12 @@ static void land(const Landing *landing, const Link *link)
         return;
     case LANDING_TAIL_CALL: {
         Function *caller = recorder_function(&recorder, recorder.top);
+        Frame frame = landing_chained_frame(&recorder);
         if (link && link->edge->caller == caller) {
-            enter_link(link, landing_chained_frame(&recorder), landing->sp);
+            enter_link(link, &frame, landing->sp);
         } else {
             Edge *edge = code_edge(&recorder.code, caller, (ObjectOffset){0}, landing->function, EDGE_TAIL);
-            recorder_enter(&recorder, edge, landing_chained_frame(&recorder), landing->at_entry);
+            recorder_enter(&recorder, edge, &frame, landing->at_entry);
         }
         return;
     }
@@ -165,8 +166,8 @@ void reconcile_call(Link *link, Address sp)
         }
         landing_adopt(&recorder, link->edge->caller);
     }
-    enter_link(link,
-               (Frame){outer_sp, link->return_address, .flags = link->site->careful ? FRAME_CAREFUL : 0}, sp);
+    enter_link(
+        link, &(Frame){outer_sp, link->return_address, .flags = link->site->careful ? FRAME_CAREFUL : 0}, sp);
     if (LIKELY_FALSE(options.verify_stack))
         unwind_verify(VG_(get_running_tid)());
 }
@@ -195,7 +196,7 @@ static void pass_on(Address target, Address sp)
     }
     frame.resume = top->resume;
     recorder_leave_to(&recorder, top - 1);
-    enter_link(link, frame, sp);
+    enter_link(link, &frame, sp);
 }
 
 void reconcile_leave_stub(Address target, Address sp)
@@ -222,10 +223,12 @@ void reconcile_jump(Link *link, Address sp)
         return;
     }
     recorder_charge(&recorder);
-    if (frame_is_gone && link->at_entry && !moved)
-        enter_link(link, landing_chained_frame(&recorder), sp);
-    else
+    if (frame_is_gone && link->at_entry && !moved) {
+        Frame frame = landing_chained_frame(&recorder);
+        enter_link(link, &frame, sp);
+    } else {
         land(&(Landing){callee, link->target, sp, link->at_entry, false}, link);
+    }
 }
 
 const void *reconcile_return(Address target, Address sp)

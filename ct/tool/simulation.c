@@ -130,8 +130,9 @@ void simulation_init(void)
     HierarchyOptions caches = options.cache_sim ? choose_caches() : (HierarchyOptions){0};
     tape_init(&tape, options.cache_sim ? &caches : NULL);
 
-    static const Observer observer = {.drain = drain, .pin = pin_loaders, .moved = move_loaders};
+    static const Observer observer = {.pin = pin_loaders, .moved = move_loaders};
     recorder_observe(&recorder, &observer);
+    recorder.drain = drain;
     VG_(atfork)(NULL, NULL, start_child);
 }
 

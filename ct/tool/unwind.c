@@ -152,7 +152,7 @@ static void start_handler(Function *root, Function *handler, Address base)
         stack->interrupted->handler = NULL;
     stack->interrupted = NULL;
     recorder_enter(&recorder, code_edge(&recorder.code, root, (ObjectOffset){0}, handler, 0),
-                   (Frame){.outer_sp = base}, false);
+                   &(Frame){.outer_sp = base}, false);
 }
 
 static void start_stack(ThreadId tid, Address sp, Address outermost_sp)
@@ -190,7 +190,7 @@ void unwind_rebuild(ThreadId tid, Address address, Address sp)
         Frame frame = {step->outer_sp, step->return_address, .flags = step->scanned ? FRAME_SCANNED : 0};
         if (!code_map_returns_within(&caller, step->return_address))
             frame.flags |= FRAME_CAREFUL;
-        recorder_enter(&recorder, edge, frame, false);
+        recorder_enter(&recorder, edge, &frame, false);
         caller = callee;
     }
     array_release(&steps);

@@ -43,13 +43,14 @@ Address machine_call(Machine *machine, int callee, int site)
     Recorder *recorder = &machine->recorder;
     Address above = recorder->top->outer_sp < SP_NEVER_LEFT ? recorder->top->outer_sp : recorder->stack->base;
     Frame frame = {.outer_sp = above - MACHINE_FRAME, .return_address = site};
-    return recorder_enter(recorder, edge_to(machine, callee, site, 0), frame, true)->outer_sp;
+    return recorder_enter(recorder, edge_to(machine, callee, site, 0), &frame, true)->outer_sp;
 }
 
 void machine_tail_call(Machine *machine, int callee)
 {
     Recorder *recorder = &machine->recorder;
-    recorder_enter(recorder, edge_to(machine, callee, 1, EDGE_TAIL), landing_chained_frame(recorder), true);
+    Frame frame = landing_chained_frame(recorder);
+    recorder_enter(recorder, edge_to(machine, callee, 1, EDGE_TAIL), &frame, true);
 }
 
 void machine_return(Machine *machine)

@@ -34,7 +34,7 @@ static void run(uint64_t instructions)
 static void call(Function *function)
 {
     Function *caller = recorder_function(&recorder, recorder.top);
-    recorder_enter(&recorder, code_edge(&recorder.code, caller, (ObjectOffset){1}, function, 0), (Frame){0},
+    recorder_enter(&recorder, code_edge(&recorder.code, caller, (ObjectOffset){1}, function, 0), &(Frame){0},
                    true);
 }
 
