@@ -64,6 +64,12 @@ void view_number_cell(struct table *table, uint32_t number)
     table_take(table, STYLE_PLAIN, number ? g_strdup_printf("%u", number) : g_strdup(""));
 }
 
+void view_input_cell(const struct view *view, struct table *table, uint32_t input)
+{
+    const struct profile *profile = view->profile;
+    table_cell(table, STYLE_PLAIN, profile->inputs.end > 2 ? profile_input(profile, input)->path : "");
+}
+
 char *view_name(const struct view *view, uint32_t id)
 {
     return frames_name(profile_function(view->profile, id), view->options->full_names);

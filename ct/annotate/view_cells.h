@@ -18,6 +18,8 @@ void view_count_cell(struct table *table, uint64_t count);
 
 /* The number of a thread or a part; likewise empty for 0. */
 void view_number_cell(struct table *table, uint32_t number);
+/* The file that an input came from; empty if there is only one. */
+void view_input_cell(const struct view *view, struct table *table, uint32_t input);
 
 /* A function's name as the options want it. It is not escaped, and is freed with g_free. */
 char *view_name(const struct view *view, uint32_t id);

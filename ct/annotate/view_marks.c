@@ -49,8 +49,7 @@ bool view_marks(struct view *view, GError **error G_GNUC_UNUSED)
         table_take(table, STYLE_PLAIN, text_count(mark->clock));
         view_count_cell(table, last ? clock_between(view->profile, last, mark) : 0);
         last = mark;
-        table_cell(table, STYLE_PLAIN,
-                   view->profile->inputs.end > 2 ? profile_input(view->profile, mark->input)->path : "");
+        view_input_cell(view, table, mark->input);
         view_number_cell(table, mark->thread);
         table_cell(table, STYLE_BOLD, mark->name);
         table_cell(table, STYLE_PLAIN, mark->payload);

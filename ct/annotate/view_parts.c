@@ -55,8 +55,7 @@ bool view_parts(struct view *view, GError **error)
         view_cost_cells(view, table, is_filtered ? totals + (size_t)i * profile->event_count : part->totals);
         view_number_cell(table, part->number);
         view_number_cell(table, part->thread);
-        table_cell(table, STYLE_PLAIN,
-                   profile->inputs.end > 2 ? profile_input(profile, part->input)->path : "");
+        view_input_cell(view, table, part->input);
         table_cell(table, STYLE_PLAIN, part->trigger);
     }
     table_print(table, &view->terminal);

@@ -40,6 +40,11 @@ static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord
     return VG_(do_syscall)(number, first, second, third, fourth, 0, 0, 0, 0);
 }
 
+static inline void core_discard_all(void)
+{
+    VG_(discard_translations)(VKI_PAGE_SIZE, UINTPTR_MAX - VKI_PAGE_SIZE, "ctrace");
+}
+
 /* A formatted text, to be given back with host_release. */
 char *core_format(const char *format, ...) PRINTF_CHECK(1, 2);
 /* The same with control characters escaped. */

@@ -48,11 +48,6 @@ void instrument_init(void)
     shortcuts_init();
 }
 
-static void discard_all(void)
-{
-    VG_(discard_translations)(VKI_PAGE_SIZE, UINTPTR_MAX - VKI_PAGE_SIZE, "ctrace");
-}
-
 bool instrument_is_on(void)
 {
     return setting.on;
@@ -62,7 +57,7 @@ void instrument_switch(bool on)
 {
     setting.on = on;
     simulation_flush_caches();
-    discard_all();
+    core_discard_all();
 }
 
 void instrument_expect_faults(void)
@@ -71,7 +66,7 @@ void instrument_expect_faults(void)
         return;
     setting.lean_registers = false;
     VG_(clo_px_file_backed) = VexRegUpd_INVALID;
-    discard_all();
+    core_discard_all();
 }
 
 static bool only_raises_signal(const IRStmt *exit)

@@ -3,7 +3,7 @@
  *
  * - The flags, if the code that follows sets them anew (flag_use.h), unless `exact_flags` is asked for.
  * - The instruction pointer, except before what can fault or call a helper. The block is entered with a stale
- * one (exits.h), and gets a write of `start` if it needs that. */
+ *   one (exits.h), and gets a write of `start` if it needs that. */
 #ifndef TOOL_AMD64_DEAD_WRITES_H
 #define TOOL_AMD64_DEAD_WRITES_H
 

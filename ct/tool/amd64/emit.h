@@ -5,9 +5,9 @@
  * register that nothing reads.
  *
  * - An increment becomes one instruction instead of four statements, which also halves the time to translate
- * it.
+ *   it.
  * - A call pushes the CPU's own stack of return addresses, and a return pops it, so that returns are
- * predicted.
+ *   predicted.
  * - An indirect jump looks in the core's cache by itself, so that each has its own history in the predictor.
  * - Direct jumps go to exits.h. */
 #ifndef TOOL_AMD64_EMIT_H

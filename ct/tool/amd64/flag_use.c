@@ -21,7 +21,7 @@ static void note_protection(Addr start, SizeT size, Bool readable, Bool writable
         address = segment->end + 1;
         patches_code = segment->kind == SkFileC && segment->hasT;
         if (patches_code)
-            VG_(discard_translations)(VKI_PAGE_SIZE, UINTPTR_MAX - VKI_PAGE_SIZE, "ctrace");
+            core_discard_all();
     }
 }
 
