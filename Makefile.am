@@ -9,7 +9,6 @@ EXTRA_DIST = .clang-format .clang-tidy .ci .flake8 ct ct-in-place docs examples 
 AM_CPPFLAGS = -I$(srcdir)/ct -Ict
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)
 
-include ct/model/local.mk
 include ct/tool/local.mk
 include ct/profile/local.mk
 include ct/annotate/local.mk

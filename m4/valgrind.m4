@@ -87,19 +87,21 @@ AC_MSG_CHECKING([whether Valgrind has the private symbols that the tool uses])
 for flag in $VALGRIND_LDFLAGS; do
     $NM -g --defined-only "${flag@%:@-L}"/lib*-$VALGRIND_ARCH-linux.a 2>&AS_MESSAGE_LOG_FD
 done | sed 's/.* //' >conftest.defined
-missing=$(cat "$srcdir"/ct/tool/*.[[ch]] "$srcdir/ct/tool/$VALGRIND_ARCH"/*.[[ch]] 2>/dev/null |
+find "$srcdir/ct/tool" -name '*.[[ch]]' '(' ! -path '*/amd64/*' -o -path "*/$VALGRIND_ARCH/*" ')' -exec cat {} + |
           sed -n -e 's/^[[A-Za-z]][[^(]]*[[ *]]VG_(\([[A-Za-z0-9_]]*\)).*/vgPlain_\1/p' \
                  -e 's/^[[A-Za-z]][[^(]]*[[ *]]ML_(\([[A-Za-z0-9_]]*\)).*/vgModuleLocal_\1/p' \
                  -e 's/^[[A-Za-z]][[^(]]*[[ *]]__real_\([[A-Za-z0-9_]]*\).*/\1/p' |
-    sort -u | grep -vxF -f conftest.defined | paste -s -d ' ' -)
-rm -f conftest.defined
+    sort -u >conftest.wanted
+AS_IF([test ! -s conftest.wanted], [AC_MSG_ERROR([$srcdir/ct/tool declares no private symbol, so the check is broken.])])
+missing=$(grep -vxF -f conftest.defined conftest.wanted | paste -s -d ' ' -)
+rm -f conftest.defined conftest.wanted
 AS_IF([test -z "$missing"], [AC_MSG_RESULT([yes])], [
     AC_MSG_RESULT([no])
     AC_MSG_ERROR([ctrace cannot use this Valgrind $VALGRIND_VERSION, whose libraries lack: $missing.])])
 ])
 
 # CTRACE_MEND_DWARF_READER
-# See ct/tool/old_dwarf_reader.c.
+# See ct/tool/valgrind/old_dwarf_reader.c.
 AC_DEFUN([CTRACE_MEND_DWARF_READER], [
 AS_IF([! "$PKG_CONFIG" --atleast-version=3.20 "$valgrind_package"], [
     AC_DEFINE([OLD_DWARF_READER], [1], [Defined if the core loses its place in some DWARF 5.])

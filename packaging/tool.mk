@@ -11,7 +11,7 @@ tool_files = $(TOOL_ARCHES:%=ctrace-%-linux)
 
 tool_arch = $(VALGRIND_ARCH)
 tool_platform = $(tool_arch)-linux
-tool_c_files = $(filter %.c,$(model_sources) $(tool_sources) $(tool_sources_$(tool_arch))) ct/tool/arch_$(tool_arch).c
+tool_c_files = $(tool_sources) $(tool_sources_$(tool_arch))
 tool_objects = $(tool_c_files:%.c=objects-$(tool_platform)/%.o)
 
 tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2

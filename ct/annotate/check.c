@@ -1,7 +1,7 @@
 /* A bad file does not stop the others from being checked. */
 #include "annotate/check.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 static void print_verdict(FILE *out, const char *path, const struct profile *profile)
 {

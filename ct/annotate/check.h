@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_CHECK_H
 #define ANNOTATE_CHECK_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 enum status check_files(const struct options *options, FILE *out, GError **error);
 

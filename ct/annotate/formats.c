@@ -1,15 +1,15 @@
 /* One row per output format. */
 #include "annotate/formats.h"
 
-#include "annotate/changes.h"
-#include "annotate/folded.h"
-#include "annotate/html.h"
-#include "annotate/json.h"
-#include "annotate/merged.h"
-#include "annotate/perfetto.h"
-#include "annotate/pprof.h"
-#include "annotate/replay.h"
-#include "annotate/views.h"
+#include "annotate/diff/changes.h"
+#include "annotate/export/folded.h"
+#include "annotate/html/html.h"
+#include "annotate/export/json.h"
+#include "annotate/export/merged.h"
+#include "annotate/export/perfetto.h"
+#include "annotate/export/pprof.h"
+#include "annotate/export/replay.h"
+#include "annotate/views/views.h"
 
 static const struct format formats[] = {
     {"text", views_write, changes_write_text, false},

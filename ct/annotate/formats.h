@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_FORMATS_H
 #define ANNOTATE_FORMATS_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 struct format {
     const char *name;

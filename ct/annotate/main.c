@@ -5,8 +5,8 @@
 
 #include "annotate/check.h"
 #include "annotate/formats.h"
-#include "annotate/output.h"
-#include "profile/load.h"
+#include "annotate/report/output.h"
+#include "profile/read/load.h"
 
 static enum status write_report(const struct options *options, FILE *out, GError **error)
 {

@@ -2,7 +2,7 @@
 #ifndef TOOL_PROCESS_H
 #define TOOL_PROCESS_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 void process_init(void);
 

@@ -1,11 +1,11 @@
 #include "tool/requests.h"
 
-#include "tool/api.h"
-#include "tool/collection.h"
-#include "tool/dump.h"
-#include "tool/instrument.h"
-#include "tool/monitor.h"
-#include "tool/threads.h"
+#include "tool/client/api.h"
+#include "tool/features/collection.h"
+#include "tool/dump/dump.h"
+#include "tool/vex/instrument.h"
+#include "tool/monitor/monitor.h"
+#include "tool/follow/threads.h"
 #include "callgrind.h"
 
 /* As in cachegrind.h, which Valgrind has only from 3.22. */

@@ -3,7 +3,7 @@
 #ifndef TOOL_REQUESTS_H
 #define TOOL_REQUESTS_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result);
 

@@ -1,7 +1,7 @@
 /* The cache and branch models: against a plain list-based cache on random accesses, and on cases worked out
  * by hand from their definitions. */
-#include "model/line_use.h"
-#include "model/predictor.h"
+#include "model/simulate/line_use.h"
+#include "model/simulate/predictor.h"
 
 #include <assert.h>
 #include <stdlib.h>

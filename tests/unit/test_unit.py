@@ -17,7 +17,7 @@ def library(tmp_path_factory):
     """The model and the helpers beside the tests. From an archive, a test links only what it uses."""
     folder = tmp_path_factory.mktemp("model")
     helpers = sorted(set(HERE.glob("*.c")) - set(TESTS))
-    run("gcc", *FLAGS, "-c", *sorted(ROOT.glob("ct/model/*.c")), *helpers, cwd=folder)
+    run("gcc", *FLAGS, "-c", *sorted(ROOT.glob("ct/model/**/*.c")), *helpers, cwd=folder)
     run("ar", "rc", folder / "model.a", *folder.glob("*.o"))
     return folder / "model.a"
 

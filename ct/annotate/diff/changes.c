@@ -1,11 +1,11 @@
 /* Picks the functions and paths whose cost changed, and words them alike for text and Markdown. */
-#include "annotate/changes.h"
+#include "annotate/diff/changes.h"
 
 #include <string.h>
 
-#include "annotate/caveats.h"
-#include "annotate/frames.h"
-#include "annotate/text.h"
+#include "annotate/report/caveats.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
 #include "profile/costs.h"
 
 static uint64_t size_of(struct change change)

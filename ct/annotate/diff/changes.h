@@ -2,8 +2,8 @@
 #ifndef ANNOTATE_CHANGES_H
 #define ANNOTATE_CHANGES_H
 
-#include "annotate/gate.h"
-#include "profile/diff.h"
+#include "annotate/diff/gate.h"
+#include "profile/compare/diff.h"
 
 struct changes {
     struct report *report;

@@ -1,9 +1,9 @@
 /* --diff for programs. docs/gating.md describes the fields. */
-#include "annotate/changes.h"
+#include "annotate/diff/changes.h"
 
 #include <inttypes.h>
 
-#include "annotate/escape.h"
+#include "annotate/text/escape.h"
 
 enum { USUAL_PATHS = 1000 };
 

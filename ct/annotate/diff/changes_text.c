@@ -1,11 +1,11 @@
 /* --diff for people: on a terminal, and as Markdown for a pull request. Both lay out the same cells. */
-#include "annotate/changes.h"
+#include "annotate/diff/changes.h"
 
 #include <string.h>
 
-#include "annotate/frames.h"
-#include "annotate/table.h"
-#include "annotate/text.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/table.h"
+#include "annotate/text/text.h"
 
 enum { USUAL_LIMIT = 10, MOST_COLUMNS = 6, MARKDOWN_NAME_WIDTH = 160 };
 

@@ -1,5 +1,5 @@
 /* A limit is compared in integers, so that growth of exactly the limit passes and one event more fails. */
-#include "annotate/gate.h"
+#include "annotate/diff/gate.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_GATE_H
 #define ANNOTATE_GATE_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 struct gate {
     const struct metric *metric;

@@ -1,9 +1,9 @@
 /* Folded stacks, as flame graph tools read them: `a;b;c N` for every path with a self cost, or with calls. */
-#include "annotate/folded.h"
+#include "annotate/export/folded.h"
 
 #include <inttypes.h>
 
-#include "annotate/escape.h"
+#include "annotate/text/escape.h"
 
 /* With no metric, the calls. */
 static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric)

@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_FOLDED_H
 #define ANNOTATE_FOLDED_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer folded_write;
 

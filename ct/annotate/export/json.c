@@ -1,10 +1,10 @@
 /* The report for scripts: one object, with each entry of a list on a line of its own. docs/json.md describes
  * it. */
-#include "annotate/json.h"
+#include "annotate/export/json.h"
 
 #include <inttypes.h>
 
-#include "annotate/escape.h"
+#include "annotate/text/escape.h"
 
 enum { JSON_VERSION = 1 };
 

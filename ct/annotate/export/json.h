@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_JSON_H
 #define ANNOTATE_JSON_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer json_write;
 

@@ -1,9 +1,9 @@
 /* The profile itself, added up and with its inlined frames resolved, to be read elsewhere or merged again. */
 #include "config.h"
 
-#include "annotate/merged.h"
+#include "annotate/export/merged.h"
 
-#include "profile/writer.h"
+#include "profile/write/writer.h"
 
 enum status merged_write(struct report *report, GError **error G_GNUC_UNUSED)
 {

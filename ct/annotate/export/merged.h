@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_MERGED_H
 #define ANNOTATE_MERGED_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer merged_write;
 

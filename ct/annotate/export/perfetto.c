@@ -3,14 +3,14 @@
  * which shows what was running.
  *
  * The format's times are microseconds. An instruction is written as a nanosecond, in three exact decimals. */
-#include "annotate/perfetto.h"
+#include "annotate/export/perfetto.h"
 
 #include <inttypes.h>
 
-#include "annotate/escape.h"
-#include "annotate/frames.h"
-#include "annotate/text.h"
-#include "profile/timeline.h"
+#include "annotate/text/escape.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
+#include "profile/analysis/timeline.h"
 
 /* Every event repeats its name, so this bounds the size of the trace. */
 enum { LONGEST_NAME = 120 };

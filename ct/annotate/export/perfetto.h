@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_PERFETTO_H
 #define ANNOTATE_PERFETTO_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer perfetto_write;
 

@@ -3,14 +3,14 @@
  *
  * A *location* is a line of a real function, together with the lines of the functions inlined there. A sample
  * lists one location per real frame, innermost first. */
-#include "annotate/pprof.h"
+#include "annotate/export/pprof.h"
 
 #include <errno.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "annotate/sources.h"
-#include "annotate/text.h"
+#include "annotate/report/sources.h"
+#include "annotate/text/text.h"
 #include "profile/costs.h"
 
 /* Field numbers, by message. */

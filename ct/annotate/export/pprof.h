@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_PPROF_H
 #define ANNOTATE_PPROF_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer pprof_write;
 

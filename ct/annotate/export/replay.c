@@ -1,15 +1,15 @@
 /* Prints one line for each call, system call and mark, in the order in which they began, and a line wherever
  * the trace passes to another thread, coroutine or handler. */
-#include "annotate/replay.h"
+#include "annotate/export/replay.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "annotate/caveats.h"
-#include "annotate/frames.h"
-#include "annotate/terminal.h"
-#include "annotate/text.h"
-#include "profile/timeline.h"
+#include "annotate/report/caveats.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/terminal.h"
+#include "annotate/text/text.h"
+#include "profile/analysis/timeline.h"
 
 /* Indentation starts again after this many levels, and the depth is then given in figures. */
 enum { DEEPEST_INDENT = 64 };

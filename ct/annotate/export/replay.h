@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_REPLAY_H
 #define ANNOTATE_REPLAY_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer replay_write;
 

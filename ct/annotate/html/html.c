@@ -1,23 +1,23 @@
 /* Puts the page together: page/ is compiled in, and the data goes into it as compressed JSON in base 64,
  * where nothing that a user wrote can be taken for markup. A *scope* is the whole profile or one thread of
  * it. */
-#include "annotate/html.h"
+#include "annotate/html/html.h"
 
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "annotate/frames.h"
-#include "annotate/html_notes.h"
-#include "annotate/html_source.h"
-#include "annotate/html_timeline.h"
-#include "annotate/html_tree.h"
-#include "annotate/sources.h"
-#include "profile/diff.h"
+#include "annotate/report/frames.h"
+#include "annotate/html/notes.h"
+#include "annotate/html/source.h"
+#include "annotate/html/timeline.h"
+#include "annotate/html/tree.h"
+#include "annotate/report/sources.h"
+#include "profile/compare/diff.h"
 
 enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
 
 static const unsigned char page_bytes[] = {
-#include "annotate/page.inc"
+#include "annotate/html/page.inc"
     0};
 
 static void write_tables(struct page *page, struct analysis *const *analyses)

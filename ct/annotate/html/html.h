@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_HTML_H
 #define ANNOTATE_HTML_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 report_writer html_write;
 

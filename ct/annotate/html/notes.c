@@ -1,8 +1,8 @@
 /* The notes that hold for the whole page. Those about what the page itself cut are added where it is cut. */
-#include "annotate/html_notes.h"
+#include "annotate/html/notes.h"
 
-#include "annotate/caveats.h"
-#include "annotate/text.h"
+#include "annotate/report/caveats.h"
+#include "annotate/text/text.h"
 
 static void note_filter(struct page *page, const struct analysis *analysis)
 {

@@ -3,7 +3,7 @@
 #ifndef ANNOTATE_HTML_NOTES_H
 #define ANNOTATE_HTML_NOTES_H
 
-#include "annotate/html_page.h"
+#include "annotate/html/page.h"
 
 /* The filter, the caveats of the recording, and the warnings of loading. */
 void html_note_profiles(struct page *page, const struct report *report);

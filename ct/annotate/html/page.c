@@ -1,11 +1,11 @@
 /* The JSON is appended to one string, and a comma is due unless that ends in an opening bracket. Tables go
  * in by column, which compresses better and loads into plain arrays. */
-#include "annotate/html_page.h"
+#include "annotate/html/page.h"
 
 #include <stdlib.h>
 
-#include "annotate/escape.h"
-#include "annotate/text.h"
+#include "annotate/text/escape.h"
+#include "annotate/text/text.h"
 
 uint32_t page_function(struct page *page, enum page_side side, uint32_t function)
 {

@@ -5,7 +5,7 @@
 #ifndef ANNOTATE_HTML_PAGE_H
 #define ANNOTATE_HTML_PAGE_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 enum page_side { SIDE_NEW, SIDE_OLD };
 

@@ -1,10 +1,10 @@
 /* Only the text around the lines that have a cost goes into the page, in runs of consecutive lines. */
-#include "annotate/html_source.h"
+#include "annotate/html/source.h"
 
 #include <stdlib.h>
 
-#include "annotate/sources.h"
-#include "annotate/text.h"
+#include "annotate/report/sources.h"
+#include "annotate/text/text.h"
 
 enum {
     CONTEXT_LINES = 5, /* as in page/source.js */

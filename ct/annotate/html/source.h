@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_HTML_SOURCE_H
 #define ANNOTATE_HTML_SOURCE_H
 
-#include "annotate/html_page.h"
+#include "annotate/html/page.h"
 
 void html_write_lines(struct page *page, struct analysis *analysis);
 

@@ -1,9 +1,9 @@
 /* Calls and turns are many, so they are tables, and each beginning counts from the one before. System calls
  * and markers are few, and are objects. */
-#include "annotate/html_timeline.h"
+#include "annotate/html/timeline.h"
 
-#include "annotate/caveats.h"
-#include "profile/timeline.h"
+#include "annotate/report/caveats.h"
+#include "profile/analysis/timeline.h"
 
 static void write_stretches(struct page *page, const struct timeline *timeline, const struct track *track,
                             enum stretch_kind kind, const char *name)

@@ -1,8 +1,8 @@
 /* A path's *rank* grows with its largest share of any column's total, so no path outranks its caller, and
  * keeping the highest ranks keeps a tree. The cost of what is cut stays in the caller's row, as `rest`. */
-#include "annotate/html_tree.h"
+#include "annotate/html/tree.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 enum {
     MOST_NUMBERS = 4000000, /* in the trees of one page: 800,000 paths if there is one event */

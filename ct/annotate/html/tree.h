@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_HTML_TREE_H
 #define ANNOTATE_HTML_TREE_H
 
-#include "annotate/html_page.h"
+#include "annotate/html/page.h"
 
 /* Writes a scope's `tree`, `missing` and `lines`, in this share of the room that the page has for trees.
  * There is an analysis for each side. Adds a note if paths were left out, naming the scope unless that is

@@ -1,7 +1,7 @@
 /* Most caveats are `note` records of the profile, and so rows of one table. */
-#include "annotate/caveats.h"
+#include "annotate/report/caveats.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 #include "profile/costs.h"
 
 /* The sentence is `before`, the count of `noun` unless that is NULL, and `after`. */

@@ -3,7 +3,7 @@
 #ifndef ANNOTATE_CAVEATS_H
 #define ANNOTATE_CAVEATS_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 /* Appends sentences about the recording, to be freed with g_free. Each starts with `lead`, or with a capital
  * if that is empty. Shares are of `metric`. */

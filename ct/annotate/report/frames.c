@@ -1,11 +1,11 @@
 /* A profile does not say whose code a function is, so this goes by its paths and by a few well-known names.
  */
-#include "annotate/frames.h"
+#include "annotate/report/frames.h"
 
 #include <string.h>
 
-#include "annotate/names.h"
-#include "annotate/sources.h"
+#include "annotate/text/names.h"
+#include "annotate/report/sources.h"
 
 enum { MOST_SUGGESTIONS = 3 };
 

@@ -3,7 +3,7 @@
 #define ANNOTATE_FRAMES_H
 
 #include "profile/profile.h"
-#include "profile/tree.h"
+#include "profile/analysis/tree.h"
 
 /* A symbol is shortened unless `full`; a label never is. Not escaped, and freed with g_free. */
 char *frames_name(const struct function *function, bool full);

@@ -1,11 +1,11 @@
 /* The table of options, and the parser and help text that it drives. */
-#include "annotate/options.h"
+#include "annotate/report/options.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 
 #include "annotate/formats.h"
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 enum option_type { OPTION_FLAG, OPTION_YES_NO, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
 

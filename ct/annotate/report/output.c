@@ -2,7 +2,7 @@
  * such as /dev/stdout cannot be replaced, so they are appended to. */
 #include "config.h"
 
-#include "annotate/output.h"
+#include "annotate/report/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

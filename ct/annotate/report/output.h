@@ -3,7 +3,7 @@
 #ifndef ANNOTATE_OUTPUT_H
 #define ANNOTATE_OUTPUT_H
 
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 struct output {
     FILE *stream;

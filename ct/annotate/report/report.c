@@ -1,12 +1,12 @@
 /* Loads what the options ask for, and tells the user about it on standard error. */
-#include "annotate/report.h"
+#include "annotate/report/report.h"
 
 #include <unistd.h>
 
-#include "annotate/frames.h"
-#include "annotate/names.h"
-#include "annotate/text.h"
-#include "profile/load.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/names.h"
+#include "annotate/text/text.h"
+#include "profile/read/load.h"
 
 enum { PROGRESS_DELAY = G_USEC_PER_SEC / 2, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10, PROGRESS_WIDTH = 50 };
 

@@ -6,9 +6,9 @@
 
 #include <stdio.h>
 
-#include "annotate/options.h"
-#include "profile/analysis.h"
-#include "profile/metric.h"
+#include "annotate/report/options.h"
+#include "profile/analysis/analysis.h"
+#include "profile/analysis/metric.h"
 
 enum status { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
 

@@ -1,6 +1,6 @@
 /* A profile names source files as the compiler saw them, perhaps on another machine. Only regular files are
  * opened, so a path that names a pipe or a device cannot hang a report. */
-#include "annotate/sources.h"
+#include "annotate/report/sources.h"
 
 #include <glib/gstdio.h>
 #include <string.h>

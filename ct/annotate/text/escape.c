@@ -1,10 +1,10 @@
 /* Both forms keep readable text as it is, and spell out only what a parser or a terminal would act on. */
-#include "annotate/escape.h"
+#include "annotate/text/escape.h"
 
 #include <stdbool.h>
 #include <string.h>
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 static bool is_plain(gunichar c)
 {

@@ -1,7 +1,7 @@
 /* Shortens demangled names in one pass, without parsing either language: bracketed lists are skipped, and a
  * space outside all brackets ends a return type. Operators, lambdas and Rust's `<Type as Trait>` are the
  * places where a bracket means something else. */
-#include "annotate/names.h"
+#include "annotate/text/names.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 /* A table is laid out once all its cells are known. Each column gets the least that it can do with, and the
  * texts share the rest. */
-#include "annotate/table.h"
+#include "annotate/text/table.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 enum { GAP = 2, NARROWEST = 12 };
 

@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_TABLE_H
 #define ANNOTATE_TABLE_H
 
-#include "annotate/terminal.h"
+#include "annotate/text/terminal.h"
 
 /* Numbers are never cut, and the other kinds differ in the part that they give up. A table that is still too
  * wide goes without its spare counts, then the place that follows a name, then its spare shares. */

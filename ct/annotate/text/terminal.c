@@ -1,7 +1,7 @@
 /* The only place that writes escape sequences. */
-#include "annotate/terminal.h"
+#include "annotate/text/terminal.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 #include <string.h>
 #include <sys/ioctl.h>

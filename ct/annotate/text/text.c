@@ -1,6 +1,6 @@
 /* Symbols, paths, labels and source lines come from outside, and any byte can be in them. Each passes through
  * here before it reaches a terminal or a Markdown page. */
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 #include <glib.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* A cost is two columns, its count and its share, of which either may be empty or be left out. */
-#include "annotate/view_cells.h"
+#include "annotate/views/cells.h"
 
-#include "annotate/frames.h"
-#include "annotate/text.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
 
 void view_cost_columns(const struct view *view, struct table *table, const char *title)
 {

@@ -2,8 +2,8 @@
 #ifndef ANNOTATE_VIEW_CELLS_H
 #define ANNOTATE_VIEW_CELLS_H
 
-#include "annotate/table.h"
-#include "annotate/view.h"
+#include "annotate/text/table.h"
+#include "annotate/views/view.h"
 
 /* The columns, and the cells, for one list of costs in all shown metrics. NULL costs give empty cells. */
 void view_cost_columns(const struct view *view, struct table *table, const char *title);

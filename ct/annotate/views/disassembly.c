@@ -1,12 +1,12 @@
 /* The instructions of one function with their costs, between the source lines that they came from. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "annotate/names.h"
-#include "annotate/objdump.h"
-#include "profile/debug_file.h"
+#include "annotate/text/names.h"
+#include "annotate/views/objdump.h"
+#include "profile/dwarf/debug_file.h"
 
 /* Executed code that lies further apart than this, such as a .cold part, is disassembled on its own. */
 enum { LARGEST_GAP = 4096 };

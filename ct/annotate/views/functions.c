@@ -1,9 +1,9 @@
 /* The list of functions, and the callers and callees of a function. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 enum { MOST_MATCHES = 5, MOST_NEIGHBOURS = 25 };
 

@@ -1,11 +1,11 @@
 /* What opens every text view: the command, the totals, and a plain statement of anything that makes the
  * figures below mean less than they seem to. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/caveats.h"
-#include "annotate/text.h"
+#include "annotate/report/caveats.h"
+#include "annotate/text/text.h"
 
 #define NOTE(view, ...) terminal_paragraph(&(view)->terminal, STYLE_WARM, "Note: " __VA_ARGS__)
 

@@ -1,11 +1,11 @@
 /* The hot path follows the costliest callee from the roots down. A step is a set of nodes, so that the call
  * sites and threads of a function, and the levels of its recursion, count as one. A long path keeps the rows
  * that tell the most: the user's own functions, and those where the cost divides. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/frames.h"
+#include "annotate/report/frames.h"
 #include "profile/costs.h"
 
 /* The path ends before a callee that has less than this fraction of the total. */

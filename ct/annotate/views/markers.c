@@ -1,7 +1,7 @@
 /* The markers that the program set, in order, with the clock and the function that set each. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 /* By node of the site tree, whether it is at or under a function that --focus names. */
 static bool *find_focus(struct view *view, const struct tree *tree)

@@ -1,7 +1,7 @@
 /* objdump is started without a shell, in the C locale, and only its `offset:<tab>text` lines are read. */
-#include "annotate/objdump.h"
+#include "annotate/views/objdump.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 #include <inttypes.h>
 #include <string.h>

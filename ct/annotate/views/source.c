@@ -1,11 +1,11 @@
 /* Annotated source: each line with its costs, and under it the notable calls that it makes. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
-#include "annotate/frames.h"
-#include "annotate/text.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
 
 /* What to annotate. */
 struct selection {

@@ -1,11 +1,11 @@
 /* Each function's minimum, mean and maximum across the inputs, such as the ranks of an MPI job. The profile
  * has these for real functions as they were recorded; under a filter the inputs are read again, one at a
  * time. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 #include "profile/costs.h"
 
 enum { MINIMUM, MAXIMUM, SUM, LISTS };

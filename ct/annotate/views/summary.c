@@ -1,8 +1,8 @@
 /* The default report: on about one screen, what ran, where the cost went, and which of the user's lines
  * caused it. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
-#include "annotate/text.h"
+#include "annotate/text/text.h"
 
 enum { PATH_ROWS = 10, FUNCTION_ROWS = 8, LINE_ROWS = 5 };
 

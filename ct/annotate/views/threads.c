@@ -1,9 +1,9 @@
 /* The cost by thread, and what each thread is for. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/frames.h"
+#include "annotate/report/frames.h"
 
 static const char *thread_name(struct profile *profile, uint32_t number)
 {

@@ -1,12 +1,12 @@
 /* The top-down and bottom-up trees. A branch that does not divide goes straight down, so that a deep stack
  * stays narrow. Both are walked with an explicit stack, since a profile can be a million deep. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 
-#include "annotate/caveats.h"
-#include "annotate/frames.h"
-#include "annotate/text.h"
+#include "annotate/report/caveats.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
 #include "profile/costs.h"
 
 /* Each level of the bottom-up tree visits every stack that reaches it, so by default its depth is bounded. */

@@ -1,11 +1,11 @@
 /* Reads the options that shape text views, and orders and counts rows by them. */
-#include "annotate/view.h"
+#include "annotate/views/view.h"
 
 #include <string.h>
 
-#include "annotate/caveats.h"
-#include "annotate/frames.h"
-#include "annotate/text.h"
+#include "annotate/report/caveats.h"
+#include "annotate/report/frames.h"
+#include "annotate/text/text.h"
 
 enum { DEFAULT_THRESHOLD = 99, DEFAULT_CONTEXT = 8 };
 

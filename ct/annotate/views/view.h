@@ -3,9 +3,9 @@
 #ifndef ANNOTATE_VIEW_H
 #define ANNOTATE_VIEW_H
 
-#include "annotate/report.h"
-#include "annotate/sources.h"
-#include "annotate/terminal.h"
+#include "annotate/report/report.h"
+#include "annotate/report/sources.h"
+#include "annotate/text/terminal.h"
 
 /* From this width on, the summary and the trees have room for counts beside their percentages. */
 enum { VIEW_WIDE = 110 };

@@ -1,5 +1,5 @@
 /* Chooses the text view, and refuses an option that the chosen view would ignore. */
-#include "annotate/views.h"
+#include "annotate/views/views.h"
 
 #include <string.h>
 

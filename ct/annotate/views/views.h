@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_VIEWS_H
 #define ANNOTATE_VIEWS_H
 
-#include "annotate/view_cells.h"
+#include "annotate/views/cells.h"
 
 report_writer views_write;
 void views_print_help(FILE *out);

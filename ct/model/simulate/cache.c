@@ -1,4 +1,4 @@
-#include "model/cache.h"
+#include "model/simulate/cache.h"
 
 static bool is_power_of_two(uint32_t number)
 {

@@ -1,4 +1,4 @@
-#include "model/hierarchy.h"
+#include "model/simulate/hierarchy.h"
 
 enum { PREFETCH_PAGE_SHIFT = 12, PREFETCH_AFTER_STEPS = 2, PREFETCH_DISTANCE = 5 };
 

@@ -10,7 +10,7 @@
 #ifndef MODEL_HIERARCHY_H
 #define MODEL_HIERARCHY_H
 
-#include "model/cache.h"
+#include "model/simulate/cache.h"
 
 typedef enum { ACCESS_FETCH, ACCESS_READ, ACCESS_WRITE } AccessKind;
 

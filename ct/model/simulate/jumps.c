@@ -1,4 +1,4 @@
-#include "model/jumps.h"
+#include "model/simulate/jumps.h"
 
 Jump *jumps_find(Jumps *jumps, const Node *node, const Probe *probe, Address target)
 {

@@ -2,7 +2,7 @@
 #ifndef MODEL_JUMPS_H
 #define MODEL_JUMPS_H
 
-#include "model/probe.h"
+#include "model/simulate/probe.h"
 #include "model/shape.h"
 
 typedef struct Jump {

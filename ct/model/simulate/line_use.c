@@ -1,4 +1,4 @@
-#include "model/line_use.h"
+#include "model/simulate/line_use.h"
 
 enum { PIECES_SHIFT = 5, ONE_ACCESS_COST = 1000 };
 

@@ -7,7 +7,7 @@
 #ifndef MODEL_LINE_USE_H
 #define MODEL_LINE_USE_H
 
-#include "model/hierarchy.h"
+#include "model/simulate/hierarchy.h"
 
 typedef struct {
     struct Probe *probe;

@@ -1,4 +1,4 @@
-#include "model/tape.h"
+#include "model/simulate/tape.h"
 
 /* An entry's word: the reach in its low byte, then whether it is a fetch, then the probe's id. So for the
  * first four million probes it is a constant that one instruction can store. */

@@ -12,9 +12,9 @@
 #define MODEL_TAPE_H
 
 #include "model/events.h"
-#include "model/jumps.h"
-#include "model/line_use.h"
-#include "model/predictor.h"
+#include "model/simulate/jumps.h"
+#include "model/simulate/line_use.h"
+#include "model/simulate/predictor.h"
 #include "model/recorder.h"
 
 typedef struct {

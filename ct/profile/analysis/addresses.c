@@ -1,6 +1,6 @@
 /* The costs of one function by instruction. The function's frames are walked in preorder, so that a call
  * instruction that runs again under its own call counts once to its inclusive cost. */
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 #include "profile/costs.h"
 

@@ -1,7 +1,7 @@
 /* Makes each tree and table when it is first asked for, and keeps it. */
-#include "profile/analysis_state.h"
+#include "profile/analysis/analysis_state.h"
 
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 static uint32_t add_placeholder(struct profile *profile, const char *name)
 {

@@ -9,7 +9,7 @@
 #define PROFILE_ANALYSIS_H
 
 #include "profile/profile.h"
-#include "profile/tree.h"
+#include "profile/analysis/tree.h"
 
 /* A pattern is a glob, matched against a function's whole name and against its name without parameters,
  * template arguments and return type. The lists end with NULL, or are NULL, and must outlive the analysis. */

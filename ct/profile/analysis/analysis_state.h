@@ -6,7 +6,7 @@
 #ifndef PROFILE_ANALYSIS_STATE_H
 #define PROFILE_ANALYSIS_STATE_H
 
-#include "profile/analysis.h"
+#include "profile/analysis/analysis.h"
 
 enum table_kind {
     TABLE_FUNCTIONS,

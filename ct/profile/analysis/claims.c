@@ -1,6 +1,6 @@
 /* Hosts and spans are both in preorder, and the hosts carry running sums, so the cost inside a span is the
  * difference of two of them. */
-#include "profile/claims.h"
+#include "profile/analysis/claims.h"
 
 #include "profile/costs.h"
 

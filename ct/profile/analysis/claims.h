@@ -7,7 +7,7 @@
 #ifndef PROFILE_CLAIMS_H
 #define PROFILE_CLAIMS_H
 
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 /* One set of claims serves one table, and comes in this order: claims, spans, settling. */
 struct claims *claims_new(struct analysis *analysis, struct sums *sums);

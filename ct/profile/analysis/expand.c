@@ -3,7 +3,7 @@
  *
  * A context's own sets say exactly what its inlined frames and lines cost. So does a function's shared set if
  * only one context has a part in it. Any other shared set stays in the self cost of its hosts. */
-#include "profile/analysis_state.h"
+#include "profile/analysis/analysis_state.h"
 
 #include "profile/costs.h"
 

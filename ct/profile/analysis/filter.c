@@ -1,11 +1,11 @@
 /* Copies the site tree through the filter, and moves all that refers to its nodes along. */
-#include "profile/analysis_state.h"
+#include "profile/analysis/analysis_state.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
 
 #include "profile/costs.h"
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 static bool name_matches(char *const *patterns, const char *name)
 {

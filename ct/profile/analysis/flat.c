@@ -2,7 +2,7 @@
  * be counted many times over. Callgrind's first recursion level is exact, since it is never under itself.
  * Failing that, a function's inclusive cost is capped at that of its whole cycle, and marked as an upper
  * bound. */
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 #include "profile/costs.h"
 

@@ -1,8 +1,8 @@
 /* Derived metrics are weighted sums of events, written as a profile's own `event:` lines write them. A metric
  * is offered when the profile has every event of its formula. */
-#include "profile/metric.h"
+#include "profile/analysis/metric.h"
 
-#include "profile/scanner.h"
+#include "profile/read/scanner.h"
 
 struct derivation {
     const char *name, *meaning, *formula, *divisor;

@@ -1,5 +1,5 @@
 /* Rows are found through an array where their key is a small id, and by hashing otherwise. */
-#include "profile/sums.h"
+#include "profile/analysis/sums.h"
 
 #include "profile/costs.h"
 

@@ -2,7 +2,7 @@
 #ifndef PROFILE_SUMS_H
 #define PROFILE_SUMS_H
 
-#include "profile/analysis_state.h"
+#include "profile/analysis/analysis_state.h"
 
 struct sum_key {
     uint32_t id, caller, position;

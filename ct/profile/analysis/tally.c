@@ -2,7 +2,7 @@
  * A frame adds its inclusive cost only if no frame of the same row is above it, and in preorder that is one
  * comparison with the end of the row's last span. Shared sets and folded edges, which are in no node,
  * are added around that walk. */
-#include "profile/claims.h"
+#include "profile/analysis/claims.h"
 #include "profile/costs.h"
 
 struct row_state {

@@ -1,6 +1,6 @@
 /* The records and marks become slices, each stack is given a track, and one sort puts callers before their
  * callees. One pass over that order then finds each slice's caller, and another applies the filter. */
-#include "profile/timeline.h"
+#include "profile/analysis/timeline.h"
 
 #include <stdlib.h>
 

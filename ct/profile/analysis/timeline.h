@@ -4,7 +4,7 @@
 #ifndef PROFILE_TIMELINE_H
 #define PROFILE_TIMELINE_H
 
-#include "profile/analysis.h"
+#include "profile/analysis/analysis.h"
 
 struct track {
     char *name;

@@ -1,5 +1,5 @@
 /* Operations on preorder trees. Each is a few linear passes, with no hashing and no recursion. */
-#include "profile/tree.h"
+#include "profile/analysis/tree.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* Both sides' costs are summed by match number, for functions and for paths. */
-#include "profile/diff.h"
+#include "profile/compare/diff.h"
 
 #include "profile/costs.h"
-#include "profile/matching.h"
+#include "profile/compare/matching.h"
 
 static bool are_comparable(struct analysis *const *sides, GError **error)
 {

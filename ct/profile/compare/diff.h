@@ -3,7 +3,7 @@
 #ifndef PROFILE_DIFF_H
 #define PROFILE_DIFF_H
 
-#include "profile/analysis.h"
+#include "profile/analysis/analysis.h"
 
 enum diff_side { DIFF_OLD, DIFF_NEW, DIFF_SIDES };
 

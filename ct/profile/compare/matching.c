@@ -2,7 +2,7 @@
  * compiler's clone suffixes and a template's return type. Where one side has the name in several objects, the
  * object's base name joins the key, and where it has it in several files, the file's. Functions that still
  * share a key are one match. */
-#include "profile/matching.h"
+#include "profile/compare/matching.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #ifndef PROFILE_MATCHING_H
 #define PROFILE_MATCHING_H
 
-#include "profile/diff.h"
+#include "profile/compare/diff.h"
 
 /* Fills the diff's `matches`, `match_end` and `examples`. */
 void matching_number_functions(struct diff *diff);

@@ -1,6 +1,6 @@
 /* A candidate counts only if its build-id is the recorded one. Without a build-id, the object must have its
  * recorded size and time, and its debug file the checksum that the debug link gives. */
-#include "profile/debug_file.h"
+#include "profile/dwarf/debug_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>

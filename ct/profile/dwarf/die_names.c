@@ -2,7 +2,7 @@
  * template that was instantiated with one. Its name is then put together from the DIEs around its
  * declaration. DWARF has no link from a DIE to its parent, so that is found from the unit downwards, by a
  * binary search in each list of children. */
-#include "profile/die_names.h"
+#include "profile/dwarf/die_names.h"
 
 #include <dwarf.h>
 #include <glib.h>

@@ -3,13 +3,13 @@
  *
  * Lines are read again from the same DWARF. Valgrind keeps only the rows of a line table that begin a
  * statement, and those can belong to another inlined function than the instruction does. */
-#include "profile/inlines.h"
+#include "profile/dwarf/inlines.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
-#include "profile/debug_file.h"
-#include "profile/die_names.h"
+#include "profile/dwarf/debug_file.h"
+#include "profile/dwarf/die_names.h"
 
 /* Something in the profile that has an offset. Until its object proves to have DWARF, a counter stands for
  * all its items. */

@@ -1,6 +1,6 @@
 /* A function here is its object, its file and its name, and the file's id stands in for the offset.
  * Callgrind's recursion levels (`name'2`) are one function, whose deeper levels are marked as nested. */
-#include "profile/body.h"
+#include "profile/read/body.h"
 
 #include <inttypes.h>
 

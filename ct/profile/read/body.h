@@ -3,7 +3,7 @@
 #ifndef PROFILE_BODY_H
 #define PROFILE_BODY_H
 
-#include "profile/scanner.h"
+#include "profile/read/scanner.h"
 
 struct body;
 

@@ -1,5 +1,5 @@
 /* Each check sums the same costs by two routes and compares them. */
-#include "profile/check.h"
+#include "profile/read/check.h"
 
 #include <inttypes.h>
 

@@ -1,11 +1,11 @@
 /* Parts are added up into their file, and files into the result, each as soon as it has been read. */
-#include "profile/load.h"
+#include "profile/read/load.h"
 
 #include <sys/stat.h>
 
-#include "profile/inlines.h"
-#include "profile/merge.h"
-#include "profile/reader.h"
+#include "profile/dwarf/inlines.h"
+#include "profile/read/merge.h"
+#include "profile/read/reader.h"
 
 static bool is_wanted(const struct profile *profile, const struct load_options *options)
 {

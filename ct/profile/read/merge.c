@@ -1,8 +1,8 @@
 /* Each table is translated in turn: the ids in a row are replaced by those of the target, and the row is
  * looked up there by its key. */
-#include "profile/merge.h"
+#include "profile/read/merge.h"
 
-#include "profile/analysis.h"
+#include "profile/analysis/analysis.h"
 #include "profile/costs.h"
 
 /* A row of an index, which finds a row of the sum by something other than that row's own key. */

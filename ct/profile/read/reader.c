@@ -1,12 +1,12 @@
 /* Sorts a file's lines into headers, body lines and `#ct` records, and finds where parts end. A part that
  * ctrace wrote is read from its records alone; its standard body is parsed only to be checked. */
-#include "profile/reader.h"
+#include "profile/read/reader.h"
 
 #include <inttypes.h>
 
-#include "profile/body.h"
-#include "profile/check.h"
-#include "profile/records.h"
+#include "profile/read/body.h"
+#include "profile/read/check.h"
+#include "profile/read/records.h"
 
 #define INCOMPLETE "the profile is incomplete: its `totals:` line is missing"
 

@@ -2,7 +2,7 @@
 #ifndef PROFILE_READER_H
 #define PROFILE_READER_H
 
-#include "profile/load.h"
+#include "profile/read/load.h"
 
 struct reader;
 

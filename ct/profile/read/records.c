@@ -1,5 +1,5 @@
 /* One function per record kind. Every id is checked here, so the rest of the program can index with it. */
-#include "profile/records.h"
+#include "profile/read/records.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROFILE_RECORDS_H
 #define PROFILE_RECORDS_H
 
-#include "profile/scanner.h"
+#include "profile/read/scanner.h"
 
 #define RECORDS_VERSION 1
 

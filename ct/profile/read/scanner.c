@@ -1,5 +1,5 @@
 /* Lines are cut in place in one buffer, which grows only for a line that does not fit. */
-#include "profile/scanner.h"
+#include "profile/read/scanner.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
 /* The header and the `#ct` records. Ids in the file are those in memory, except that functions close ranks
  * over the placeholders, which are not written. */
-#include "profile/writer.h"
+#include "profile/write/writer.h"
 
 #include <inttypes.h>
 
-#include "profile/records.h"
+#include "profile/read/records.h"
 
 enum { RECORDS_PER_LINE = 64 };
 

@@ -1,9 +1,9 @@
 /* The body shows real functions only. A label's cost stays with the function that pushed it. */
-#include "profile/writer.h"
+#include "profile/write/writer.h"
 
 #include <inttypes.h>
 
-#include "profile/analysis.h"
+#include "profile/analysis/analysis.h"
 #include "profile/costs.h"
 
 /* A cost line, or a call if it has a callee. */

@@ -1,6 +1,6 @@
-#include "tool/active.h"
+#include "tool/client/active.h"
 
-#include "tool/stack_walk.h"
+#include "tool/follow/stack_walk.h"
 
 typedef struct {
     bool (*matches)(const Function *function, const void *key);

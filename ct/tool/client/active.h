@@ -2,7 +2,7 @@
 #ifndef TOOL_ACTIVE_H
 #define TOOL_ACTIVE_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 #include "model/code.h"
 

@@ -1,13 +1,13 @@
-#include "tool/api.h"
+#include "tool/client/api.h"
 
-#include "tool/call_trace.h"
-#include "tool/labels.h"
-#include "tool/live_update.h"
-#include "tool/marks.h"
-#include "tool/named_code.h"
-#include "tool/pause.h"
-#include "tool/state.h"
-#include "tool/threads.h"
+#include "tool/client/call_trace.h"
+#include "tool/client/labels.h"
+#include "tool/client/live_update.h"
+#include "tool/client/markers.h"
+#include "tool/code/named_code.h"
+#include "tool/client/pause.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
 
 static Word get_cost(const Request *request)
 {

@@ -2,7 +2,7 @@
 #ifndef TOOL_API_H
 #define TOOL_API_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* Returns false if the request is not one of them. */
 bool api_handle(ThreadId tid, const UWord *arguments, UWord *result);

@@ -1,8 +1,8 @@
-#include "tool/call_trace.h"
+#include "tool/client/call_trace.h"
 
-#include "tool/objects.h"
-#include "tool/stack_walk.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/follow/stack_walk.h"
+#include "tool/run/state.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
 

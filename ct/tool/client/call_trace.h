@@ -3,7 +3,7 @@
 #ifndef TOOL_CALL_TRACE_H
 #define TOOL_CALL_TRACE_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 Word call_trace_get(const Request *request);
 Word call_trace_describe(const Request *request);

@@ -1,7 +1,7 @@
-#include "tool/client.h"
+#include "tool/client/client.h"
 
-#include "tool/objects.h"
-#include "tool/options.h"
+#include "tool/code/objects.h"
+#include "tool/run/options.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_machine.h"

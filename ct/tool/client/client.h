@@ -2,7 +2,7 @@
 #ifndef TOOL_CLIENT_H
 #define TOOL_CLIENT_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "include/ctrace.h"
 

@@ -1,7 +1,7 @@
-#include "tool/labels.h"
+#include "tool/client/labels.h"
 
-#include "tool/objects.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/run/state.h"
 #include "pub_tool_machine.h"
 
 #include "model/splice.h"

@@ -5,7 +5,7 @@
 #ifndef TOOL_LABELS_H
 #define TOOL_LABELS_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 #include "model/stack.h"
 

@@ -1,11 +1,11 @@
-#include "tool/live_update.h"
+#include "tool/client/live_update.h"
 
-#include "tool/active.h"
-#include "tool/code_map.h"
-#include "tool/objects.h"
-#include "tool/pause.h"
-#include "tool/stack_walk.h"
-#include "tool/state.h"
+#include "tool/client/active.h"
+#include "tool/code/code_map.h"
+#include "tool/code/objects.h"
+#include "tool/client/pause.h"
+#include "tool/follow/stack_walk.h"
+#include "tool/run/state.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_seqmatch.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOL_LIVE_UPDATE_H
 #define TOOL_LIVE_UPDATE_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 Word live_update_offsets(const Request *request);
 Word live_update_replace(const Request *request);

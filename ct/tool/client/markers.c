@@ -1,7 +1,7 @@
-#include "tool/marks.h"
+#include "tool/client/markers.h"
 
-#include "tool/options.h"
-#include "tool/state.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
 
 enum { PINNED_SHARE = 4 };
 

@@ -2,8 +2,8 @@
 #ifndef TOOL_MARKS_H
 #define TOOL_MARKS_H
 
-#include "tool/client.h"
-#include "tool/write_records.h"
+#include "tool/client/client.h"
+#include "tool/dump/write_records.h"
 
 Word marks_add(const Request *request);
 

@@ -1,7 +1,7 @@
-#include "tool/pause.h"
+#include "tool/client/pause.h"
 
-#include "tool/arch.h"
-#include "tool/options.h"
+#include "tool/valgrind/arch.h"
+#include "tool/run/options.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"

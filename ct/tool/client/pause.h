@@ -11,7 +11,7 @@
 #ifndef TOOL_PAUSE_H
 #define TOOL_PAUSE_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 Word pause_begin(const Request *request);
 Word pause_end(const Request *request);

@@ -1,10 +1,10 @@
-#include "tool/code_map.h"
+#include "tool/code/code_map.h"
 
-#include "tool/named_code.h"
-#include "tool/objects.h"
-#include "tool/patterns.h"
-#include "tool/state.h"
-#include "tool/unwind_table.h"
+#include "tool/code/named_code.h"
+#include "tool/code/objects.h"
+#include "tool/run/patterns.h"
+#include "tool/run/state.h"
+#include "tool/code/unwind_table.h"
 #include "pub_tool_libcfile.h"
 
 enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12, LONGEST_DEMANGLED = 16 * 1024 };

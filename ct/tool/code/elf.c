@@ -1,6 +1,6 @@
-#include "tool/elf.h"
+#include "tool/code/elf.h"
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 #include "pub_tool_libcfile.h"
 
 #include <elf.h>

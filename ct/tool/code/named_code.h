@@ -7,8 +7,8 @@
 #ifndef TOOL_NAMED_CODE_H
 #define TOOL_NAMED_CODE_H
 
-#include "tool/client.h"
-#include "tool/code_map.h"
+#include "tool/client/client.h"
+#include "tool/code/code_map.h"
 
 Word named_code_name(const Request *request);
 Word named_code_forget(const Request *request);

@@ -1,4 +1,4 @@
-#include "tool/objects.h"
+#include "tool/code/objects.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"

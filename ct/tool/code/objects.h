@@ -2,8 +2,8 @@
 #ifndef TOOL_OBJECTS_H
 #define TOOL_OBJECTS_H
 
-#include "tool/core.h"
-#include "tool/elf.h"
+#include "tool/valgrind/core.h"
+#include "tool/code/elf.h"
 
 /* One version of one file. It outlives its mappings. */
 typedef struct Object {

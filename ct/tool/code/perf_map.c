@@ -1,6 +1,6 @@
-#include "tool/perf_map.h"
+#include "tool/code/perf_map.h"
 
-#include "tool/named_code.h"
+#include "tool/code/named_code.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"

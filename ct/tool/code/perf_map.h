@@ -5,7 +5,7 @@
 #ifndef TOOL_PERF_MAP_H
 #define TOOL_PERF_MAP_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* For each new process. What the file holds by then was left by an earlier one with the same pid. */
 void perf_map_start(void);

@@ -1,6 +1,6 @@
-#include "tool/unwind_table.h"
+#include "tool/code/unwind_table.h"
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* The one layout of .eh_frame_hdr that linkers write: 32-bit entries relative to its start. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef TOOL_UNWIND_TABLE_H
 #define TOOL_UNWIND_TABLE_H
 
-#include "tool/elf.h"
+#include "tool/code/elf.h"
 
 typedef struct {
     Address start, end;

@@ -6,7 +6,7 @@
 #ifndef TOOL_DUMP_H
 #define TOOL_DUMP_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* Refuses to start if the profile could not be written. */
 void dump_init(void);

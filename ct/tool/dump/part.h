@@ -3,7 +3,7 @@
 #ifndef TOOL_PART_H
 #define TOOL_PART_H
 
-#include "tool/output.h"
+#include "tool/valgrind/output.h"
 
 #include "model/recorder.h"
 

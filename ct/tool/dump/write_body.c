@@ -2,12 +2,12 @@
  * follow each other and make one line.
  *
  * With --skip-plt=no, a call through a stub is split in two around a node NAME@plt that is made up here. */
-#include "tool/write_body.h"
+#include "tool/dump/write_body.h"
 
-#include "tool/objects.h"
-#include "tool/options.h"
-#include "tool/simulation.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/run/options.h"
+#include "tool/simulate/simulation.h"
+#include "tool/run/state.h"
 
 #include "model/fold.h"
 

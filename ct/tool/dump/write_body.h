@@ -2,7 +2,7 @@
 #ifndef TOOL_WRITE_BODY_H
 #define TOOL_WRITE_BODY_H
 
-#include "tool/part.h"
+#include "tool/dump/part.h"
 
 void write_body(const Part *part);
 

@@ -1,12 +1,12 @@
-#include "tool/write_records.h"
+#include "tool/dump/write_records.h"
 
-#include "tool/marks.h"
-#include "tool/objects.h"
-#include "tool/reconcile.h"
-#include "tool/state.h"
-#include "tool/threads.h"
-#include "tool/tracing.h"
-#include "tool/unwind.h"
+#include "tool/client/markers.h"
+#include "tool/code/objects.h"
+#include "tool/follow/reconcile.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
+#include "tool/features/timeline.h"
+#include "tool/follow/unwind.h"
 
 enum { FORMAT_VERSION = 1, RECORDS_PER_LINE = 64 };
 

@@ -2,7 +2,7 @@
 #ifndef TOOL_WRITE_RECORDS_H
 #define TOOL_WRITE_RECORDS_H
 
-#include "tool/part.h"
+#include "tool/dump/part.h"
 
 typedef struct {
     const Part *part;

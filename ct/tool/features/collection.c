@@ -1,11 +1,11 @@
-#include "tool/collection.h"
+#include "tool/features/collection.h"
 
-#include "tool/dump.h"
-#include "tool/instrument.h"
-#include "tool/options.h"
-#include "tool/patterns.h"
-#include "tool/state.h"
-#include "tool/threads.h"
+#include "tool/dump/dump.h"
+#include "tool/vex/instrument.h"
+#include "tool/run/options.h"
+#include "tool/run/patterns.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_threadstate.h"
 
 enum { NESTING_WARNINGS = 5 };

@@ -11,7 +11,7 @@
 #ifndef TOOL_COLLECTION_H
 #define TOOL_COLLECTION_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "model/recorder.h"
 

@@ -1,9 +1,9 @@
-#include "tool/periodic.h"
+#include "tool/features/periodic.h"
 
-#include "tool/dump.h"
-#include "tool/options.h"
-#include "tool/state.h"
-#include "tool/threads.h"
+#include "tool/dump/dump.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_machine.h"
 
 static struct {

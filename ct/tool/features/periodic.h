@@ -3,7 +3,7 @@
 #ifndef TOOL_PERIODIC_H
 #define TOOL_PERIODIC_H
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 /* Adds the count for one block, before its first instruction is counted. It may change the plane. */
 void periodic_instrument(IRSB *out);

@@ -4,7 +4,7 @@
 #ifndef TOOL_SYSTEM_TIME_H
 #define TOOL_SYSTEM_TIME_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 void system_time_before(ThreadId tid);
 void system_time_after(ThreadId tid, UInt number);

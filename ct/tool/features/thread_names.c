@@ -1,6 +1,6 @@
-#include "tool/thread_names.h"
+#include "tool/features/thread_names.h"
 
-#include "tool/threads.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
 

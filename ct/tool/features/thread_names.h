@@ -4,7 +4,7 @@
 #ifndef TOOL_THREAD_NAMES_H
 #define TOOL_THREAD_NAMES_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 void thread_names_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result);
 

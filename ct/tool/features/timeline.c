@@ -1,8 +1,8 @@
-#include "tool/tracing.h"
+#include "tool/features/timeline.h"
 
-#include "tool/options.h"
-#include "tool/state.h"
-#include "tool/threads.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_vkiscnums.h"
 
 #include "model/timeline.h"

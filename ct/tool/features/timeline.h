@@ -3,7 +3,7 @@
 #ifndef TOOL_TRACING_H
 #define TOOL_TRACING_H
 
-#include "tool/write_records.h"
+#include "tool/dump/write_records.h"
 
 void tracing_init(void);
 

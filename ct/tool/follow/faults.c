@@ -1,7 +1,7 @@
-#include "tool/faults.h"
+#include "tool/follow/faults.h"
 
-#include "tool/objects.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/run/state.h"
 
 static Counter *find_segment(const Function *function, uintptr_t offset, size_t *term)
 {

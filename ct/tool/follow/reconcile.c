@@ -1,8 +1,8 @@
-#include "tool/reconcile.h"
+#include "tool/follow/reconcile.h"
 
-#include "tool/options.h"
-#include "tool/state.h"
-#include "tool/unwind.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
+#include "tool/follow/unwind.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_threadstate.h"
 

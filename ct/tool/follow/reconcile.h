@@ -3,8 +3,8 @@
 #ifndef TOOL_RECONCILE_H
 #define TOOL_RECONCILE_H
 
-#include "tool/sites.h"
-#include "tool/core.h"
+#include "tool/follow/sites.h"
+#include "tool/valgrind/core.h"
 
 #include "model/stack.h"
 

@@ -1,7 +1,7 @@
-#include "tool/sites.h"
+#include "tool/follow/sites.h"
 
-#include "tool/objects.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/run/state.h"
 
 /* Links are kept by the region that their target is in, since a JIT compiler retires code piece by piece. */
 enum { REGION_SHIFT = 14 };

@@ -6,7 +6,7 @@
 #ifndef TOOL_SITES_H
 #define TOOL_SITES_H
 
-#include "tool/code_map.h"
+#include "tool/code/code_map.h"
 
 #include "model/tree.h"
 

@@ -2,7 +2,7 @@
 #ifndef TOOL_STACK_WALK_H
 #define TOOL_STACK_WALK_H
 
-#include "tool/client.h"
+#include "tool/client/client.h"
 
 #include "model/stack.h"
 

@@ -3,7 +3,7 @@
 #ifndef TOOL_THREADS_H
 #define TOOL_THREADS_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "model/recorder.h"
 

@@ -1,8 +1,8 @@
 /* The hot path. A fast path changes nothing until it knows that it can finish. */
-#include "tool/transfer.h"
+#include "tool/follow/transfer.h"
 
-#include "tool/reconcile.h"
-#include "tool/shortcuts.h"
+#include "tool/follow/reconcile.h"
+#include "tool/vex/shortcuts.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))

@@ -3,8 +3,8 @@
 #ifndef TOOL_TRANSFER_H
 #define TOOL_TRANSFER_H
 
-#include "tool/sites.h"
-#include "tool/state.h"
+#include "tool/follow/sites.h"
+#include "tool/run/state.h"
 
 void transfer_call(Guest *guest, Link *link);
 void transfer_call_indirect(Guest *guest, Site *site, Address target);

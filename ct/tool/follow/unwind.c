@@ -1,12 +1,12 @@
 /* The core's unwinder guesses where it has no unwind information, and runs on into garbage past the first
  * frame. So each step is taken only if it had that information and led to just after a call. Where it had
  * none, the stack is scanned for the return address, and the core's unwinder takes over again from there. */
-#include "tool/unwind.h"
+#include "tool/follow/unwind.h"
 
-#include "tool/code_map.h"
-#include "tool/objects.h"
-#include "tool/options.h"
-#include "tool/state.h"
+#include "tool/code/code_map.h"
+#include "tool/code/objects.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_stacktrace.h"

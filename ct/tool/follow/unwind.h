@@ -3,7 +3,7 @@
 #ifndef TOOL_UNWIND_H
 #define TOOL_UNWIND_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "model/code.h"
 

@@ -1,11 +1,11 @@
-#include "tool/monitor.h"
+#include "tool/monitor/monitor.h"
 
-#include "tool/dump.h"
-#include "tool/instrument.h"
+#include "tool/dump/dump.h"
+#include "tool/vex/instrument.h"
 #include "tool/requests.h"
-#include "tool/snapshot.h"
-#include "tool/status.h"
-#include "tool/threads.h"
+#include "tool/monitor/snapshot.h"
+#include "tool/monitor/status.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_gdbserver.h"
 
 void monitor_reply(const char *format, ...)

@@ -6,7 +6,7 @@
 #ifndef TOOL_MONITOR_H
 #define TOOL_MONITOR_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* Says whether the command is one of the tool's. */
 bool monitor_handle(const char *line);

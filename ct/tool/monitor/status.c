@@ -1,11 +1,11 @@
-#include "tool/status.h"
+#include "tool/monitor/status.h"
 
-#include "tool/dump.h"
-#include "tool/events.h"
-#include "tool/instrument.h"
-#include "tool/monitor.h"
-#include "tool/state.h"
-#include "tool/threads.h"
+#include "tool/dump/dump.h"
+#include "tool/run/events.h"
+#include "tool/vex/instrument.h"
+#include "tool/monitor/monitor.h"
+#include "tool/run/state.h"
+#include "tool/follow/threads.h"
 #include "pub_tool_gdbserver.h"
 #include "pub_tool_threadstate.h"
 

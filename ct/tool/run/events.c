@@ -1,6 +1,6 @@
-#include "tool/events.h"
+#include "tool/run/events.h"
 
-#include "tool/options.h"
+#include "tool/run/options.h"
 
 typedef enum { ALWAYS, CACHES, WRITE_BACK, BRANCHES, LINE_USE, BUS, SYSTEM, SYSTEM_CPU } Group;
 

@@ -3,7 +3,7 @@
 #ifndef TOOL_EVENTS_H
 #define TOOL_EVENTS_H
 
-#include "tool/output.h"
+#include "tool/valgrind/output.h"
 
 #include "model/code.h"
 #include "model/events.h"

@@ -1,6 +1,6 @@
-#include "tool/options.h"
+#include "tool/run/options.h"
 
-#include "tool/patterns.h"
+#include "tool/run/patterns.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcassert.h"

@@ -3,9 +3,9 @@
 #ifndef TOOL_OPTIONS_H
 #define TOOL_OPTIONS_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
-#include "model/cache.h"
+#include "model/simulate/cache.h"
 
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
 

@@ -1,8 +1,8 @@
-#include "tool/patterns.h"
+#include "tool/run/patterns.h"
 
-#include "tool/objects.h"
-#include "tool/options.h"
-#include "tool/state.h"
+#include "tool/code/objects.h"
+#include "tool/run/options.h"
+#include "tool/run/state.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_seqmatch.h"
 

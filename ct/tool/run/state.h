@@ -3,10 +3,10 @@
 #ifndef TOOL_STATE_H
 #define TOOL_STATE_H
 
-#include "tool/arch.h"
+#include "tool/valgrind/arch.h"
 
 #include "model/recorder.h"
-#include "model/tape.h"
+#include "model/simulate/tape.h"
 
 extern Recorder recorder;
 

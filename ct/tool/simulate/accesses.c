@@ -1,4 +1,4 @@
-#include "tool/accesses.h"
+#include "tool/simulate/accesses.h"
 
 static uint32_t size_of(const IRSB *block, const IRExpr *value)
 {

@@ -2,7 +2,7 @@
 #ifndef TOOL_ACCESSES_H
 #define TOOL_ACCESSES_H
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 typedef struct {
     IRExpr *address; /* NULL if the statement makes no access */

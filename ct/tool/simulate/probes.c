@@ -1,11 +1,11 @@
-#include "tool/probes.h"
+#include "tool/simulate/probes.h"
 
-#include "tool/accesses.h"
-#include "tool/objects.h"
-#include "tool/options.h"
-#include "tool/shortcuts.h"
-#include "tool/simulation.h"
-#include "tool/state.h"
+#include "tool/simulate/accesses.h"
+#include "tool/code/objects.h"
+#include "tool/run/options.h"
+#include "tool/vex/shortcuts.h"
+#include "tool/simulate/simulation.h"
+#include "tool/run/state.h"
 #include "pub_tool_machine.h"
 
 #define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)

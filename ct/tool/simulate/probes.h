@@ -1,13 +1,13 @@
-/* Adds to a superblock the code that fills the tape (model/tape.h). The instrumenter calls these as it goes,
- * and none adds anything unless some option needs the tape. */
+/* Adds to a superblock the code that fills the tape (model/simulate/tape.h). The instrumenter calls these as
+ * it goes, and none adds anything unless some option needs the tape. */
 #ifndef TOOL_PROBES_H
 #define TOOL_PROBES_H
 
-#include "tool/arch.h"
-#include "tool/code_map.h"
-#include "tool/ir.h"
+#include "tool/valgrind/arch.h"
+#include "tool/code/code_map.h"
+#include "tool/valgrind/ir.h"
 
-#include "model/tape.h"
+#include "model/simulate/tape.h"
 
 typedef struct {
     const IRSB *in;

@@ -1,11 +1,11 @@
-/* Everything that is counted besides instructions: sets up the tape (model/tape.h) as the options ask, and
- * keeps it in step with the rest of the run. */
+/* Everything that is counted besides instructions: sets up the tape (model/simulate/tape.h) as the options
+ * ask, and keeps it in step with the rest of the run. */
 #ifndef TOOL_SIMULATION_H
 #define TOOL_SIMULATION_H
 
-#include "tool/output.h"
+#include "tool/valgrind/output.h"
 
-#include "model/tape.h"
+#include "model/simulate/tape.h"
 
 /* NULL unless some option needs it. */
 extern Tape *simulation_tape;

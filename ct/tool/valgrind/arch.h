@@ -2,7 +2,7 @@
 #ifndef TOOL_ARCH_H
 #define TOOL_ARCH_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 #include "libvex_ir.h"
 #include "pub_tool_guest.h"
 

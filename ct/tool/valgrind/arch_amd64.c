@@ -1,7 +1,7 @@
 /* amd64; arch_intel.c has the rest. */
-#include "tool/arch.h"
+#include "tool/valgrind/arch.h"
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 Stub arch_read_stub(Address address)
 {

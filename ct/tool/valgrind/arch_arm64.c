@@ -1,7 +1,7 @@
 /* arm64. A call leaves the stack pointer alone and puts the return address in a register. */
-#include "tool/arch.h"
+#include "tool/valgrind/arch.h"
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 enum { INSTRUCTION = 4 };
 

@@ -1,5 +1,5 @@
 /* What amd64 and x86 have in common: the same call instructions, which push the return address. */
-#include "tool/arch.h"
+#include "tool/valgrind/arch.h"
 
 #if defined(VGA_amd64) || defined(VGA_x86)
 

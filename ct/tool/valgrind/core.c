@@ -1,5 +1,5 @@
 /* Small conveniences over Valgrind's core, and the model's host interface. */
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcassert.h"

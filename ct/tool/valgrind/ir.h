@@ -2,7 +2,7 @@
 #ifndef TOOL_IR_H
 #define TOOL_IR_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 #include "libvex_ir.h"
 
 #if VG_WORDSIZE == 8

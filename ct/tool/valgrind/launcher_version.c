@@ -3,9 +3,9 @@
  *
  * Running the launcher to ask would slow every start, so the version comes from the config.h installed with
  * it. An installation without that header goes unchecked. */
-#include "tool/launcher_version.h"
+#include "tool/valgrind/launcher_version.h"
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #include "pub_tool_libcfile.h"
 #include "pub_tool_mallocfree.h"

@@ -5,7 +5,7 @@
  * size. It also misreads the longer headers of type units and of split units, so those are kept from it.
  *
  * configure has the linker route two of the core's own calls here. */
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 #ifdef OLD_DWARF_READER
 

@@ -1,4 +1,4 @@
-#include "tool/output.h"
+#include "tool/valgrind/output.h"
 
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"

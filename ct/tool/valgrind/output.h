@@ -5,7 +5,7 @@
 #ifndef TOOL_OUTPUT_H
 #define TOOL_OUTPUT_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 enum { OUTPUT_BUFFER = 128 * 1024, OUTPUT_LONGEST_NUMBER = 24 };
 

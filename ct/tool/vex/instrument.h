@@ -8,7 +8,7 @@
 #ifndef TOOL_INSTRUMENT_H
 #define TOOL_INSTRUMENT_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 #include "pub_tool_tooliface.h"
 
 /* Enforces the settings of VEX that exact counts depend on. */

@@ -1,8 +1,8 @@
-#include "tool/shortcuts.h"
+#include "tool/vex/shortcuts.h"
 
-#include "tool/amd64/dead_writes.h"
-#include "tool/amd64/emit.h"
-#include "tool/amd64/flag_use.h"
+#include "tool/vex/amd64/dead_writes.h"
+#include "tool/vex/amd64/emit.h"
+#include "tool/vex/amd64/flag_use.h"
 #include "libvex.h"
 #include "pub_tool_tooliface.h"
 

@@ -6,7 +6,7 @@
 #ifndef TOOL_SHORTCUTS_H
 #define TOOL_SHORTCUTS_H
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 void shortcuts_init(void);
 /* Every block must end up here, instrumented or not. `start` is its guest address, before redirection.

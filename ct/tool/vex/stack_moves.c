@@ -1,6 +1,6 @@
-#include "tool/stack_moves.h"
+#include "tool/vex/stack_moves.h"
 
-#include "tool/state.h"
+#include "tool/run/state.h"
 #include "libvex.h"
 
 StackMoves stack_moves_begin(const IRSB *block)

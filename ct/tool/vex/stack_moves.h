@@ -3,7 +3,7 @@
 #ifndef TOOL_STACK_MOVES_H
 #define TOOL_STACK_MOVES_H
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 typedef enum { ORIGIN_OTHER, ORIGIN_LOADED, ORIGIN_SP, ORIGIN_FP } Origin;
 

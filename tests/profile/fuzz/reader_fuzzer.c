@@ -5,11 +5,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "profile/diff.h"
-#include "profile/load.h"
-#include "profile/metric.h"
-#include "profile/timeline.h"
-#include "profile/writer.h"
+#include "profile/compare/diff.h"
+#include "profile/read/load.h"
+#include "profile/analysis/metric.h"
+#include "profile/analysis/timeline.h"
+#include "profile/write/writer.h"
 
 static void compare(struct analysis *analysis)
 {

@@ -2,7 +2,7 @@
 #ifndef TOOL_AMD64_BYTES_H
 #define TOOL_AMD64_BYTES_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 static inline UChar *put_bytes(UChar *at, const UChar *bytes, size_t count)
 {

@@ -1,7 +1,7 @@
-#include "tool/amd64/dead_writes.h"
+#include "tool/vex/amd64/dead_writes.h"
 
-#include "tool/amd64/flag_use.h"
-#include "tool/state.h"
+#include "tool/vex/amd64/flag_use.h"
+#include "tool/run/state.h"
 
 /* VEX keeps the flags as four words: the last operation that set them, two operands, and the old flags. */
 enum { FLAGS = offsetof(Guest, registers.guest_CC_OP), FLAGS_END = FLAGS + 4 * sizeof(ULong) };

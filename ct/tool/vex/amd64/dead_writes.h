@@ -7,7 +7,7 @@
 #ifndef TOOL_AMD64_DEAD_WRITES_H
 #define TOOL_AMD64_DEAD_WRITES_H
 
-#include "tool/ir.h"
+#include "tool/valgrind/ir.h"
 
 void dead_writes_remove(IRSB *block, Addr start, bool exact_flags);
 

@@ -1,8 +1,8 @@
-#include "tool/amd64/emit.h"
+#include "tool/vex/amd64/emit.h"
 
-#include "tool/amd64/bytes.h"
-#include "tool/amd64/exits.h"
-#include "tool/shortcuts.h"
+#include "tool/vex/amd64/bytes.h"
+#include "tool/vex/amd64/exits.h"
+#include "tool/vex/shortcuts.h"
 
 static struct {
     bool enabled;

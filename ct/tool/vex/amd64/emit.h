@@ -13,7 +13,7 @@
 #ifndef TOOL_AMD64_EMIT_H
 #define TOOL_AMD64_EMIT_H
 
-#include "tool/state.h"
+#include "tool/run/state.h"
 
 typedef enum { MARK_PROBE, MARK_CLOCK, MARK_TALLY, MARK_INCREMENT, MARK_CALL, MARK_RETURN, MARK_NONE } Mark;
 

@@ -1,7 +1,7 @@
-#include "tool/amd64/exits.h"
+#include "tool/vex/amd64/exits.h"
 
-#include "tool/amd64/bytes.h"
-#include "tool/state.h"
+#include "tool/vex/amd64/bytes.h"
+#include "tool/run/state.h"
 #include "libvex.h"
 
 VexTranslateResult __real_LibVEX_Translate(VexTranslateArgs *arguments);

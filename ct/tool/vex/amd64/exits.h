@@ -11,7 +11,7 @@
 #ifndef TOOL_AMD64_EXITS_H
 #define TOOL_AMD64_EXITS_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* Makes room for the new event check in every block. Call before the first translation, or never. */
 void exits_init(void);

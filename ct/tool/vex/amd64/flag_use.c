@@ -1,7 +1,7 @@
-#include "tool/amd64/flag_use.h"
+#include "tool/vex/amd64/flag_use.h"
 
-#include "tool/amd64/bytes.h"
-#include "tool/objects.h"
+#include "tool/vex/amd64/bytes.h"
+#include "tool/code/objects.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_tooliface.h"
 

@@ -3,7 +3,7 @@
 #ifndef TOOL_AMD64_FLAG_USE_H
 #define TOOL_AMD64_FLAG_USE_H
 
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 /* The code that may be looked at. */
 typedef struct {

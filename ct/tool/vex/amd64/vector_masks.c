@@ -1,6 +1,6 @@
 /* VEX does `pmovmskb`, which libc's string functions lean on, with a helper that tests each byte in turn. The
  * linker puts this one in its place. */
-#include "tool/core.h"
+#include "tool/valgrind/core.h"
 
 UInt __wrap_h_generic_calc_GetMSBs8x16(ULong high, ULong low)
 {
