@@ -11,7 +11,7 @@ tool_files = $(TOOL_ARCHES:%=ctrace-%-linux)
 
 tool_arch = $(VALGRIND_ARCH)
 tool_platform = $(tool_arch)-linux
-tool_c_files = $(tool_sources) $(tool_sources_$(tool_arch))
+tool_c_files = $(tool_sources)
 tool_objects = $(tool_c_files:%.c=objects-$(tool_platform)/%.o)
 
 tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2
@@ -31,7 +31,7 @@ objects-$(tool_platform)/%.o: %.c config.h $(srcdir)/packaging/tool.mk
 	$(AM_V_CC)$(TOOL_CC) $(tool_cppflags) $(tool_cflags) -MMD -MP -c -o $@ $<
 
 ctrace-$(tool_platform): $(tool_objects) Makefile
-	$(AM_V_CCLD)$(TOOL_CC) $(tool_cflags) $(tool_link_flags) $(tool_ldflags) -o $@ $(tool_objects) \
+	$(AM_V_CCLD)$(TOOL_CC) $(tool_cflags) $(tool_link_flags) -o $@ $(tool_objects) \
 	    $(DWARF_WRAPS) $(VALGRIND_LDFLAGS) $(tool_libraries)
 
 -include $(wildcard $(tool_objects:.o=.d))

@@ -129,7 +129,7 @@ void threads_select(ThreadId tid)
 
 static void set_live(ThreadId tid)
 {
-    Live live = {recorder.clock, state_base(recorder.plane), NULL};
+    Live live = {recorder.clock, state_base(recorder.plane)};
     VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
 }
 

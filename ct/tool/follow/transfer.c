@@ -2,7 +2,6 @@
 #include "tool/follow/transfer.h"
 
 #include "tool/follow/reconcile.h"
-#include "tool/vex/shortcuts.h"
 
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
@@ -16,11 +15,6 @@ INLINE void end_general(Guest *guest)
 {
     recorder_refresh(&recorder);
     guest->live.base = state_base(recorder.plane);
-}
-
-INLINE void resume_at(Guest *guest, const void *code)
-{
-    guest->live.resume = code ? code : (const void *)VG_(disp_cp_xindir);
 }
 
 /* Charges the context, unless the general path has to look at it or wants every transfer. */
@@ -106,7 +100,6 @@ INLINE bool try_return(Guest *guest, Address target, bool collecting, bool timed
                      (collecting && !charge(top->context, clock))))
         return false;
     recorder.top = head - 1;
-    resume_at(guest, head->resume);
     if (collecting)
         guest->live.base = state_base(head[-1].context->plane);
     return true;
@@ -135,7 +128,7 @@ OUTLINE void return_otherwise(Guest *guest, Address target)
     if (recorder.idle && try_return(guest, target, false, true))
         return;
     begin_general(guest);
-    resume_at(guest, reconcile_return(target, guest->registers.ARCH_SP));
+    reconcile_return(target, guest->registers.ARCH_SP);
     end_general(guest);
 }
 

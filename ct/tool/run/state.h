@@ -15,8 +15,7 @@ extern Recorder recorder;
  * whenever generated code is not running. */
 typedef struct {
     uint64_t clock;
-    char *base;         /* of the plane that counts */
-    const void *resume; /* the host code that the current return goes on in; see shortcuts.h */
+    char *base; /* of the plane that counts */
 } Live;
 
 /* A thread's registers, as the core lays them out. */

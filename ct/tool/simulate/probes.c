@@ -3,7 +3,6 @@
 #include "tool/simulate/accesses.h"
 #include "tool/code/objects.h"
 #include "tool/run/options.h"
-#include "tool/vex/shortcuts.h"
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
 #include "pub_tool_machine.h"
@@ -207,7 +206,7 @@ void probes_count_segment(Probes *probes, const Term *terms, size_t term_count)
     UInt tally = 0;
     for (size_t i = 0; i < term_count; i++)
         tally += terms[i].event == EVENT_DR ? TALLY_READ : terms[i].event == EVENT_DW ? TALLY_WRITE : 0;
-    if (!tally || shortcuts_add_to_tally(probes->out, tally))
+    if (!tally)
         return;
     IRSB *out = probes->out;
     IRExpr *before = ir_assign(out, IR_WORD, IRExpr_Get(TALLY, IR_WORD));

@@ -6,7 +6,6 @@
 #include "tool/features/periodic.h"
 #include "tool/follow/reconcile.h"
 #include "tool/simulate/simulation.h"
-#include "tool/vex/shortcuts.h"
 #include "tool/vex/stack_moves.h"
 #include "tool/follow/transfer.h"
 #include "pub_tool_machine.h"
@@ -45,7 +44,6 @@ void instrument_init(void)
     if (setting.lean_registers)
         VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
     setting.on = options.instrument_at_start;
-    shortcuts_init();
 }
 
 bool instrument_is_on(void)
@@ -87,8 +85,6 @@ static bool in_stub(const Translation *translation)
 static void add_to_clock(Translation *translation, size_t instructions)
 {
     IRSB *out = translation->out;
-    if (shortcuts_add_to_clock(out, instructions))
-        return;
     IRExpr *clock = ir_assign(out, Ity_I64, IRExpr_Get(offsetof(Guest, live.clock), Ity_I64));
     clock = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, clock, ir_u64(instructions)));
     addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, live.clock), clock));
@@ -98,8 +94,6 @@ static void increment(Translation *translation, const Counter *counter)
 {
     IRSB *out = translation->out;
     Word distance = (char *)counter->slot - recorder.counters.origin;
-    if (shortcuts_increment(out, distance))
-        return;
     if (!translation->base)
         translation->base = ir_assign(out, IR_WORD, IRExpr_Get(offsetof(Guest, live.base), IR_WORD));
     IRExpr *slot =
@@ -250,7 +244,6 @@ static void add_call(Translation *translation, IRExpr *target)
     } else {
         call_helper(translation, NULL, HELPER(transfer_call_indirect), ir_word((UWord)site), target);
     }
-    shortcuts_mark_call(translation->out, translation->next_instruction);
 }
 
 static void end_block(Translation *translation)
@@ -278,7 +271,6 @@ static void end_block(Translation *translation)
         call_helper(translation, NULL, HELPER(transfer_return_timed), target, NULL);
     } else if (kind == Ijk_Ret) {
         call_helper(translation, NULL, HELPER(transfer_return), target, NULL);
-        shortcuts_mark_return(translation->out);
     } else if (kind != Ijk_Boring) {
         /* The core takes over, and threads.c sees where it goes on. Discovered code has to be claimed now. */
         if (direct && extent_is_discovered(&translation->extent))
@@ -324,7 +316,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     if (!setting.on)
-        return shortcuts_finish_block(in, closure->nraddr, true);
+        return in;
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
                                .extent = code_map_find(closure->nraddr, NULL),
@@ -373,5 +365,5 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             addStmtToIRSB(out, statement);
     }
     end_block(&translation);
-    return shortcuts_finish_block(out, closure->nraddr, !setting.lean_registers);
+    return out;
 }
