@@ -2,7 +2,7 @@
 // actions with a key that does nothing, which is the cost of the measurement itself.
 const { statSync } = require("node:fs");
 const { pathToFileURL } = require("node:url");
-const { launch, settle } = require("../tests/visual/browser.js");
+const { launch, settle } = require("../tests/annotate/browser.js");
 
 const ROUNDS = 5;
 const file = process.argv[2];

@@ -10,7 +10,7 @@ check-local: all-am
 	CTRACE_PREFIX="$(check_dir)/prefix" VALGRIND_SOURCE="$(or $(VALGRIND_SOURCE),$(check_dir)/valgrind-source)" \
 	    /usr/bin/python3 -B -m pytest -q -m 'not heavy' $(check_folders:%=$(srcdir)/tests/%)
 
-check_folders = unit cases regression
+check_folders = model cases tool/regression
 
 mostlyclean-local:
 	rm -rf check

@@ -6,20 +6,26 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from callgrind_file import read_parts
+import pytest
+from tool.callgrind_file import read_parts
 from support import annotate, compile_program, ctrace
 
 HERE = Path(__file__).parent
 # Callgrind counts a block only once the next has begun, so the block that makes a request, or ends the process,
 # falls on the other side of the edge. None of those blocks in these tests is longer than this.
 EDGE = 20
+REGIONS = "features/regions.c"
 
 run_numbers = itertools.count()
 
 
+def heavy(*values):
+    return pytest.param(*values, marks=pytest.mark.heavy)
+
+
 @functools.cache
 def program(name, *flags):
-    """Static programs start several times as fast under Valgrind."""
+    """Compiles a source below tests/tool. Static programs start several times as fast under Valgrind."""
     return compile_program(HERE / name, *(flags or ["-static"]), output=f"{Path(name).stem}{next(run_numbers)}")
 
 
@@ -59,6 +65,11 @@ def profile(*arguments, tool="ctrace", name="out", **options):
 def profile_with_both(*arguments, **options):
     """Callgrind's one different default is given to both."""
     return [profile("--separate-recs=1", *arguments, tool=tool, **options) for tool in ("ctrace", "callgrind")]
+
+
+def collected(part):
+    """The digits of those functions w1 to w5 of features/regions.c that have cost."""
+    return "".join(sorted(name[1] for name in part.self_cost if re.fullmatch(r"w\d", name)))
 
 
 def assert_same_dumps(ours, theirs, edges=1):

@@ -1,7 +1,7 @@
 // Usage: node speedscope.js FOLDED...
 // Opens each file in speedscope, and prints as JSON the first rows of its table in two orders: name, total and self.
 const { pathToFileURL } = require("node:url");
-const { launch, settle } = require("./browser.js");
+const { launch, settle } = require("../browser.js");
 
 async function readRows(page) {
     const rows = page.locator("tr", { hasText: "%" });

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from samples import HOSTILE_SHOWN, node, perfetto_query, write_hostile, write_shop
+from annotate.samples import HOSTILE_SHOWN, node, perfetto_query, write_hostile, write_shop
 from support import annotate, compile_program, compile_text, ctrace, function, report, run, totals
 from traces import replay, trace_events
 
@@ -94,7 +94,7 @@ def test_flamegraph_pl_agrees(work):
 
 @pytest.mark.heavy
 def test_speedscope_agrees(work):
-    real, hostile = node("speedscope.js", export(work, "folded"), export(write_hostile("hostile"), "folded"))
+    real, hostile = node(HERE / "speedscope.js", export(work, "folded"), export(write_hostile("hostile"), "folded"))
     assert real["bySelf"][0] == ["heavy", *reversed(own_figures(work, "heavy"))]
     assert real["byTotal"][0][1] == totals(work)["Ir"]
     assert ["main", *reversed(own_figures(work, "main"))] in real["byTotal"]
@@ -106,7 +106,7 @@ SLICES = "slice join thread_track on track_id = thread_track.id join thread usin
 
 @pytest.mark.heavy
 def test_perfetto_finds_the_calls_in_order_and_at_their_depth():
-    profile = ctrace("--timeline=yes", compile_program(HERE / "counted.S", "-nostdlib", "-static")).profile
+    profile = ctrace("--timeline=yes", compile_program(HERE / "../counted.S", "-nostdlib", "-static")).profile
     assert perfetto_query(export(profile, "perfetto"), f"select ts, dur, depth, slice.name from {SLICES} "
                           "where thread.name = 'Thread 1' order by ts") == [
         [0, 21, 0, "_start"], [1, 14, 1, "outer"], [2, 2, 2, "leaf"], [5, 6, 2, "napper"], [8, 0, 3, "sched_yield"],

@@ -25,7 +25,7 @@ def without_tracks(lines):
 
 @pytest.fixture(scope="module")
 def counted():
-    return compile_program(HERE / "counted.S", "-nostdlib", "-static")
+    return compile_program(HERE / "../counted.S", "-nostdlib", "-static")
 
 
 @pytest.fixture(scope="module")

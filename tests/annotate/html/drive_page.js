@@ -3,7 +3,7 @@
 // scenario, or "". The figures are those of samples.py. What the canvas shows is read through tooltips and pixels.
 const assert = require("node:assert/strict");
 const { pathToFileURL } = require("node:url");
-const { launch, settle } = require("./browser.js");
+const { launch, settle } = require("../browser.js");
 
 const ROW = 20;
 /** In the timeline: the middle of the first track's strip, and the top of its calls. */

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from samples import HERE, Call, node, write_hostile, write_shop
+from annotate.samples import Call, node, write_hostile, write_shop
 from support import annotate, callgrind, compile_program, ctrace
 
 pytestmark = pytest.mark.heavy
 
+HERE = Path(__file__).parent
 SCENARIOS = re.findall(r"^    async (\w+)\(user", (HERE / "drive_page.js").read_text(), re.MULTILINE)
 
 # All of serve's own code, which is at the offset of line 11, is an inlined function.
@@ -52,7 +53,7 @@ def write_deep(path, depth=40):
 
 @pytest.fixture(scope="module")
 def results():
-    counted = compile_program(HERE / "counted.S", "-nostdlib", "-static")
+    counted = compile_program(HERE / "../counted.S", "-nostdlib", "-static")
     pages = {
         "shop": [write_shop("shop.out")],
         "diff": ["--diff", write_shop("old.out", extra_calls=[Call("audit", 5, 1, 51, (1000, 0))]),
@@ -66,7 +67,7 @@ def results():
     }
     for name, arguments in pages.items():
         annotate("--format=html", "-o", f"{name}.html", *arguments)
-    faults = node("drive_page.js", Path.cwd())
+    faults = node(HERE / "drive_page.js", Path.cwd())
     assert list(faults) == SCENARIOS
     return faults
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 from api_support import HERE, paths_to
-from platforms.toolchains import ARM64, X86, prepare_arm64
+from tool.platforms.toolchains import ARM64, X86, prepare_arm64
 from support import INCLUDE, ROOT, annotate, run
 from test_labels import TREES
 from test_named_code import UNNAMED, costs

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <valgrind/callgrind.h>
-#include "../cases/case.h"
+#include "../../cases/case.h"
 
 enum { NOBODY = 65534 };
 

@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from compat_support import profile, profile_with_both, program
+from tool.compat_support import heavy, profile, profile_with_both, program
 from support import VALGRIND, folded, run, valgrind
-from test_collection import heavy
 
 pytestmark = pytest.mark.every_valgrind
 
@@ -25,7 +24,7 @@ def own(counts):
 
 
 def dynamic():
-    return program("shapes.c", "-Wl,-z,now")
+    return program("dump/shapes.c", "-Wl,-z,now")
 
 
 @pytest.mark.parametrize("options", [
@@ -46,7 +45,7 @@ def dynamic():
     heavy(["--separate-threads=yes"]),
 ], ids=" ".join)
 def test_same_as_callgrind(options):
-    ours, theirs = (each.part for each in profile_with_both(*options, program("shapes.c")))
+    ours, theirs = (each.part for each in profile_with_both(*options, program("dump/shapes.c")))
     assert ours.header["positions"] == theirs.header["positions"]
     assert len(own(theirs.self_cost)) >= 5
     assert own(ours.self_cost) == own(theirs.self_cost)
@@ -60,8 +59,8 @@ def test_same_as_callgrind(options):
 @pytest.mark.heavy
 def test_recursion_of_chosen_functions():
     """Callgrind's own --separate-recsN mixes up unrelated functions, so its global option gives the values."""
-    ours = own(profile("--separate-recs4=p?ng", program("shapes.c")).part.self_cost)
-    split, whole = (own(profile(f"--separate-recs={levels}", program("shapes.c"), tool="callgrind").part.self_cost)
+    ours = own(profile("--separate-recs4=p?ng", program("dump/shapes.c")).part.self_cost)
+    split, whole = (own(profile(f"--separate-recs={levels}", program("dump/shapes.c"), tool="callgrind").part.self_cost)
                     for levels in (4, 1))
     assert ("ping'4",) in ours
     assert ours == {**{key: cost for key, cost in whole.items() if key[0][0] != "p"},
@@ -69,19 +68,19 @@ def test_recursion_of_chosen_functions():
 
 
 def test_no_suffix_by_default():
-    assert {name for name, in own(profile(program("shapes.c")).part.self_cost)} == {
+    assert {name for name, in own(profile(program("dump/shapes.c")).part.self_cost)} == {
         "leaf", "direct", "ping", "pong", "dispatch", "compare", "library", "top"}
 
 
 def test_uncompressed():
-    text = (profile("--compress-pos=no", "--compress-strings=no", program("shapes.c")).folder / "out").read_text()
+    text = (profile("--compress-pos=no", "--compress-strings=no", program("dump/shapes.c")).folder / "out").read_text()
     assert "\nfn=leaf\n" in text
     assert not re.search(r"^([a-z]+=\(\d|[-+*])", text, re.MULTILINE)
 
 
 @pytest.mark.heavy
 def test_without_lines_as_codspeed_asks():
-    ours, theirs = (each.part for each in profile_with_both("--dump-line=no", program("shapes.c")))
+    ours, theirs = (each.part for each in profile_with_both("--dump-line=no", program("dump/shapes.c")))
     assert ours.header["positions"] == theirs.header["positions"]
     assert own(ours.by_position) == own(theirs.by_position)
 
@@ -115,8 +114,8 @@ def test_skipped_object_counts_at_the_call_site():
 
 
 def test_shaping_leaves_the_tree_whole():
-    shaped = profile("--separate-callers=2", "--separate-recs=3", "--fn-skip=dispatch", program("shapes.c"))
-    assert folded(shaped.folder / "out") == folded(profile(program("shapes.c")).folder / "out")
+    shaped = profile("--separate-callers=2", "--separate-recs=3", "--fn-skip=dispatch", program("dump/shapes.c"))
+    assert folded(shaped.folder / "out") == folded(profile(program("dump/shapes.c")).folder / "out")
 
 
 def test_every_option_of_callgrind_exists():

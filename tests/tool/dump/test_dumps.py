@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from compat_support import assert_same_dumps, profile, profile_with_both, program
+from tool.compat_support import REGIONS, assert_same_dumps, collected, heavy, profile, profile_with_both, program
 from support import compile_text, ctrace
-from test_collection import collected, heavy
 
 pytestmark = pytest.mark.every_valgrind
 
@@ -24,7 +23,7 @@ pytestmark = pytest.mark.every_valgrind
     heavy(["--dump-after=region", "--toggle-collect=region"], "twice", ["1", "3", ""]),
 ])
 def test_same_as_callgrind(options, scenario, expected):
-    ours, theirs = profile_with_both(*options, program("regions.c"), scenario)
+    ours, theirs = profile_with_both(*options, program(REGIONS), scenario)
     assert list(map(collected, ours.parts)) == list(map(collected, theirs.parts)) == expected
     assert_same_dumps(ours, theirs)
 
@@ -39,7 +38,7 @@ def test_parts_sum_to_the_whole(options):
         return [sum(column) for column in zip(*([*map(int, part.header["totals"].split()), *[0] * 13][:13]
                                                 for part in run.parts))]
 
-    command = [program("regions.c"), "nested"]
+    command = [program(REGIONS), "nested"]
     split = profile(*options, *command)
     assert len(split.parts) > 3
     assert sums(split) == sums(profile(*[option for option in options if "-sim" in option], *command))
@@ -51,13 +50,13 @@ def test_parts_sum_to_the_whole(options):
     heavy([], {".1": "2", "": "45"}),
 ])
 def test_requests_concern_one_thread_when_threads_are_separate(options, expected):
-    for run in profile_with_both(*options, program("regions.c"), "dump-beside-thread"):
+    for run in profile_with_both(*options, program(REGIONS), "dump-beside-thread"):
         assert {suffix: collected(part) for suffix, [part] in run.files.items()} == expected
 
 
 def test_period_is_in_callgrinds_blocks():
     period = 100_000
-    command = [program("regions.c"), "loop"]
+    command = [program(REGIONS), "loop"]
     ranges = [tuple(map(int, re.findall(r"\d+", part.header["Timerange"])))
               for part in profile(f"--dump-every-bb={period}", *command).parts]
     blocks = int(profile(*command, tool="callgrind").part.header["Timerange"].split()[-1])
@@ -66,7 +65,7 @@ def test_period_is_in_callgrinds_blocks():
 
 
 def test_frames_found_by_unwinding_are_left_but_not_entered():
-    run = profile("--instr-atstart=no", "--dump-before=region", "--dump-after=region", program("regions.c"), "late")
+    run = profile("--instr-atstart=no", "--dump-before=region", "--dump-after=region", program(REGIONS), "late")
     assert [(part.trigger, collected(part)) for part in run.parts] == [
         ("--dump-after=region", "2"), ("Program termination", "5")]
 
@@ -78,14 +77,14 @@ def test_showing_the_stack_while_instrumentation_is_off_leaves_no_function():
 
 
 def test_labels_stay_text():
-    run = profile(program("regions.c"), "labels")
+    run = profile(program(REGIONS), "labels")
     assert [part.trigger for part in run.parts[:2]] == ["Client Request", r"Client Request: a\x0atotals: 1"]
     assert run.warnings == ["CALLGRIND_DUMP_STATS_AT: there is no text at 0x8, so this dump has no label"]
 
 
 def test_summary_without_a_file():
     def summary(tool):
-        text = ctrace("--toggle-collect=region", program("regions.c"), "twice", output="/dev/null", tool=tool).stderr
+        text = ctrace("--toggle-collect=region", program(REGIONS), "twice", output="/dev/null", tool=tool).stderr
         return re.sub(r"==\d+== ", "", text[text.index("Events    :"):])
 
     assert summary("ctrace") == summary("callgrind")

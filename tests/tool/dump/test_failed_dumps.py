@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from faults.paused import paused, work_in
+from paused import paused, work_in
 from support import annotate, ctrace
 
 OUT = "--ctrace-out-file=folder/out"

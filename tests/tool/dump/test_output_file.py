@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from faults.paused import paused, work_in
+from paused import paused, work_in
 from support import CTRACE, ROOT, compile_program, ctrace, run
 
 

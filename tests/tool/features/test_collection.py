@@ -3,20 +3,12 @@
 import re
 
 import pytest
-from compat_support import EDGE, assert_same_dumps, profile, profile_with_both, program
+from tool.compat_support import EDGE, REGIONS, assert_same_dumps, collected, heavy, profile, profile_with_both, program
 from support import compile_text, folded, report, valgrind
 
 pytestmark = pytest.mark.every_valgrind
 
 TOGGLE, INSIDE = "--toggle-collect=region*", "--collect-in=region*"
-
-
-def collected(part):
-    return "".join(sorted(name[1] for name in part.self_cost if re.fullmatch(r"w\d", name)))
-
-
-def heavy(*values):
-    return pytest.param(*values, marks=pytest.mark.heavy)
 
 
 @pytest.mark.parametrize("options, scenario, expected", [
@@ -40,20 +32,20 @@ def heavy(*values):
     heavy(["--instr-atstart=no", "--collect-atstart=no"], "instrumentation", ""),
 ])
 def test_same_as_callgrind(options, scenario, expected):
-    ours, theirs = profile_with_both(*options, program("regions.c"), scenario)
+    ours, theirs = profile_with_both(*options, program(REGIONS), scenario)
     assert collected(ours.part) == collected(theirs.part) == expected
     assert_same_dumps(ours, theirs, edges=2)
 
 
 @pytest.mark.parametrize("scenario", ["twice", heavy("nested"), heavy("recursive"), heavy("signal")])
 def test_functions_as_edges_give_exactly_callgrinds_count(scenario):
-    ours, theirs = profile_with_both(TOGGLE, program("regions.c"), scenario)
+    ours, theirs = profile_with_both(TOGGLE, program(REGIONS), scenario)
     assert ours.part.total == theirs.part.total > 0
 
 
 @pytest.mark.parametrize("scenario, missed", [("plain", {"_Exit"}), heavy("signal", {"_Exit", "__restore_rt"})])
 def test_whole_run_is_callgrinds_count_and_the_blocks_that_never_end(scenario, missed):
-    command = [program("regions.c"), scenario]
+    command = [program(REGIONS), scenario]
     ours, theirs = (each.part for each in profile_with_both(*command))
     lackey = valgrind("lackey", "--vex-guest-chase=no", *command).stderr
     assert ours.total == int(re.search(r"guest instrs: +([\d,]+)", lackey)[1].replace(",", ""))
@@ -84,11 +76,11 @@ def test_whole_run_is_callgrinds_count_and_the_blocks_that_never_end(scenario, m
     (["--instr-atstart=no"], "cachegrind", "2"),
 ])
 def test_by_construction(options, scenario, expected):
-    assert collected(profile(*options, program("regions.c"), scenario).part) == expected
+    assert collected(profile(*options, program(REGIONS), scenario).part) == expected
 
 
 def test_region_keeps_its_path():
-    run = profile("--collect-in=region_inner", program("regions.c"), "nested")
+    run = profile("--collect-in=region_inner", program(REGIONS), "nested")
     assert {path.split(";main;")[1] for path in folded(run.folder / "out")} == {
         "region;nest;region_inner", "region;nest;region_inner;w2"}
 
@@ -116,16 +108,16 @@ def test_exception_leaves_the_region():
     heavy(TOGGLE, "exec", ["", "", ""]),
 ])
 def test_child_processes(option, scenario, expected):
-    run = profile(option, "--trace-children=yes", program("regions.c"), scenario, name="out.%p")
+    run = profile(option, "--trace-children=yes", program(REGIONS), scenario, name="out.%p")
     assert sorted(map(collected, run.parts)) == expected
     assert run.warnings == []
 
 
 def test_nested_toggle_warns():
-    assert profile("-q", TOGGLE, program("regions.c"), "nested").warnings == [
+    assert profile("-q", TOGGLE, program(REGIONS), "nested").warnings == [
         "--toggle-collect matches both region and, inside it, region_inner, which switches collection off; "
         "--collect-in would count both"]
-    assert profile(TOGGLE, program("regions.c"), "recursive").warnings == []
+    assert profile(TOGGLE, program(REGIONS), "recursive").warnings == []
 
 
 def test_collect_in_takes_a_name_without_its_parameters():
@@ -159,13 +151,13 @@ def test_unmatched_patterns_warn_with_the_nearest_names():
 
 @pytest.mark.heavy
 def test_pattern_without_instrumentation_says_so():
-    assert profile(INSIDE, "--instr-atstart=no", program("regions.c"), "twice").warnings == [
+    assert profile(INSIDE, "--instr-atstart=no", program(REGIONS), "twice").warnings == [
         f"{INSIDE} matched no function that ran: instrumentation was never on"]
 
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("pattern", ["realpath@@GLIBC_*", "(below main)"])
 def test_callgrinds_names_match(pattern):
-    ours, theirs = profile_with_both(f"--toggle-collect={pattern}", program("regions.c", "-Wl,-z,now"), "versioned")
+    ours, theirs = profile_with_both(f"--toggle-collect={pattern}", program(REGIONS, "-Wl,-z,now"), "versioned")
     assert ours.part.total == theirs.part.total > 0
     assert not any("matched no" in warning for warning in ours.warnings)

@@ -31,7 +31,7 @@ def line_counts(profile):
 @pytest.mark.every_valgrind
 @pytest.mark.parametrize("source, flags, arguments", [
     pytest.param("examples/anagrams.c", ["-O2"], [], marks=pytest.mark.heavy),
-    ("tests/recorder/awkward_blocks.c", ["-O2"], []),
+    ("tests/tool/follow/awkward_blocks.c", ["-O2"], []),
     pytest.param("examples/orders.cc", ["-O2"], [500], marks=pytest.mark.heavy),
     pytest.param("tests/cases/exception_unwind.cc", ["-O0"], [], marks=pytest.mark.heavy),
     pytest.param("tests/cases/longjmp_frames.c", ["-O2", "-static"], [], marks=pytest.mark.heavy)])

@@ -2,7 +2,7 @@
  * `left` and `right` each call both, LEVELS deep: 2^(LEVELS+1) - 2 contexts, each entered once. Only then does
  * main;late;relay;burn run, in 20,000 small steps with more cold contexts between them. */
 #include <stdlib.h>
-#include "../cases/case.h"
+#include "../../cases/case.h"
 
 FRAME void left(int levels), right(int levels);
 

@@ -7,18 +7,19 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from compat_support import EDGE, HERE, assert_same_dumps, profile, profile_with_both, program
+from tool.compat_support import EDGE, assert_same_dumps, profile, profile_with_both, program
 from support import CONDA, CTRACE, ROOT, VALGRIND, compile_program, run
 
 pytestmark = pytest.mark.heavy
 
+HERE = Path(__file__).parent
 CACHES = ["--cache-sim=yes", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 PYTORCH = ["--dump-line=yes", "--dump-instr=yes", "--instr-atstart=yes", "--collect-atstart=no"]
 SHAPED = ["--dump-instr=yes", "--collect-jumps=yes", "--separate-callers=1", "--skip-plt=no", *CACHES]
 
 
 def dynamic(name):
-    return program(name, "-Wl,-z,now")
+    return program(HERE / name, "-Wl,-z,now")
 
 
 def costs(part):
@@ -120,14 +121,14 @@ def test_gprof2dot(options):
         label = re.search(r'label="[^"]*\\n(compare\S*?)\\n([\d.]+)%\\n\(([\d.]+)%\)\\n(\d+)', result.stdout)
         return [float(figure) for figure in label.groups()[1:]]
 
-    ours, theirs = profile_with_both(*options, program("harness.c"), "pytorch")
+    ours, theirs = profile_with_both(*options, program("harnesses/harness.c"), "pytorch")
     assert node(ours) == pytest.approx(node(theirs), abs=0.011)
 
 
 def test_kcachegrind_adds_up_shaped_parts():
     ours, theirs = profile_with_both(*SHAPED, "--collect-atstart=no", "--combine-dumps=yes",
-                                     program("harness.c"), "pytorch")
-    log = run("xvfb-run", "-a", "dbus-run-session", sys.executable, ROOT / "tests/recorder/kcachegrind_rows.py",
+                                     program("harnesses/harness.c"), "pytorch")
+    log = run("xvfb-run", "-a", "dbus-run-session", sys.executable, ROOT / "tests/tool/dump/kcachegrind_rows.py",
               ours.folder / "out", "rows.json", env={"HOME": Path.cwd(), "XDG_RUNTIME_DIR": Path.cwd()}).stderr
     assert not re.search(r"Loading .*:\s*\d+", log), log
     rows = {row["name"]: row for row in json.loads(Path("rows.json").read_text())}

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <valgrind/callgrind.h>
-#include "../cases/case.h"
+#include "../../cases/case.h"
 
 static long size, units;
 static pthread_attr_t small_stack;

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 import pytest
-from callgrind_file import read_parts
-from compat_support import program
+from tool.callgrind_file import read_parts
+from tool.compat_support import program
 from support import CONTROL, CTRACE, VALGRIND, annotate, function, report, run
 
 pytestmark = pytest.mark.every_valgrind
@@ -25,7 +25,7 @@ def private_prefix():
 
 class Server:
     def __init__(self, launcher, options, flags):
-        command = [*LAUNCHERS[launcher], "-q", private_prefix(), *options, program("server.c", *flags)]
+        command = [*LAUNCHERS[launcher], "-q", private_prefix(), *options, program("monitor/server.c", *flags)]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.pid = self.process.pid
 
@@ -81,7 +81,7 @@ def test_dump_zero_and_instrumentation_while_blocked(start, options):
     name = f"ctrace.out.{server.pid}"
     server.serve(1)
     assert "instrumentation: off" in server.control("-s").stdout
-    assert server.control("--instr=on").stdout == f"PID {server.pid}: {program('server.c')}\n  OK.\n"
+    assert server.control("--instr=on").stdout == f"PID {server.pid}: {program('monitor/server.c')}\n  OK.\n"
     server.serve(2)
     server.control("--dump=two $(words); *")
     assert served(f"{name}.1") == ("dump two $(words); *", 2)
@@ -134,9 +134,9 @@ def test_lists_only_runs_of_ctrace(start):
     assert run(CONTROL, private_prefix()).stdout == "No program is running under ctrace.\n"
     ours = [start(), start(launcher="as-callgrind")]
     other = start(launcher="callgrind")
-    listing = "".join(f"PID {pid}: {program('server.c')}\n" for pid in sorted(server.pid for server in ours))
+    listing = "".join(f"PID {pid}: {program('monitor/server.c')}\n" for pid in sorted(server.pid for server in ours))
     assert run(CONTROL, private_prefix()).stdout == listing
-    assert run(CONTROL, private_prefix(), program("server.c").name).stdout == listing
+    assert run(CONTROL, private_prefix(), program("monitor/server.c").name).stdout == listing
     assert other.control("-k", status=1).stderr == f"ctrace_control: no run of ctrace is {other.pid}\n"
 
 
@@ -205,7 +205,7 @@ def test_commands_at_a_debuggers_breakpoint(start, options):
                 f"shell printf ..... >/proc/{server.pid}/fd/0", "continue", "monitor zero", "continue", "continue",
                 "monitor dump", "monitor instrumentation off", "continue", "monitor instrumentation on", "delete",
                 "detach"]
-    run("gdb", "-nx", "-batch", *(f"-ex={command}" for command in commands), program("server.c"))
+    run("gdb", "-nx", "-batch", *(f"-ex={command}" for command in commands), program("monitor/server.c"))
     server.finish()
     assert served(f"ctrace.out.{server.pid}.1") == ("dump", 2)
     assert served(f"ctrace.out.{server.pid}") == ("Program termination", 1)

@@ -3,7 +3,7 @@
 import pytest
 
 from cases.known_tree import CASES
-from platforms.toolchains import ARM64, EMULATOR, SYSROOT, prepare_arm64
+from tool.platforms.toolchains import ARM64, EMULATOR, SYSROOT, prepare_arm64
 from support import ROOT, annotate, run, totals
 
 pytestmark = pytest.mark.heavy

@@ -3,7 +3,7 @@
 import pytest
 
 from cases.known_tree import CASES
-from platforms.toolchains import X86
+from tool.platforms.toolchains import X86
 from support import ROOT, annotate, callgrind, compile_program, ctrace, totals
 
 pytestmark = pytest.mark.heavy
