@@ -1,10 +1,12 @@
-"""Random profiles written straight from docs/format.md, and what they hold, found by walking every stack."""
+"""Random profiles, and what they hold, found by walking every stack."""
 
 import random
 from collections import Counter
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from profile_writer import ProfileWriter
 
 FUNCTIONS = 6
 PLACES = 4
@@ -66,10 +68,6 @@ class Context:
         return frames
 
 
-def numbers(*values):
-    return " ".join(str(value) for value in values)
-
-
 class MadeProfile:
     """Profiles with the same `program` seed have the same code. Unless `recursive`, nothing is twice on a stack."""
 
@@ -104,32 +102,27 @@ class MadeProfile:
     def total(self, event):
         return sum(context.self_cost(event) for context in self.contexts)
 
-    def code_records(self):
-        yield from ("object - 0 0 /made/program", "resolved 1", "file made.c")
-        yield from (f"function code 1 {0x1000 * function:x} 1 1 f{function}" for function in self.places)
-        inlined, scopes = {}, {(): 0}
+    def write_code(self, writer):
+        writer.add("resolved", writer.object("/made/program"))
+        file = writer.file("made.c")
+        for function in self.places:
+            writer.function(f"f{function}", 1, 0x1000 * function, file, 1)
         for function, places in self.places.items():
             for place in places:
-                for depth, (name, line) in enumerate(place.chain):
-                    if name not in inlined:
-                        inlined[name] = FUNCTIONS + len(inlined) + 1
-                        yield f"function inlined 1 0 1 1 {name}"
-                    if place.chain[:depth + 1] not in scopes:
-                        scopes[place.chain[:depth + 1]] = len(scopes)
-                        yield f"scope {scopes[place.chain[:depth]]} {inlined[name]} 1 {line}"
-                yield f"lines {function} {place.offset:x} 1 {place.line}"
-                yield f"scopes {function} {place.offset:x} {scopes[place.chain]}"
-                yield f"counter {function} 0:{place.offset:x}" + (f" 1:{place.offset:x}" if place.index % 2 else "")
+                scope = 0
+                for name, line in place.chain:
+                    scope = writer.once("scope", scope, writer.function(name, 1, 0, file, 1, "inlined"), file, line)
+                offset = f"{place.offset:x}"
+                writer.add("lines", function, offset, file, place.line)
+                writer.add("scopes", function, offset, scope)
+                writer.add("counter", function, f"0:{offset}", *([f"1:{offset}"] if place.index % 2 else []))
 
-    def tree_records(self, has_own_sets):
-        ids, edges = {}, {}
+    def write_trees(self, writer, has_own_sets):
+        ids = {None: 0}
         for context in self.contexts:
             site = context.site
-            if (site, context.function) not in edges:
-                edges[site, context.function] = len(edges) + 1
-                yield (f"edge {site.function} {context.function} {site.offset:x} 1 {site.line} 0" if site
-                       else f"edge 0 {context.function} 0 0 0 0")
-            edge = edges[site, context.function]
+            edge = (writer.edge(site.function, context.function, site.offset, 1, site.line) if site
+                    else writer.edge(0, context.function))
             costs = [context.self_cost(event) for event in EVENTS]
             if context.is_folded:
                 above = context.parent.path()
@@ -137,28 +130,23 @@ class MadeProfile:
                 is_nested = any(other.function == context.function for other in above)
                 pair_is_nested = any(other.function == context.function and other.site
                                      and other.site.function == site.function for other in above)
-                yield f"folded {ids[[other for other in above if not other.is_folded][-1]]} " + numbers(
-                    context.calls, *costs)
-                yield "folded-edge " + numbers(edge, context.calls, *costs, *([0, 0] if is_nested else inclusive),
-                                               *([0, 0] if pair_is_nested else inclusive))
+                writer.folded(ids[[other for other in above if not other.is_folded][-1]], context.calls, costs)
+                writer.add("folded-edge", edge, context.calls, *costs, *([0, 0] if is_nested else inclusive),
+                           *([0, 0] if pair_is_nested else inclusive))
             else:
-                ids[context] = len(ids) + 1
                 if not context.parent:
-                    yield f"thread {context.thread} {context.inclusive('Ir')} worker"
-                    yield f"tree {context.thread}"
-                yield "context " + numbers(ids[context] - ids[context.parent] if context.parent else 0, edge,
-                                           context.calls, *costs)
+                    writer.add("thread", context.thread, context.inclusive("Ir"), "worker")
+                    writer.add("tree", context.thread)
+                ids[context] = writer.context(ids[context.parent], edge, context.calls, costs)
             owner = ids[context] if not context.is_folded and has_own_sets(context) else 0
-            yield from (f"set {owner} {place.counter} {count}" for place, count in context.counts.items())
+            for place, count in context.counts.items():
+                writer.add("set", owner, place.counter, count)
 
     def write(self, path="made.out", has_own_sets=lambda context: True, part=1):
-        totals = numbers(*(self.total(event) for event in EVENTS))
-        records = "".join(f"#ct {record}\n"
-                          for record in ("version 1", *self.code_records(), *self.tree_records(has_own_sets)))
-        Path(path).write_text(f"# callgrind format\nversion: 1\ncreator: ctrace-1.0.0\npid: 7\ncmd:  made\n"
-                              f"part: {part}\npositions: line\nevents: {numbers(*EVENTS)}\nsummary: {totals}\n"
-                              f"fl=made.c\nfn=f1\n1 {totals}\n{records}totals: {totals}\n")
-        return Path(path)
+        writer = ProfileWriter(EVENTS, "made")
+        self.write_code(writer)
+        self.write_trees(writer, has_own_sets)
+        return writer.write(Path(path), part=part)
 
     def stacks(self, event="Ir", inlines=True, focus=None, hide=None, depth=None, thread=None):
         """Yields (frames, the line that spends the cost, cost)."""

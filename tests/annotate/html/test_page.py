@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from annotate.samples import Call, node, write_hostile, write_shop
+from annotate.samples import node, write_hostile, write_shop
+from profile_writer import ProfileWriter
 from support import annotate, callgrind, compile_program, ctrace
 
 pytestmark = pytest.mark.heavy
@@ -15,40 +16,35 @@ HERE = Path(__file__).parent
 SCENARIOS = re.findall(r"^    async (\w+)\(user", (HERE / "drive_page.js").read_text(), re.MULTILINE)
 
 # All of serve's own code, which is at the offset of line 11, is an inlined function.
-INLINED = ["function inlined 1 0 1 50 tiny", "scope 0 6 1 11", "scopes {serve} 200b 1 200c 0"]
-
-
-def write_records(path, records, total):
-    Path(path).write_text(f"version: 1\ncreator: ctrace-1.0.0\nevents: Ir\nsummary: {total}\nfn=all\n0 {total}\n" +
-                          "".join(f"#ct {record}\n" for record in records) + f"totals: {total}\n")
-    return path
+INLINED = ["function inlined 1 0 1 50 tiny", "scope 0 6 1 11", "scopes 2 200b 1 200c 0"]
 
 
 def write_huge(path, branches=1200, leaves=1000):
     """More paths than a page has room for."""
+    writer = ProfileWriter()
+    writer.add("resolved", writer.object("huge"))
     names = ["main", *(f"leaf_{i}" for i in range(leaves)), *(f"branch_{i}" for i in range(branches))]
-    records = ["version 1", "object - 0 0 huge", "resolved 1",
-               *(f"function code 1 {i:x} 0 0 {name}" for i, name in enumerate(names)),
-               "edge 0 1 0 0 0 0", "context 0 1 1"]
-    for branch in range(branches):
-        function, first = 2 + leaves + branch, 2 + branch * (leaves + 1)
-        records.append(f"edge 1 {function} 0 0 0 0;" + ";".join(f"{function} {2 + i} 0 0 0 0" for i in range(leaves)))
-        records.append(f"context {first - 1} {first} 1;" +
-                       ";".join(f"{1 + i} {first + 1 + i} 1 {3 if i < 100 else 1}" for i in range(leaves)))
-    total = branches * (leaves + 200)
-    return write_records(path, records, total)
+    main, *others = (writer.function(name, offset=offset) for offset, name in enumerate(names))
+    root = writer.context(0, writer.edge(0, main), 1)
+    for branch in others[leaves:]:
+        parent = writer.context(root, writer.edge(main, branch), 1)
+        for index, leaf in enumerate(others[:leaves]):
+            writer.context(parent, writer.edge(branch, leaf), 1, [3 if index < 100 else 1])
+    return writer.write(path)
 
 
 def write_deep(path, depth=40):
     """The user's two functions stand between two long chains of a library's."""
-    chain = [f"2 {i:x} 0 0 layer_{i}" for i in range(2 * depth)]
-    functions = [*chain[:depth], "1 1 1 1 main", f"1 2 1 2 {'scope::' * 20}work", *chain[depth:]]
+    writer = ProfileWriter()
+    for binary in ("deep", "/usr/lib/liblayers.so"):
+        writer.add("resolved", writer.object(binary))
+    file = writer.file("deep.c")
+    chain = [(f"layer_{i}", 2, i) for i in range(2 * depth)]
+    functions = [*chain[:depth], ("main", 1, 1, file, 1), ("scope::" * 20 + "work", 1, 2, file, 2), *chain[depth:]]
     costs = {depth + 1: 2, len(functions) - 1: 1}
-    records = ["version 1", "object - 0 0 deep", "object - 0 0 /usr/lib/liblayers.so", "resolved 1", "resolved 2",
-               "file deep.c", *(f"function code {function}" for function in functions),
-               *(f"edge {i} {i + 1} 0 0 0 0" for i in range(len(functions))),
-               *(f"context {min(i, 1)} {i + 1} 1 {costs.get(i, 0)}" for i in range(len(functions)))]
-    return write_records(path, records, 3)
+    for level, function in enumerate(functions):
+        writer.context(level, writer.edge(level, writer.function(*function)), 1, [costs.get(level, 0)])
+    return writer.write(path)
 
 
 @pytest.fixture(scope="module")
@@ -56,8 +52,7 @@ def results():
     counted = compile_program(HERE / "../counted.S", "-nostdlib", "-static")
     pages = {
         "shop": [write_shop("shop.out")],
-        "diff": ["--diff", write_shop("old.out", extra_calls=[Call("audit", 5, 1, 51, (1000, 0))]),
-                 write_shop("new.out", parse=3000)],
+        "diff": ["--diff", write_shop("old.out", audit=1000), write_shop("new.out", parse=3000)],
         "hostile": [write_hostile("hostile.out")],
         "inlined": [write_shop("inlined.out", extra=INLINED)],
         "folded": [ctrace("--max-contexts=100", "true", output="folded.out").profile],
