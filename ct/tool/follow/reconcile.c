@@ -11,6 +11,7 @@
 enum { FIRST_SWEEP = 1024 };
 
 static uint64_t lost_count;
+static Address return_target;
 
 uint64_t *reconcile_lost_count(void)
 {
@@ -231,7 +232,7 @@ void reconcile_jump(Link *link, Address sp)
     }
 }
 
-const void *reconcile_return(Address target, Address sp)
+static const void *follow_return(Address target, Address sp)
 {
     recorder_charge(&recorder);
     const Frame *head = recorder.top;
@@ -248,6 +249,19 @@ const void *reconcile_return(Address target, Address sp)
     else
         land_at(target, sp, true);
     return NULL;
+}
+
+const void *reconcile_return(Address target, Address sp)
+{
+    return_target = target;
+    const void *resume = follow_return(target, sp);
+    return_target = 0;
+    return resume;
+}
+
+Address reconcile_return_target(void)
+{
+    return return_target;
 }
 
 void reconcile_move(Address old_sp, Address sp, Address fp, UWord how)
