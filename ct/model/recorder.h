@@ -25,6 +25,7 @@ typedef struct Thread {
     uint64_t instructions;        /* collected since costs were last zeroed */
     uint64_t executed;            /* in all, collected or not */
     bool in_syscall;
+    bool stayed_in_parent; /* it did not come along into this forked child */
 } Thread;
 
 /* What a feature hears of the general path. Any member may be NULL. */

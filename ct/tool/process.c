@@ -1,16 +1,12 @@
 #include "tool/process.h"
 
-#include "tool/features/collection.h"
+#include "tool/code/code_map.h"
 #include "tool/dump/dump.h"
-#include "tool/vex/instrument.h"
 #include "tool/code/named_code.h"
+#include "tool/follow/threads.h"
+#include "tool/run/features.h"
 #include "tool/run/options.h"
-#include "tool/run/patterns.h"
-#include "tool/code/perf_map.h"
-#include "tool/follow/sites.h"
 #include "tool/run/state.h"
-#include "pub_tool_xarray.h"
-#include "pub_tool_clientstate.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
@@ -23,7 +19,7 @@ static void forget_code(Addr start, SizeT size)
     if (size)
         named_code_remove(start, start + size);
     if (size && code_map_forget(start, start + size))
-        sites_forget(start, start + size);
+        FEATURES_CALL(code_forgotten, start, start + size);
 }
 
 static void replace_code(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
@@ -42,15 +38,14 @@ static void move_over_code(Addr from, Addr to, SizeT size)
 static void continue_parent(ThreadId tid)
 {
     (void)tid;
-    patterns_note_fork(false);
+    FEATURES_CALL(after_fork_in_parent);
 }
 
 static void start_child(ThreadId tid)
 {
-    collection_start_child(tid);
-    patterns_note_fork(true);
+    threads_keep_only(tid);
     dump_start_child();
-    perf_map_start();
+    FEATURES_CALL(after_fork_in_child, tid);
 }
 
 void process_init(void)
@@ -59,25 +54,11 @@ void process_init(void)
     VG_(track_new_mem_mmap)(replace_code);
     VG_(track_copy_mem_remap)(move_over_code);
     VG_(atfork)(NULL, continue_parent, start_child);
-    perf_map_start();
-}
-
-/* The core hands its own arguments on to a traced program. A later one overrides an earlier.
- * `value` is released. */
-static void bequeath(const char *option, char *value)
-{
-    XArray *arguments = VG_(args_for_valgrind);
-    for (Word i = VG_(sizeXA)(arguments); i-- > VG_(args_for_valgrind_noexecpass);)
-        if (VG_STREQN(VG_(strlen)(option), *(const char **)VG_(indexXA)(arguments, i), option))
-            VG_(removeIndexXA)(arguments, i);
-    char *argument = core_format("%s%s", option, value);
-    host_release(value);
-    VG_(addToXA)(arguments, &argument);
 }
 
 /* A new program would take a relative name from its own folder, as it still does for a harness of
  * Callgrind's. A name that starts with a variable may be absolute. */
-static void bequeath_folder(void)
+static void hand_on_folder(void)
 {
     const char *name = options.out_file, *folder = VG_(get_startup_wd)();
     if (options.as_callgrind || !folder || *name == '/' || VG_STREQN(2, name, "%q"))
@@ -86,7 +67,7 @@ static void bequeath_folder(void)
     for (char *end = escaped; *folder; *end++ = *folder++)
         if (*folder == '%')
             *end++ = '%';
-    bequeath("--ctrace-out-file=", core_format("%s/%s", escaped, name));
+    options_hand_on("--ctrace-out-file", "%s/%s", escaped, name);
     host_release(escaped);
 }
 
@@ -110,12 +91,11 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
         return;
     bool has_arguments = is_argument_list(arguments) && *(const Addr *)arguments;
     bool traced = VG_(should_we_trace_this_child)(path, has_arguments ? (const HChar **)arguments : NULL);
+    FEATURES_CALL(before_exec);
     dump_before_exec(traced);
-    bequeath("--ctrace-first-pid=", core_format("%llu", (ULong)options.first_pid));
-    bequeath("--ctrace-first-part=", core_format("%llu", (ULong)dump_next_part()));
-    bequeath("--ctrace-inside=", core_format("%d", collection_is_inside(recorder.thread)));
-    bequeath("--ctrace-matched=", patterns_matched());
-    bequeath_folder();
+    options_hand_on("--ctrace-first-pid", "%llu", (ULong)options.first_pid);
+    options_hand_on("--ctrace-first-part", "%llu", (ULong)dump_next_part());
+    hand_on_folder();
 
     bool is_first_process = (uint64_t)VG_(getpid)() == options.first_pid;
     if (!traced && (is_first_process || VG_(clo_verbosity) > 0) &&
@@ -124,24 +104,24 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
                   path);
 }
 
-static bool installs_fault_handler(UWord signal, Addr action)
+void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
-    bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
-    return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
-}
-
-void process_before_syscall(UInt number, const UWord *arguments)
-{
+    (void)count;
+    threads_note_syscall();
+    recorder_charge(&recorder);
     if (number == __NR_execve)
         before_exec(VKI_AT_FDCWD, arguments[0], arguments[1]);
     else if (number == __NR_execveat)
         before_exec(arguments[0], arguments[1], arguments[2]);
-    else if (number == __NR_rt_sigaction && installs_fault_handler(arguments[0], arguments[1]))
-        instrument_expect_faults();
+    Syscall call = {tid, number, .arguments = arguments};
+    FEATURES_CALL(before_syscall, &call);
 }
 
-void process_after_syscall(UInt number)
+void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
+    (void)count;
+    Syscall call = {tid, number, arguments, result};
+    FEATURES_CALL(after_syscall, &call);
     if (number == __NR_execve || number == __NR_execveat)
         dump_after_failed_exec();
 }

@@ -1,4 +1,4 @@
-/* What the program does to its own process: fork, exec, and mapping and unmapping code. */
+/* What the program does to its own process: system calls, fork, exec, and mapping and unmapping code. */
 #ifndef TOOL_PROCESS_H
 #define TOOL_PROCESS_H
 
@@ -6,8 +6,8 @@
 
 void process_init(void);
 
-/* Around each system call. For the first, the calling thread is the recorder's. */
-void process_before_syscall(UInt number, const UWord *arguments);
-void process_after_syscall(UInt number);
+/* The core calls these around each system call. */
+void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count);
+void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result);
 
 #endif

@@ -3,24 +3,13 @@
 #include "tool/client/api.h"
 #include "tool/features/collection.h"
 #include "tool/dump/dump.h"
-#include "tool/vex/instrument.h"
 #include "tool/monitor/monitor.h"
 #include "tool/follow/threads.h"
+#include "tool/run/instrumentation.h"
 #include "callgrind.h"
 
 /* As in cachegrind.h, which Valgrind has only from 3.22. */
 enum { CACHEGRIND_START = VG_USERREQ_TOOL_BASE('C', 'G'), CACHEGRIND_STOP };
-
-void requests_switch_instrumentation(bool on)
-{
-    if (on == instrument_is_on())
-        return;
-    instrument_switch(on);
-    /* At a debugger's breakpoint the rest of the block still needs its stack, which goes when that ends. */
-    if (!threads_in_generated_code())
-        threads_forget_stacks();
-    collection_forget_toggles();
-}
 
 static void dump_with_label(Addr label)
 {
@@ -52,11 +41,11 @@ static bool handle_callgrind_or_cachegrind(const UWord *arguments)
         return true;
     case VG_USERREQ__START_INSTRUMENTATION:
     case CACHEGRIND_START:
-        requests_switch_instrumentation(true);
+        instrumentation_switch(true);
         return true;
     case VG_USERREQ__STOP_INSTRUMENTATION:
     case CACHEGRIND_STOP:
-        requests_switch_instrumentation(false);
+        instrumentation_switch(false);
         return true;
     default:
         return false;

@@ -7,7 +7,4 @@
 
 Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result);
 
-/* What a request or a monitor command does to switch instrumentation. The clock must have been charged. */
-void requests_switch_instrumentation(bool on);
-
 #endif

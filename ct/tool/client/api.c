@@ -1,10 +1,10 @@
 #include "tool/client/api.h"
 
 #include "tool/client/call_trace.h"
+#include "tool/client/code_names.h"
 #include "tool/client/labels.h"
 #include "tool/client/live_update.h"
 #include "tool/client/markers.h"
-#include "tool/code/named_code.h"
 #include "tool/client/pause.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
@@ -32,14 +32,14 @@ static const struct {
     ROW(LABEL_PUSH_AT, labels_push_at, NEEDS_STACK),
     ROW(LABEL_RESUME_AT, labels_resume_at, NEEDS_STACK),
     ROW(LABEL_POP, labels_pop, NEEDS_STACK),
-    ROW(MARK, marks_add, ANY_TIME),
+    ROW(MARK, markers_add, ANY_TIME),
     ROW(THREAD_SLEEP, labels_sleep, NEEDS_STACK),
     ROW(THREAD_WAKE, labels_wake, NEEDS_STACK),
     ROW(GET_COST, get_cost, ANY_TIME),
     ROW(GET_CALL_TRACE, call_trace_get, NEEDS_STACK),
     ROW(DESCRIBE_FRAME, call_trace_describe, ANY_TIME),
-    ROW(NAME_CODE, named_code_name, ANY_TIME),
-    ROW(FORGET_CODE, named_code_forget, ANY_TIME),
+    ROW(NAME_CODE, code_names_add, ANY_TIME),
+    ROW(FORGET_CODE, code_names_forget, ANY_TIME),
     ROW(PAUSE_THREADS, pause_begin, ANY_TIME),
     ROW(RESUME_THREADS, pause_end, ANY_TIME),
     ROW(GET_ACTIVE_OFFSETS, live_update_offsets, NEEDS_STACK),

@@ -56,7 +56,7 @@ static void append_element(char *buffer, SizeT size, const char *xml, const char
     }
     *end = '\0';
     SizeT used = VG_(strlen)(buffer);
-    client_copy_text(buffer + used, size - used, text);
+    core_copy_text(buffer + used, size - used, text);
     host_release(text);
 }
 
@@ -124,10 +124,10 @@ Word call_trace_describe(const Request *request)
         frame.entry == function->offset.value + bias) {
         filled = describe_address(stack_walk_instruction(&frame), symbols, capacity);
     } else {
-        client_copy_text(symbols->file, sizeof symbols->file,
-                         function->line.file ? objects_source_file(function->line.file)->path : "");
+        core_copy_text(symbols->file, sizeof symbols->file,
+                       function->line.file ? objects_source_file(function->line.file)->path : "");
         symbols->line = function->line.line;
     }
-    client_copy_text(symbols[filled - 1].function, sizeof symbols->function, function->name);
+    core_copy_text(symbols[filled - 1].function, sizeof symbols->function, function->name);
     return filled;
 }

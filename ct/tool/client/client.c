@@ -32,23 +32,13 @@ Word client_refuse(const Request *request, Word error, const char *format, ...)
     return error;
 }
 
-void client_copy_text(char *buffer, SizeT size, const char *text)
-{
-    enum { MOST_CONTINUATION_BYTES = 3 };
-    SizeT length = VG_(strnlen)(text, size - 1);
-    for (int i = 0; i < MOST_CONTINUATION_BYTES && length && (text[length] & 0xc0) == 0x80; i++)
-        length--;
-    VG_(memcpy)(buffer, text, length);
-    buffer[length] = '\0';
-}
-
 bool client_read_text(const Request *request, const char *what, Addr address, ClientText *text)
 {
     if (!core_is_text(address, CTRACE_MAX_TEXT) && !core_is_readable(address, sizeof text->bytes)) {
         client_refuse(request, CTRACE_ERROR_POINTER, "%s at %#lx cannot be read", what, address);
         return false;
     }
-    client_copy_text(text->bytes, sizeof text->bytes, (const char *)address);
+    core_copy_text(text->bytes, sizeof text->bytes, (const char *)address);
     return true;
 }
 

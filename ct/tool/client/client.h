@@ -26,7 +26,4 @@ bool client_can_write(const Request *request, const char *what, Addr start, UWor
 /* Whether --private keeps the text at this address out of the profile: all but a program's constants. */
 bool client_is_private(Addr address);
 
-/* Copies as many whole UTF-8 characters as fit, and a zero. `text` need not end within `size` bytes. */
-void client_copy_text(char *buffer, SizeT size, const char *text);
-
 #endif

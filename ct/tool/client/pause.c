@@ -1,5 +1,6 @@
 #include "tool/client/pause.h"
 
+#include "tool/run/features.h"
 #include "tool/valgrind/arch.h"
 #include "tool/run/options.h"
 #include "pub_tool_libcproc.h"
@@ -57,15 +58,21 @@ Word pause_end(const Request *request)
     return lapsed ? CTRACE_ERROR_LAPSED : CTRACE_OK;
 }
 
-void pause_turn_away(ThreadId tid)
+/* Gives a held thread a time slice of no blocks. */
+static void before_running(ThreadId tid)
 {
+    if (!pause_holds(tid))
+        return;
     UInt blocks = 0;
     VG_(set_shadow_regs_area)
     (tid, 0, offsetof(VexGuestArchState, host_EvC_COUNTER), sizeof blocks, (UChar *)&blocks);
 }
 
-void pause_wait(ThreadId tid)
+/* Lets a held thread sleep. */
+static void after_running(ThreadId tid)
 {
+    if (!pause_holds(tid))
+        return;
     if (VG_(read_millisecond_timer)() - pause.began >= options.pause_limit * 1000) {
         core_warn(
             "a pause of the other threads has lasted %llu s (--pause-limit), so they go on; the pausing "
@@ -82,10 +89,16 @@ void pause_wait(ThreadId tid)
     VG_(acquire_BigLock)(tid, "ctrace pause");
 }
 
-void pause_end_thread(ThreadId tid)
+static void thread_ended(ThreadId tid)
 {
     if (pause.depths)
         pause.depths[tid] = 0;
     if (pause.owner == tid)
         release_threads();
 }
+
+const Feature pause_feature = {
+    .thread_ended = thread_ended,
+    .before_running = before_running,
+    .after_running = after_running,
+};

@@ -19,10 +19,4 @@ Word pause_end(const Request *request);
 bool pause_holds(ThreadId tid);
 bool pause_has_lapsed(ThreadId tid);
 
-/* For a thread that is held: the first when it is about to run, the second when it has not. */
-void pause_turn_away(ThreadId tid);
-void pause_wait(ThreadId tid);
-
-void pause_end_thread(ThreadId tid);
-
 #endif

@@ -2,7 +2,7 @@
 
 #include "tool/code/named_code.h"
 #include "tool/code/objects.h"
-#include "tool/run/patterns.h"
+#include "tool/code/patterns.h"
 #include "tool/run/state.h"
 #include "tool/code/unwind_table.h"
 #include "pub_tool_libcfile.h"

@@ -7,11 +7,7 @@
 #ifndef TOOL_NAMED_CODE_H
 #define TOOL_NAMED_CODE_H
 
-#include "tool/client/client.h"
 #include "tool/code/code_map.h"
-
-Word named_code_name(const Request *request);
-Word named_code_forget(const Request *request);
 
 /* Returns false, and does nothing, if a file describes the code at `start`. With `may_be_late`, functions
  * that have already run there without a name take this one, unless their code has been overwritten. */

@@ -1,7 +1,7 @@
-#include "tool/run/patterns.h"
+#include "tool/code/patterns.h"
 
 #include "tool/code/objects.h"
-#include "tool/run/options.h"
+#include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_seqmatch.h"
@@ -11,31 +11,8 @@
 /* The demangler recurses on the tool's small stack. */
 enum { LONGEST_LOOKED_UP = 16 * 1024 };
 
-typedef struct {
-    PatternAction action;
-    const char *argument, *glob;
-    uint32_t number;
-    bool matched;
-} Pattern;
-
-static ARRAY(Pattern) patterns;
+static bool *matched; /* by pattern */
 static bool is_forked, others_ran;
-
-void patterns_add(PatternAction action, const char *argument, const char *glob, uint32_t number)
-{
-    array_push(&patterns, (Pattern){action, argument, glob, number, false});
-    /* As in Callgrind, a later --collect-atstart overrides this. */
-    if (action == PATTERN_TOGGLE || action == PATTERN_COLLECT)
-        options.collect_at_start = false;
-}
-
-bool patterns_shape_profile(void)
-{
-    for (size_t i = 0; i < patterns.count; i++)
-        if (patterns.items[i].action >= PATTERN_CALLERS)
-            return true;
-    return options.separate_threads || options.separate_callers || options.separate_recursions > 1;
-}
 
 /* Valid until the next call. */
 static const char *callgrind_name(const Function *function, Address entry)
@@ -91,21 +68,22 @@ void patterns_apply(Function *function, Address entry)
 {
     function->callers = options.separate_callers;
     function->recursions = options.separate_recursions;
-    const char *other_name = patterns.count ? callgrind_name(function, entry) : NULL;
-    for (Pattern *pattern = patterns.items; pattern < patterns.items + patterns.count; pattern++) {
-        if (matches(pattern, function, other_name)) {
-            pattern->matched = true;
-            act(pattern, function);
+    const char *other_name = options.patterns.count ? callgrind_name(function, entry) : NULL;
+    for (size_t i = 0; i < options.patterns.count; i++) {
+        if (matches(options.patterns.items[i], function, other_name)) {
+            matched[i] = true;
+            act(options.patterns.items[i], function);
         }
     }
     if (!function->recursions)
         function->recursions = 1;
 }
 
-static bool has_matched(size_t index)
+static void start(void)
 {
-    const char *inherited = options.matched ? options.matched : "";
-    return patterns.items[index].matched || (index < VG_(strlen)(inherited) && inherited[index] == '1');
+    matched = host_allocate(options.patterns.count + 1);
+    for (size_t i = 0; options.matched && options.matched[i] && i < options.patterns.count; i++)
+        matched[i] = options.matched[i] == '1';
 }
 
 static void warn_unmatched(const Pattern *pattern)
@@ -131,22 +109,39 @@ static void warn_unmatched(const Pattern *pattern)
         core_warn("    %s", nearest.best[i].name);
 }
 
-void patterns_warn_unmatched(void)
+/* A forked child leaves the warnings to its parent. */
+static void finish(void)
 {
-    for (size_t i = 0; i < patterns.count && !is_forked; i++)
-        if (!has_matched(i))
-            warn_unmatched(&patterns.items[i]);
+    for (size_t i = 0; i < options.patterns.count && !is_forked; i++)
+        if (!matched[i])
+            warn_unmatched(options.patterns.items[i]);
 }
 
-void patterns_note_fork(bool in_child)
+static void after_fork_in_parent(void)
 {
-    *(in_child ? &is_forked : &others_ran) = true;
+    others_ran = true;
 }
 
-char *patterns_matched(void)
+static void after_fork_in_child(ThreadId tid)
 {
-    char *digits = host_allocate(patterns.count + 2);
-    for (size_t i = 0; i <= patterns.count; i++) /* one more, since an option's value may not be empty */
-        digits[i] = i < patterns.count && has_matched(i) ? '1' : '0';
-    return digits;
+    (void)tid;
+    is_forked = true;
 }
+
+static void before_exec(void)
+{
+    /* There is one digit too many, since an option's value may not be empty. */
+    char *digits = host_allocate(options.patterns.count + 2);
+    for (size_t i = 0; i <= options.patterns.count; i++)
+        digits[i] = matched[i] ? '1' : '0';
+    options_hand_on("--ctrace-matched", "%s", digits);
+    host_release(digits);
+}
+
+const Feature patterns_feature = {
+    .start = start,
+    .finish = finish,
+    .after_fork_in_parent = after_fork_in_parent,
+    .after_fork_in_child = after_fork_in_child,
+    .before_exec = before_exec,
+};

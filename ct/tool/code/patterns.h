@@ -6,20 +6,9 @@
 #ifndef TOOL_PATTERNS_H
 #define TOOL_PATTERNS_H
 
-#include "model/code.h"
+#include "tool/run/options.h"
 
-typedef enum {
-    PATTERN_TOGGLE,
-    PATTERN_COLLECT,
-    PATTERN_DUMP_BEFORE,
-    PATTERN_ZERO_BEFORE,
-    PATTERN_DUMP_AFTER,
-    /* These shape the profile. */
-    PATTERN_CALLERS,
-    PATTERN_RECURSIONS,
-    PATTERN_SKIP_FUNCTION,
-    PATTERN_SKIP_OBJECT,
-} PatternAction;
+#include "model/code.h"
 
 /* Bits of Function.watched. The others are free. */
 enum {
@@ -31,21 +20,7 @@ enum {
     WATCH_PATTERNS = (1 << PATTERN_CALLERS) - 1,
 };
 
-/* `argument` is the whole option, for messages. The texts are kept, not copied. */
-void patterns_add(PatternAction action, const char *argument, const char *glob, uint32_t number);
-
-/* Whether the options make the profile shaped (see model/shape.h). */
-bool patterns_shape_profile(void);
-
 /* `entry` is the function's run-time address. */
 void patterns_apply(Function *function, Address entry);
-
-/* Warns of each pattern that has matched nothing, with the names that come nearest. */
-void patterns_warn_unmatched(void);
-/* After a fork. The child leaves those warnings to its parent. */
-void patterns_note_fork(bool in_child);
-/* A digit for each pattern that says whether it has matched, for Options.matched in a program that this one
- * starts. To be given back with host_release. */
-char *patterns_matched(void);
 
 #endif

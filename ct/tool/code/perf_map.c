@@ -1,9 +1,14 @@
-#include "tool/code/perf_map.h"
-
+/* /tmp/perf-PID.map, in which runtimes list their generated code for perf, one `START SIZE NAME` a line.
+ *
+ * The file is read as the program writes it, so that each name holds for just the time that its code was
+ * there. What reached the file in some other way is read at the end. */
 #include "tool/code/named_code.h"
+#include "tool/run/features.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
+
+#include "include/ctrace.h"
 
 #define FOLDER "/tmp/"
 
@@ -18,7 +23,8 @@ static struct {
     bool warned_of_owner, warned_of_line;
 } map;
 
-void perf_map_start(void)
+/* What the file holds by now was left by an earlier process with the same pid. */
+static void start_process(void)
 {
     VG_(memset)(&map, 0, sizeof map);
     VG_(sprintf)(map.path, FOLDER "perf-%d.map", VG_(getpid)());
@@ -53,9 +59,9 @@ static void end_line(void)
     uint64_t start = read_number(&rest), size = read_number(&rest);
     bool has_name = start && start <= UINTPTR_MAX && size <= UINTPTR_MAX - start && *rest;
     if (has_name && size) {
-        ClientText name;
-        client_copy_text(name.bytes, sizeof name.bytes, rest);
-        named_code_add(start, start + size, name.bytes, true);
+        char name[CTRACE_MAX_TEXT + 1];
+        core_copy_text(name, sizeof name, rest);
+        named_code_add(start, start + size, name, true);
     } else if (!has_name && *map.line && !map.warned_of_line) {
         map.warned_of_line = true;
         core_warn("%s: skipping lines that are not START SIZE NAME, such as: %s", map.path, map.line);
@@ -113,12 +119,14 @@ static void note_open(Word fd, Addr path, bool writes)
     }
 }
 
-void perf_map_after_syscall(UInt number, const UWord *arguments, SysRes result)
+static void after_syscall(const Syscall *call)
 {
+    const UWord *arguments = call->arguments;
+    SysRes result = call->result;
     if (sr_isError(result))
         return;
     bool on_map = (Int)arguments[0] == map.watched;
-    switch (number) {
+    switch (call->number) {
 #ifdef __NR_open
     case __NR_open:
         note_open(sr_Res(result), arguments[0], arguments[1] & VKI_O_ACCMODE);
@@ -146,8 +154,21 @@ void perf_map_after_syscall(UInt number, const UWord *arguments, SysRes result)
     }
 }
 
-void perf_map_finish(void)
+static void finish(void)
 {
     catch_up();
     end_line();
 }
+
+static void after_fork_in_child(ThreadId tid)
+{
+    (void)tid;
+    start_process();
+}
+
+const Feature perf_map_feature = {
+    .start = start_process,
+    .finish = finish,
+    .after_syscall = after_syscall,
+    .after_fork_in_child = after_fork_in_child,
+};

@@ -1,14 +1,12 @@
 #include "tool/dump/dump.h"
 
 #include "tool/run/events.h"
-#include "tool/client/markers.h"
+#include "tool/run/features.h"
 #include "tool/run/options.h"
-#include "tool/features/periodic.h"
 #include "tool/follow/reconcile.h"
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
-#include "tool/features/timeline.h"
 #include "tool/follow/unwind.h"
 #include "tool/dump/write_body.h"
 #include "tool/dump/write_records.h"
@@ -50,18 +48,22 @@ static void choose_name(void)
 
 void dump_init(void)
 {
-    bool inherited = options.first_pid;
-    if (!inherited)
-        options.first_pid = VG_(getpid)();
     dumps.part = options.first_part;
     dumps.begun = dumps.part > 1;
     choose_name();
     /* A program that has been started by a traced one is no longer free to refuse. */
-    const char *fault = inherited ? NULL : output_check(dumps.name);
+    const char *fault = options.is_inherited ? NULL : output_check(dumps.name);
     if (fault) {
         core_warn("cannot write %s: %s", dumps.name, fault);
         options_refuse("--ctrace-out-file", "Name a file in a folder that can be written.");
     }
+}
+
+static uint64_t blocks_run(void)
+{
+    uint64_t blocks = threads_blocks_run();
+    FEATURES_CALL(count_blocks, &blocks);
+    return blocks;
 }
 
 static void write_header(const Part *part, const Dump *dump, bool starts_file)
@@ -86,7 +88,7 @@ static void write_header(const Part *part, const Dump *dump, bool starts_file)
     }
     output_format(out,
                   "\ndesc: Timerange: Basic block %llu - %llu\ndesc: Trigger: ", (ULong)dumps.blocks_begin,
-                  (ULong)periodic_blocks_run());
+                  (ULong)blocks_run());
     output_name(out, dump->trigger);
     output_format(out, "\n\npositions:%s%s\n", options.dump_instr ? " instr" : "",
                   options.dump_line ? " line" : "");
@@ -239,8 +241,7 @@ static void zero_thread(Thread *thread)
     recorder_count_thread(&recorder);
     thread->instructions = 0;
     tree_zero_trunk(&recorder.tree, thread->trunk);
-    simulation_zero_nodes(thread->trunk->group);
-    marks_zero(thread);
+    FEATURES_CALL(zero, thread);
     zero_notes();
 }
 
@@ -250,12 +251,10 @@ void dump_zero(void)
     for (size_t i = 0; i < threads_count(); i++)
         threads_by_index(i)->instructions = 0;
     tree_zero(&recorder.tree);
-    simulation_zero();
-    tracing_zero();
-    marks_zero(NULL);
+    FEATURES_CALL(zero, NULL);
     zero_notes();
     dumps.clock_begin = recorder.clock;
-    dumps.blocks_begin = periodic_blocks_run();
+    dumps.blocks_begin = blocks_run();
 }
 
 static bool write_and_zero(Dump *dump)
@@ -322,7 +321,6 @@ void dump_final(void)
 
 void dump_before_exec(bool traced)
 {
-    simulation_finish();
     Dump dump = {"Exec", .numbered = traced, .provisional = traced, .untraced_exec = !traced};
     /* What was added to a file or sent down a pipe cannot be taken back. */
     if (options.combine_dumps || output_is_special(dumps.name))

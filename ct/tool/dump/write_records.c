@@ -1,11 +1,10 @@
 #include "tool/dump/write_records.h"
 
-#include "tool/client/markers.h"
 #include "tool/code/objects.h"
 #include "tool/follow/reconcile.h"
+#include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
-#include "tool/features/timeline.h"
 #include "tool/follow/unwind.h"
 
 enum { FORMAT_VERSION = 1, RECORDS_PER_LINE = 64 };
@@ -295,7 +294,7 @@ static void write_counters(Records *records)
     array_release(&records->counters);
 }
 
-static void write_note(Records *records, const char *name, uint64_t count)
+void records_note(Records *records, const char *name, uint64_t count)
 {
     if (!count || !records->part->is_first)
         return;
@@ -312,18 +311,16 @@ void write_records(const Part *part)
     records_begin(&records, "clock");
     output_number(part->out, ' ', part->clock_begin);
     output_number(part->out, ' ', recorder.clock);
-    write_note(&records, "lost-stack", *reconcile_lost_count());
-    write_note(&records, "folds", recorder.tree.folds);
-    write_note(&records, "stack-mismatch", unwind_verify_counts()->mismatches);
-    write_note(&records, "dropped-marks", marks_dropped());
-    write_note(&records, "untraced-exec", part->untraced_exec);
+    records_note(&records, "lost-stack", *reconcile_lost_count());
+    records_note(&records, "folds", recorder.tree.folds);
+    records_note(&records, "stack-mismatch", unwind_verify_counts()->mismatches);
+    records_note(&records, "untraced-exec", part->untraced_exec);
 
     write_threads(&records);
     write_contexts(&records);
     if (recorder.tree.folds)
         write_folded(&records);
     write_counters(&records);
-    marks_write(&records);
-    tracing_write(&records);
+    FEATURES_CALL(write, &records);
     output_char(part->out, '\n');
 }

@@ -4,7 +4,7 @@
 
 #include "tool/dump/part.h"
 
-typedef struct {
+typedef struct Records {
     const Part *part;
     Output *out;
     uint32_t objects, files, functions, edges; /* defined so far */
@@ -22,6 +22,8 @@ void records_begin(Records *records, const char *kind);
 /* The same for a kind whose fields are all numbers, which may share a line; writes the first field. `kind`
  * must be the same pointer each time. */
 void records_pack(Records *records, const char *kind, uint64_t first);
+/* Writes a note, unless the count is zero. Of the parts of one dump, only the first gets it. */
+void records_note(Records *records, const char *name, uint64_t count);
 /* These give the number in this part, and write the definition first if there is none yet. */
 uint32_t records_function(Records *records, Function *function);
 uint32_t records_file(Records *records, uint32_t file);

@@ -1,9 +1,10 @@
 #include "tool/features/collection.h"
 
 #include "tool/dump/dump.h"
-#include "tool/vex/instrument.h"
+#include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
-#include "tool/run/patterns.h"
+#include "tool/code/patterns.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "pub_tool_threadstate.h"
@@ -24,7 +25,6 @@ typedef struct Regions {
 } Regions;
 
 static struct {
-    bool quiet; /* frames are ending that belong to another process */
     const Function *warned[NESTING_WARNINGS];
 } collection;
 
@@ -51,7 +51,8 @@ static bool in_handler(const Thread *thread)
     return thread->stack && thread->stack->kind == STACK_HANDLER;
 }
 
-bool collection_is_inside(const Thread *thread)
+/* Whether the thread, and so a thread or process that it starts now, is inside --collect-in. */
+static bool is_inside(const Thread *thread)
 {
     return thread->started_inside || regions_or_none(thread->stack)->collects ||
            surrounding_regions(thread)->collects;
@@ -62,7 +63,7 @@ static void update(Thread *thread)
     const Regions *regions = regions_or_none(thread->stack);
     size_t flips = regions->toggles ? regions->toggles : surrounding_regions(thread)->toggles;
     flips += in_handler(thread) ? regions->toggled : thread->toggled;
-    thread->collecting = (options.collect_at_start || collection_is_inside(thread)) != flips % 2;
+    thread->collecting = (options.collect_at_start || is_inside(thread)) != flips % 2;
 }
 
 static Region *find_region(const Regions *regions, const Function *function)
@@ -100,7 +101,7 @@ static void warn_of_nesting(const Regions *regions)
 static void enter(Frame *frame, Function *function, bool is_call)
 {
     /* With instrumentation off, frames are found only to be shown, and their end is no event. */
-    if (!is_call && !instrument_is_on())
+    if (!is_call && !instrumentation_is_on())
         frame->flags &= ~(uintptr_t)FRAME_WATCHED;
     uint32_t watched = function->watched;
     if (!(watched & WATCH_PATTERNS) || !(frame->flags & FRAME_WATCHED))
@@ -138,7 +139,7 @@ static void leave(Stack *stack, Frame *frame)
     regions->collects -= !!(function->watched & WATCH_COLLECT);
     update(recorder.thread);
     /* The frames of a coroutine that was abandoned end at no moment that the program would know. */
-    if (function->watched & WATCH_DUMP_AFTER && !collection.quiet &&
+    if (function->watched & WATCH_DUMP_AFTER && !recorder.thread->stayed_in_parent &&
         (stack == recorder.stack || stack->kind != STACK_COROUTINE))
         dump_at("--dump-after", function);
 }
@@ -156,7 +157,7 @@ static void end_stack(Stack *stack)
     stack->regions = NULL;
 }
 
-void collection_init(void)
+static void start(void)
 {
     static const Observer observer = {
         .enter = enter, .leave = leave, .switched = switched, .end_stack = end_stack};
@@ -171,7 +172,7 @@ void collection_toggle(void)
     update(thread);
 }
 
-void collection_forget_toggles(void)
+static void forget_toggles(void)
 {
     for (ThreadId tid = 1; tid < VG_N_THREADS; tid++) {
         Thread *thread = threads_by_id(tid);
@@ -182,17 +183,28 @@ void collection_forget_toggles(void)
     }
 }
 
-void collection_start_thread(Thread *thread, const Thread *parent)
+static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
 {
-    thread->started_inside = parent ? collection_is_inside(parent) : options.starts_inside;
+    (void)tid;
+    thread->started_inside = parent ? is_inside(parent) : options.starts_inside;
     update(thread);
 }
 
-void collection_start_child(ThreadId tid)
+static void after_fork_in_child(ThreadId tid)
 {
     Thread *thread = threads_by_id(tid);
-    thread->started_inside = collection_is_inside(thread);
-    collection.quiet = true;
-    threads_keep_only(tid);
-    collection.quiet = false;
+    thread->started_inside = is_inside(thread);
 }
+
+static void before_exec(void)
+{
+    options_hand_on("--ctrace-inside", "%d", is_inside(recorder.thread));
+}
+
+const Feature collection_feature = {
+    .start = start,
+    .thread_started = thread_started,
+    .after_fork_in_child = after_fork_in_child,
+    .before_exec = before_exec,
+    .instrumentation_switched = forget_toggles,
+};

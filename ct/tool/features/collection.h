@@ -11,22 +11,7 @@
 #ifndef TOOL_COLLECTION_H
 #define TOOL_COLLECTION_H
 
-#include "tool/valgrind/core.h"
-
-#include "model/recorder.h"
-
-void collection_init(void);
-
 /* The TOGGLE_COLLECT request of the recorder's thread. The clock must have been charged. */
 void collection_toggle(void);
-/* Undoes the requests of all threads. */
-void collection_forget_toggles(void);
-
-/* Whether a thread or process that this thread starts now is inside --collect-in. */
-bool collection_is_inside(const Thread *thread);
-/* `parent` is NULL for the first thread. */
-void collection_start_thread(Thread *thread, const Thread *parent);
-/* In a forked child, in place of threads_keep_only. */
-void collection_start_child(ThreadId tid);
 
 #endif

@@ -1,6 +1,7 @@
-#include "tool/features/periodic.h"
-
+/* --dump-every-bb. The core counts only the blocks that it reaches by a backward or indirect jump, so with
+ * this option generated code counts them all, and dumps at the very block that ends a period. */
 #include "tool/dump/dump.h"
+#include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
@@ -11,9 +12,14 @@ static struct {
     uint64_t current;
 } blocks;
 
-uint64_t periodic_blocks_run(void)
+static bool is_wanted(void)
 {
-    return options.dump_every_blocks ? blocks.earlier + blocks.current : threads_blocks_run();
+    return options.dump_every_blocks;
+}
+
+static void count_blocks(uint64_t *count)
+{
+    *count = blocks.earlier + blocks.current;
 }
 
 static void end_period(void)
@@ -27,7 +33,7 @@ static void end_period(void)
     host_release(trigger);
 }
 
-void periodic_instrument(IRSB *out)
+static void instrument_block(IRSB *out)
 {
     IRExpr *address = ir_word((UWord)&blocks.current);
     IRExpr *count = ir_assign(out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, address));
@@ -43,3 +49,9 @@ void periodic_instrument(IRSB *out)
     count = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Add64, count, ir_u64(1)));
     addStmtToIRSB(out, IRStmt_Store(Iend_LE, address, count));
 }
+
+const Feature periodic_feature = {
+    .is_wanted = is_wanted,
+    .count_blocks = count_blocks,
+    .instrument_block = instrument_block,
+};

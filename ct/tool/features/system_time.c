@@ -1,6 +1,8 @@
-#include "tool/features/system_time.h"
-
-#include "tool/vex/instrument.h"
+/* --collect-systime: counts and times system calls, and charges them to the instruction that made them. To
+ * agree with Callgrind's totals, the call that ends the process counts only if its instruction has made
+ * another. */
+#include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
@@ -34,12 +36,19 @@ static uint64_t read_cpu_clock(void)
     return options.system_time == SYSTEM_TIME_NSEC ? read_clock(VKI_CLOCK_THREAD_CPUTIME_ID) : 0;
 }
 
-void system_time_before(ThreadId tid)
+static bool is_wanted(void)
 {
-    if (options.system_time == SYSTEM_TIME_OFF)
-        return;
-    if (!calls)
-        calls = host_allocate(VG_N_THREADS * sizeof *calls);
+    return options.system_time != SYSTEM_TIME_OFF;
+}
+
+static void start(void)
+{
+    calls = host_allocate(VG_N_THREADS * sizeof *calls);
+}
+
+static void before_syscall(const Syscall *syscall)
+{
+    ThreadId tid = syscall->tid;
     calls[tid].probe = simulation_tape->system_call;
     simulation_tape->system_call = NULL;
     calls[tid].elapsed = read_clock(VKI_CLOCK_MONOTONIC);
@@ -72,14 +81,15 @@ static bool ends_process(ThreadId tid, UInt number)
     return true;
 }
 
-void system_time_after(ThreadId tid, UInt number)
+static void after_syscall(const Syscall *syscall)
 {
-    if (!calls || !calls[tid].probe)
+    ThreadId tid = syscall->tid;
+    if (!calls[tid].probe)
         return;
     Call call = calls[tid];
     calls[tid].probe = NULL;
     uint64_t cpu = read_cpu_clock(), elapsed = read_clock(VKI_CLOCK_MONOTONIC);
-    if (!instrument_is_on() || (!call.probe->has_returned && ends_process(tid, number)))
+    if (!instrumentation_is_on() || (!call.probe->has_returned && ends_process(tid, syscall->number)))
         return;
     call.probe->has_returned = true;
     threads_select(tid);
@@ -91,3 +101,10 @@ void system_time_after(ThreadId tid, UInt number)
     /* A forked child's clock starts again from zero. */
     tape_charge_now(simulation_tape, probe, EVENT_SYSTEM_CPU_TIME, cpu > call.cpu ? cpu - call.cpu : 0);
 }
+
+const Feature system_time_feature = {
+    .is_wanted = is_wanted,
+    .start = start,
+    .before_syscall = before_syscall,
+    .after_syscall = after_syscall,
+};

@@ -1,6 +1,8 @@
-#include "tool/features/thread_names.h"
-
+/* The names that the program gives its threads. The core keeps them to itself, so they are read from the
+ * system calls: prctl for the calling thread, and a write to /proc/self/task/ID/comm for any other, which is
+ * what pthread_setname_np does. */
 #include "tool/follow/threads.h"
+#include "tool/run/features.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
 
@@ -30,31 +32,32 @@ static void note_open(UWord fd, const char *path)
         table_put(&names.files, fd, 0, thread);
 }
 
-void thread_names_after_syscall(ThreadId tid, UInt number, const UWord *arguments, SysRes result)
+static void after_syscall(const Syscall *call)
 {
-    if (sr_isError(result))
+    const UWord *arguments = call->arguments;
+    if (sr_isError(call->result))
         return;
-    switch (number) {
+    switch (call->number) {
     case __NR_prctl:
         if (arguments[0] == VKI_PR_SET_NAME)
-            give_name(threads_by_id(tid), arguments[1], LONGEST_NAME);
+            give_name(threads_by_id(call->tid), arguments[1], LONGEST_NAME);
         break;
     case __NR_clone: /* no other thread has run since the call began */
         if (arguments[0] & VKI_CLONE_THREAD) {
-            table_put(&names.threads, VG_(gettid)(), 0, threads_by_id(tid));
-            table_put(&names.threads, sr_Res(result), 0, threads_by_index(threads_count() - 1));
+            table_put(&names.threads, VG_(gettid)(), 0, threads_by_id(call->tid));
+            table_put(&names.threads, sr_Res(call->result), 0, threads_by_index(threads_count() - 1));
         }
         break;
 #ifdef __NR_open
     case __NR_open:
-        note_open(sr_Res(result), (const char *)arguments[0]);
+        note_open(sr_Res(call->result), (const char *)arguments[0]);
         break;
 #endif
     case __NR_openat:
-        note_open(sr_Res(result), (const char *)arguments[1]);
+        note_open(sr_Res(call->result), (const char *)arguments[1]);
         break;
     case __NR_write:
-        give_name(table_get(&names.files, (UInt)arguments[0], 0), arguments[1], sr_Res(result));
+        give_name(table_get(&names.files, (UInt)arguments[0], 0), arguments[1], sr_Res(call->result));
         break;
     case __NR_close:
         table_remove(&names.files, (UInt)arguments[0], 0);
@@ -63,3 +66,5 @@ void thread_names_after_syscall(ThreadId tid, UInt number, const UWord *argument
         break;
     }
 }
+
+const Feature thread_names_feature = {.after_syscall = after_syscall};

@@ -1,5 +1,6 @@
-#include "tool/features/timeline.h"
-
+/* --timeline: feeds model/timeline.h from the recorder and from system calls, and writes its records. */
+#include "tool/dump/write_records.h"
+#include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
@@ -89,25 +90,28 @@ static void end_stack(Stack *stack)
     timeline_end_stack(&tracing.timeline, stack);
 }
 
-void tracing_init(void)
+static bool is_wanted(void)
+{
+    return options.timeline;
+}
+
+static void start(void)
 {
     static const Observer observer = {.leave = leave, .switched = switched, .end_stack = end_stack};
-    if (!options.timeline)
-        return;
     timeline_init(&tracing.timeline, &recorder, options.timeline_threshold, options.timeline_limit);
     recorder_observe(&recorder, &observer);
 }
 
-void tracing_before_syscall(ThreadId tid, UInt number)
+static void before_syscall(const Syscall *call)
 {
-    if (options.timeline && threads_by_id(tid)->stack)
-        timeline_begin_wait(&tracing.timeline, threads_by_id(tid), number, syscall_name(number));
+    if (recorder.stack)
+        timeline_begin_wait(&tracing.timeline, recorder.thread, call->number, syscall_name(call->number));
 }
 
-void tracing_after_syscall(ThreadId tid)
+static void after_syscall(const Syscall *call)
 {
-    if (options.timeline && threads_by_id(tid))
-        timeline_end_wait(&tracing.timeline, threads_by_id(tid)->number);
+    if (threads_by_id(call->tid))
+        timeline_end_wait(&tracing.timeline, threads_by_id(call->tid)->number);
 }
 
 static void write_record(Records *records, const TimelineRecord *record)
@@ -135,10 +139,8 @@ static void write_record(Records *records, const TimelineRecord *record)
     }
 }
 
-void tracing_write(Records *records)
+static void write_timeline(Records *records)
 {
-    if (!options.timeline)
-        return;
     const Part *part = records->part;
     Timeline *snapshot = &tracing.snapshot;
     if (part->is_first) {
@@ -152,8 +154,17 @@ void tracing_write(Records *records)
             write_record(records, &snapshot->records.items[i]);
 }
 
-void tracing_zero(void)
+static void zero(const Thread *only)
 {
-    if (options.timeline)
-        timeline_restart(&tracing.timeline);
+    REQUIRE(!only); /* a timeline is cut at one moment for all threads */
+    timeline_restart(&tracing.timeline);
 }
+
+const Feature timeline_feature = {
+    .is_wanted = is_wanted,
+    .start = start,
+    .write = write_timeline,
+    .zero = zero,
+    .before_syscall = before_syscall,
+    .after_syscall = after_syscall,
+};

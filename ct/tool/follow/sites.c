@@ -1,6 +1,7 @@
 #include "tool/follow/sites.h"
 
 #include "tool/code/objects.h"
+#include "tool/run/features.h"
 #include "tool/run/state.h"
 
 /* Links are kept by the region that their target is in, since a JIT compiler retires code piece by piece. */
@@ -25,7 +26,7 @@ static void forget_contexts(const uint32_t *new_ids)
     }
 }
 
-void sites_init(void)
+static void start_observing(void)
 {
     static const Observer observer = {.moved = forget_contexts};
     recorder_observe(&recorder, &observer);
@@ -120,7 +121,8 @@ static void forget_links(Links *links, Address start, Address end)
     }
 }
 
-void sites_forget(Address start, Address end)
+/* Makes the links into a range, and the frames that return into it, look again. */
+static void code_forgotten(Address start, Address end)
 {
     Address first = start >> REGION_SHIFT, last = (end - 1) >> REGION_SHIFT;
     bool by_range = last - first < all.resolved.capacity;
@@ -132,3 +134,5 @@ void sites_forget(Address start, Address end)
             if (start <= frame->return_address && frame->return_address < end)
                 frame->flags |= FRAME_CAREFUL;
 }
+
+const Feature sites_feature = {.start = start_observing, .code_forgotten = code_forgotten};

@@ -31,8 +31,6 @@ typedef struct Site {
     SourceLine line;
 } Site;
 
-void sites_init(void);
-
 Site *sites_site(const Extent *extent, Address address, Address return_address);
 
 /* For an edge that no instruction was seen to take: a site whose links have edges from the same place. */
@@ -43,8 +41,5 @@ Link *sites_link(Site *site, Address target);
 
 /* Sets the link's edge. With `continues`, discovered code at the target joins the site's function. */
 void sites_resolve(Link *link, bool continues);
-
-/* Makes the links into a range, and the frames that return into it, look again. */
-void sites_forget(Address start, Address end);
 
 #endif

@@ -1,8 +1,8 @@
 #include "tool/follow/stack_walk.h"
 
-#include "tool/vex/instrument.h"
 #include "tool/code/objects.h"
 #include "tool/follow/reconcile.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "tool/follow/unwind.h"
@@ -107,7 +107,7 @@ void stack_walk_all(void (*visit)(const LiveStack *live, void *data), void *data
         if (stack->parked && !stack->handler && !is_over(stack))
             visit_chain((LiveStack){.stack = stack}, visit, data);
 
-    if (!instrument_is_on() && !threads_in_generated_code())
+    if (!instrumentation_is_on() && !threads_in_generated_code())
         threads_forget_stacks();
     threads_continue(selected);
 }

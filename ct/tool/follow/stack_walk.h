@@ -2,8 +2,9 @@
 #ifndef TOOL_STACK_WALK_H
 #define TOOL_STACK_WALK_H
 
-#include "tool/client/client.h"
+#include "tool/valgrind/core.h"
 
+#include "include/ctrace.h"
 #include "model/stack.h"
 
 typedef struct {

@@ -1,10 +1,9 @@
 #include "tool/follow/threads.h"
 
-#include "tool/features/collection.h"
 #include "tool/follow/faults.h"
-#include "tool/vex/instrument.h"
+#include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
-#include "tool/client/pause.h"
 #include "tool/follow/reconcile.h"
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
@@ -83,8 +82,8 @@ static void create_thread(ThreadId parent, ThreadId child)
     thread->number = threads.all.count;
     thread->name = threads_by_id(parent) ? threads_by_id(parent)->name : "";
     thread->trunk = choose_trunk(thread->number);
-    collection_start_thread(thread, threads_by_id(parent));
     threads.slots[child] = (Slot){thread, .fresh = true};
+    FEATURES_CALL(thread_started, child, thread, threads_by_id(parent));
 }
 
 static void settle(ThreadId tid, Slot *slot)
@@ -121,7 +120,7 @@ void threads_select(ThreadId tid)
     if (slot->unseen_signal)
         unwind_note_handler(VG_(get_SP)(tid), slot->unseen_signal);
     slot->unseen_signal = NULL;
-    if (instrument_is_on())
+    if (instrumentation_is_on())
         settle(tid, slot);
     slot->fresh = slot->after_signal = false;
     recorder_refresh(&recorder);
@@ -140,8 +139,7 @@ static void start_running(ThreadId tid, ULong blocks_run)
     set_live(tid);
     threads.in_generated_code = threads.ran_last = true;
     recorder.thread->in_syscall = false;
-    if (pause_holds(tid))
-        pause_turn_away(tid);
+    FEATURES_CALL(before_running, tid);
 }
 
 static void read_clock(ThreadId tid)
@@ -166,10 +164,9 @@ static void stop_running(ThreadId tid, ULong blocks_run)
     fetch_clock(tid);
     if (recorder.stack && VG_(is_exiting)(tid))
         faults_take_back(VG_(get_IP)(tid), false);
-    if (!instrument_is_on() && recorder.all_stacks) /* it was switched off at a breakpoint */
+    if (!instrumentation_is_on() && recorder.all_stacks) /* it was switched off at a breakpoint */
         threads_forget_stacks();
-    if (pause_holds(tid))
-        pause_wait(tid);
+    FEATURES_CALL(after_running, tid);
 }
 
 bool threads_in_generated_code(void)
@@ -265,7 +262,7 @@ static void end_thread(ThreadId tid)
     if (thread->own && thread->own->parked)
         recorder_end_stack(&recorder, thread->own);
     threads.slots[tid].thread = NULL;
-    pause_end_thread(tid);
+    FEATURES_CALL(thread_ended, tid);
 }
 
 void threads_forget_stacks(void)
@@ -283,13 +280,23 @@ void threads_forget_stacks(void)
 
 void threads_keep_only(ThreadId tid)
 {
-    for (ThreadId other = 1; other < VG_N_THREADS; other++)
-        if (other != tid)
+    for (ThreadId other = 1; other < VG_N_THREADS; other++) {
+        if (other != tid && threads_by_id(other)) {
+            threads_by_id(other)->stayed_in_parent = true;
             end_thread(other);
+        }
+    }
     threads_select(tid);
 }
 
-void threads_init(void)
+static void instrumentation_switched(void)
+{
+    /* At a debugger's breakpoint the rest of the block still needs its stack, which goes when that ends. */
+    if (!threads.in_generated_code)
+        threads_forget_stacks();
+}
+
+static void start(void)
 {
     threads.slots = host_allocate(VG_N_THREADS * sizeof *threads.slots);
     VG_(track_pre_thread_ll_create)(create_thread);
@@ -299,3 +306,5 @@ void threads_init(void)
     VG_(track_pre_deliver_signal)(enter_handler);
     VG_(track_post_deliver_signal)(leave_handler);
 }
+
+const Feature threads_feature = {.start = start, .instrumentation_switched = instrumentation_switched};

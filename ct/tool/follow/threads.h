@@ -7,8 +7,6 @@
 
 #include "model/recorder.h"
 
-void threads_init(void);
-
 /* Every thread that has started, live or not, in order of number. */
 size_t threads_count(void);
 Thread *threads_by_index(size_t index);

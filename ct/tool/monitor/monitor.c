@@ -1,22 +1,11 @@
 #include "tool/monitor/monitor.h"
 
 #include "tool/dump/dump.h"
-#include "tool/vex/instrument.h"
-#include "tool/requests.h"
+#include "tool/monitor/reply.h"
 #include "tool/monitor/snapshot.h"
 #include "tool/monitor/status.h"
 #include "tool/follow/threads.h"
-#include "pub_tool_gdbserver.h"
-
-void monitor_reply(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = core_format_escaped(format, arguments);
-    va_end(arguments);
-    VG_(gdb_printf)("%s\n", text);
-    host_release(text);
-}
+#include "tool/run/instrumentation.h"
 
 static void dump(const char *label)
 {
@@ -37,9 +26,9 @@ static void zero(const char *argument)
 static void instrumentation(const char *state)
 {
     if (!*state)
-        monitor_reply("instrumentation: %s", instrument_is_on() ? "on" : "off");
+        monitor_reply("instrumentation: %s", instrumentation_is_on() ? "on" : "off");
     else if (VG_STREQ(state, "on") || VG_STREQ(state, "off"))
-        requests_switch_instrumentation(VG_STREQ(state, "on"));
+        instrumentation_switch(VG_STREQ(state, "on"));
     else
         monitor_reply("error: instrumentation can be on or off, not %s", state);
 }

@@ -11,7 +11,4 @@
 /* Says whether the command is one of the tool's. */
 bool monitor_handle(const char *line);
 
-/* Sends a line of reply. Control characters, which users' text may hold, are escaped. */
-void monitor_reply(const char *format, ...) PRINTF_CHECK(1, 2);
-
 #endif

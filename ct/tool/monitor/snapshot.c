@@ -1,12 +1,12 @@
 #include "tool/monitor/snapshot.h"
 
 #include "tool/client/active.h"
-#include "tool/vex/instrument.h"
 #include "tool/client/labels.h"
-#include "tool/monitor/monitor.h"
 #include "tool/code/objects.h"
 #include "tool/client/pause.h"
 #include "tool/follow/stack_walk.h"
+#include "tool/monitor/reply.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "pub_tool_libcfile.h"
@@ -80,7 +80,7 @@ static void print_stack(const LiveStack *live, void *data)
 
 static void note_if_unwound(void)
 {
-    if (!instrument_is_on())
+    if (!instrumentation_is_on())
         monitor_reply(
             "Instrumentation is off: this comes from unwinding, and lacks labels and parked stacks.");
 }

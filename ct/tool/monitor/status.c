@@ -1,9 +1,9 @@
 #include "tool/monitor/status.h"
 
 #include "tool/dump/dump.h"
+#include "tool/monitor/reply.h"
 #include "tool/run/events.h"
-#include "tool/vex/instrument.h"
-#include "tool/monitor/monitor.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "pub_tool_gdbserver.h"
@@ -142,9 +142,9 @@ void status_print(void)
     Census census = take_census();
     size_t collecting = 0;
     for (size_t i = 0; i < census.threads.count; i++)
-        collecting += instrument_is_on() && threads_by_id(census.threads.items[i])->collecting;
+        collecting += instrumentation_is_on() && threads_by_id(census.threads.items[i])->collecting;
     monitor_reply("%lu thread(s) running.", (UWord)census.threads.count);
-    monitor_reply("instrumentation: %s", instrument_is_on() ? "on" : "off");
+    monitor_reply("instrumentation: %s", instrumentation_is_on() ? "on" : "off");
     monitor_reply("collecting:      in %lu thread(s)", (UWord)collecting);
     VG_(gdb_printf)("events:         ");
     print_event_names();
@@ -177,7 +177,7 @@ void status_print_calls(const char *events)
     Shown columns;
     if (!choose_columns(events, &columns))
         return;
-    if (!instrument_is_on()) {
+    if (!instrumentation_is_on()) {
         monitor_reply("No calls are known while instrumentation is off.");
         return;
     }
@@ -228,8 +228,8 @@ static void print_internal_thread(const Census *census, const Thread *thread)
 
 void status_print_internal(void)
 {
-    monitor_reply("instrumentation: %s", instrument_is_on() ? "on" : "off");
-    if (!instrument_is_on())
+    monitor_reply("instrumentation: %s", instrumentation_is_on() ? "on" : "off");
+    if (!instrumentation_is_on())
         return;
     uint32_t current = recorder.thread ? recorder.thread->number : 1;
     Census census = take_census();

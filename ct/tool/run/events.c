@@ -42,7 +42,6 @@ static struct {
 
 void events_init(void)
 {
-    options.cache_use &= options.cache_sim;
     const bool wanted[] = {
         [ALWAYS] = true,
         [CACHES] = options.cache_sim,

@@ -1,13 +1,15 @@
 #include "tool/run/options.h"
 
-#include "tool/run/patterns.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcassert.h"
+#include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 #include "pub_tool_tooliface.h"
 
-Options options;
+/* One object under two names, of which the rest of the tool sees only the constant one. */
+static Options chosen;
+extern const Options options __attribute__((alias("chosen")));
 
 typedef struct Option {
     const char *name;    /* NULL in a heading. A <n> at its end takes a number there */
@@ -71,14 +73,19 @@ static void parse_pattern(const Option *option, const char *argument, const char
 {
     if (!*value)
         options_refuse(argument, "The pattern is empty.");
-    patterns_add(option->action, argument, value, number);
+    Pattern *pattern = memory_keep(sizeof *pattern);
+    *pattern = (Pattern){option->action, argument, value, number};
+    array_push(&chosen.patterns, pattern);
+    /* As in Callgrind, a later --collect-atstart overrides this. */
+    if (option->action == PATTERN_TOGGLE || option->action == PATTERN_COLLECT)
+        chosen.collect_at_start = false;
 }
 
 /* As in Callgrind, asking for a detail of the cache simulation turns it on. */
 static void parse_cache_flag(const Option *option, const char *argument, const char *value, uint64_t number)
 {
     parse_flag(option, argument, value, number);
-    options.cache_sim |= *(bool *)option->target;
+    chosen.cache_sim |= *(bool *)option->target;
 }
 
 static void parse_cache(const Option *option, const char *argument, const char *value, uint64_t number)
@@ -93,7 +100,7 @@ static void parse_cache(const Option *option, const char *argument, const char *
     if (geometry_fault(geometry))
         options_refuse(argument, "No such cache can be simulated: %s.", geometry_fault(geometry));
     *(Geometry *)option->target = geometry;
-    options.cache_sim = true;
+    chosen.cache_sim = true;
 }
 
 static void parse_system_time(const Option *option, const char *argument, const char *value, uint64_t number)
@@ -115,15 +122,15 @@ static void parse_system_time(const Option *option, const char *argument, const 
     }
 #define FLAG(name, field, initial, help)                                                                     \
     {                                                                                                        \
-        name, "no|yes", initial, help, parse_flag, .target = &options.field                                  \
+        name, "no|yes", initial, help, parse_flag, .target = &chosen.field                                   \
     }
 #define NUMBER(name, field, low, high, initial, help)                                                        \
     {                                                                                                        \
-        name, "<n>", initial, help, parse_number, &options.field, low, high, 0                               \
+        name, "<n>", initial, help, parse_number, &chosen.field, low, high, 0                                \
     }
 #define TEXT(name, value, field, help)                                                                       \
     {                                                                                                        \
-        name, value, NULL, help, parse_text, .target = &options.field                                        \
+        name, value, NULL, help, parse_text, .target = &chosen.field                                         \
     }
 #define PATTERN(name, action, low, high, help)                                                               \
     {                                                                                                        \
@@ -132,11 +139,11 @@ static void parse_system_time(const Option *option, const char *argument, const 
 
 #define CACHE_FLAG(name, field, help)                                                                        \
     {                                                                                                        \
-        name, "no|yes", "no", help, parse_cache_flag, .target = &options.field                               \
+        name, "no|yes", "no", help, parse_cache_flag, .target = &chosen.field                                \
     }
 #define CACHE(name, field, help)                                                                             \
     {                                                                                                        \
-        name, "<size>,<ways>,<line>", NULL, help, parse_cache, &options.field, 1, INT32_MAX, 0               \
+        name, "<size>,<ways>,<line>", NULL, help, parse_cache, &chosen.field, 1, INT32_MAX, 0                \
     }
 
 #define UNLIMITED 999999999999999999U
@@ -173,7 +180,7 @@ static const Option table[] = {
     FLAG("--branch-sim", branch_sim, "no", "simulate branch prediction"),
     FLAG("--collect-bus", collect_bus, "no", "count atomic instructions"),
     {"--collect-systime", "<unit>", "no", "count and time system calls: no, yes (msec), usec, nsec",
-     parse_system_time, .target = &options.system_time},
+     parse_system_time, .target = &chosen.system_time},
     FLAG("--collect-jumps", collect_jumps, "no", "count jumps, for KCachegrind's arrows"),
     FLAG("--trace-jump", collect_jumps, NULL, NULL),
 
@@ -275,12 +282,43 @@ void options_finish(void)
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
         const char *argument = *(const char **)VG_(indexXA)(VG_(args_for_valgrind), i);
         if (VG_STREQN(7, argument, "--tool="))
-            options.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
-        if (VG_STREQN(11, argument, "--timeline-") && !options.timeline)
+            chosen.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
+        if (VG_STREQN(11, argument, "--timeline-") && !chosen.timeline)
             options_refuse(argument, "It needs --timeline=yes.");
     }
-    if (!options.out_file)
-        options.out_file = options.as_callgrind ? "callgrind.out.%p" : "ctrace.out.%p";
-    if (!options.dump_instr) /* a cost line needs some position */
-        options.dump_line = true;
+    if (!chosen.out_file)
+        chosen.out_file = chosen.as_callgrind ? "callgrind.out.%p" : "ctrace.out.%p";
+    if (!chosen.dump_instr) /* a cost line needs some position */
+        chosen.dump_line = true;
+    chosen.cache_use &= chosen.cache_sim;
+    chosen.is_inherited = chosen.first_pid;
+    if (!chosen.is_inherited)
+        chosen.first_pid = VG_(getpid)();
+}
+
+bool options_shape_profile(void)
+{
+    for (size_t i = 0; i < chosen.patterns.count; i++)
+        if (chosen.patterns.items[i]->action >= PATTERN_CALLERS)
+            return true;
+    return chosen.separate_threads || chosen.separate_callers || chosen.separate_recursions > 1;
+}
+
+/* The core hands its own arguments on to a traced program, so the option takes its place among those. */
+void options_hand_on(const char *name, const char *format, ...)
+{
+    XArray *arguments = VG_(args_for_valgrind);
+    size_t length = VG_(strlen)(name);
+    for (Word i = VG_(sizeXA)(arguments); i-- > VG_(args_for_valgrind_noexecpass);) {
+        const char *old = *(const char **)VG_(indexXA)(arguments, i);
+        if (VG_STREQN(length, old, name) && old[length] == '=')
+            VG_(removeIndexXA)(arguments, i);
+    }
+    va_list values;
+    va_start(values, format);
+    char *value = core_vformat(format, values);
+    va_end(values);
+    char *argument = core_format("%s=%s", name, value);
+    host_release(value);
+    VG_(addToXA)(arguments, &argument);
 }

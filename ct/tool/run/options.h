@@ -5,9 +5,31 @@
 
 #include "tool/valgrind/core.h"
 
+#include "model/memory.h"
 #include "model/simulate/cache.h"
 
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
+
+/* What an option does to the functions that its glob picks. code/patterns.h does the matching. */
+typedef enum {
+    PATTERN_TOGGLE,
+    PATTERN_COLLECT,
+    PATTERN_DUMP_BEFORE,
+    PATTERN_ZERO_BEFORE,
+    PATTERN_DUMP_AFTER,
+    /* These shape the profile. */
+    PATTERN_CALLERS,
+    PATTERN_RECURSIONS,
+    PATTERN_SKIP_FUNCTION,
+    PATTERN_SKIP_OBJECT,
+} PatternAction;
+
+typedef struct {
+    PatternAction action;
+    const char *argument; /* the whole option, for messages */
+    const char *glob;
+    uint32_t number; /* the <n> in the option's name */
+} Pattern;
 
 typedef struct {
     bool as_callgrind; /* Valgrind was asked for --tool=callgrind */
@@ -18,6 +40,7 @@ typedef struct {
     bool keep_private;
 
     bool instrument_at_start, collect_at_start;
+    ARRAY(const Pattern *) patterns; /* in the order given */
 
     bool separate_threads, skip_plt, skip_direct_recursion;
     uint64_t separate_callers, separate_recursions;
@@ -33,17 +56,25 @@ typedef struct {
     uint64_t timeline_threshold, timeline_limit;
 
     /* What a traced program inherits across exec, through options that --help does not list. */
-    uint64_t first_pid, first_part, starts_inside;
-    const char *matched; /* see patterns_matched */
+    uint64_t first_pid; /* of the process that Valgrind started, which may be this one */
+    uint64_t first_part, starts_inside;
+    const char *matched; /* a digit for each pattern, which is 1 if it has matched a function */
+    bool is_inherited;   /* this program was started by a traced one */
 } Options;
 
-/* Constant once the command line has been read. */
-extern Options options;
+/* Only options.c can write it, and does so before anything else has started. */
+extern const Options options;
 
 /* Registers the table with the core. */
 void options_init(void);
 /* Works out what follows from all the options together. */
 void options_finish(void);
+
+/* Whether the options make the profile shaped (see model/shape.h). */
+bool options_shape_profile(void);
+
+/* Sets an option of the program that a traced exec is about to start. The format gives its value. */
+void options_hand_on(const char *name, const char *format, ...) PRINTF_CHECK(2, 3);
 
 /* Ends the run before it starts, with a message about an option. */
 _Noreturn void options_refuse(const char *option, const char *format, ...) PRINTF_CHECK(2, 3);

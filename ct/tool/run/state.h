@@ -10,6 +10,9 @@
 
 extern Recorder recorder;
 
+/* Sets the recorder up, once the options and the events are chosen. */
+void state_init(void);
+
 /* What every block touches lives in the running thread's shadow registers, where generated code reaches it
  * without loading an address. Signal frames save and restore those, so the recorder holds the true values
  * whenever generated code is not running. */

@@ -3,9 +3,9 @@
 #include "tool/code/code_map.h"
 #include "tool/run/events.h"
 #include "tool/code/objects.h"
+#include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
-#include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
 
@@ -105,16 +105,19 @@ static void move_loaders(const uint32_t *new_ids)
 }
 
 /* The parent pays for the lines that it loaded. */
-static void start_child(ThreadId tid)
+static void after_fork_in_child(ThreadId tid)
 {
     (void)tid;
     move_loaders(NULL);
 }
 
-void simulation_init(void)
+static bool is_wanted(void)
 {
-    if (events_count() == 1 && !options.collect_jumps)
-        return;
+    return events_count() > 1 || options.collect_jumps;
+}
+
+static void start(void)
+{
     /* In an unrolled loop VEX would drop loads and branches that Callgrind counts. */
     VG_(clo_vex_control).iropt_unroll_thresh = 0;
 
@@ -133,7 +136,6 @@ void simulation_init(void)
     static const Observer observer = {.pin = pin_loaders, .moved = move_loaders};
     recorder_observe(&recorder, &observer);
     recorder.drain = drain;
-    VG_(atfork)(NULL, NULL, start_child);
 }
 
 void simulation_interrupt(ThreadId tid)
@@ -156,28 +158,24 @@ void simulation_pause(ThreadId tid)
     VG_(set_shadow_regs_area)(tid, 1, offset, sizeof start, (const UChar *)&start);
 }
 
-void simulation_flush_caches(void)
+/* The caches have missed accesses, or are about to. */
+static void flush_caches(void)
 {
-    if (simulation_tape)
-        tape_flush_caches(simulation_tape);
+    tape_flush_caches(simulation_tape);
 }
 
-void simulation_finish(void)
+/* Charges the lines that are still in the caches, since no later part will. */
+static void settle_lines(void)
 {
-    if (simulation_tape)
-        line_use_settle(&simulation_tape->use);
+    line_use_settle(&simulation_tape->use);
 }
 
-void simulation_zero(void)
+static void zero(const Thread *only)
 {
-    if (simulation_tape)
+    if (!only)
         jumps_zero(&simulation_tape->jumps);
-}
-
-void simulation_zero_nodes(const NodeGroup *group)
-{
-    for (size_t i = 0; simulation_tape && i < group->nodes.count; i++)
-        jumps_zero_node(&simulation_tape->jumps, group->nodes.items[i]);
+    for (size_t i = 0; only && i < only->trunk->group->nodes.count; i++)
+        jumps_zero_node(&simulation_tape->jumps, only->trunk->group->nodes.items[i]);
 }
 
 const Jump *simulation_jumps(const Node *node)
@@ -203,3 +201,13 @@ void simulation_describe_caches(Output *out)
     describe_cache(out, "D1", caches ? &caches->data : NULL);
     describe_cache(out, "LL", caches ? &caches->last : NULL);
 }
+
+const Feature simulation_feature = {
+    .is_wanted = is_wanted,
+    .start = start,
+    .finish = settle_lines,
+    .zero = zero,
+    .after_fork_in_child = after_fork_in_child,
+    .before_exec = settle_lines,
+    .instrumentation_switched = flush_caches,
+};

@@ -84,9 +84,14 @@ char *core_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_through(append, format, arguments);
+    char *text = core_vformat(format, arguments);
     va_end(arguments);
     return text;
+}
+
+char *core_vformat(const char *format, va_list arguments)
+{
+    return format_through(append, format, arguments);
 }
 
 char *core_format_escaped(const char *format, va_list arguments)
@@ -142,6 +147,16 @@ static bool is_accessible(Addr start, SizeT size, UInt protection)
             return false;
     }
     return true;
+}
+
+void core_copy_text(char *buffer, SizeT size, const char *text)
+{
+    enum { MOST_CONTINUATION_BYTES = 3 };
+    SizeT length = VG_(strnlen)(text, size - 1);
+    for (int i = 0; i < MOST_CONTINUATION_BYTES && length && (text[length] & 0xc0) == 0x80; i++)
+        length--;
+    VG_(memcpy)(buffer, text, length);
+    buffer[length] = '\0';
 }
 
 bool core_is_readable(Addr start, SizeT size)

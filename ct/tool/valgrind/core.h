@@ -47,8 +47,12 @@ static inline void core_discard_all(void)
 
 /* A formatted text, to be given back with host_release. */
 char *core_format(const char *format, ...) PRINTF_CHECK(1, 2);
+char *core_vformat(const char *format, va_list arguments) PRINTF_CHECK(1, 0);
 /* The same with control characters escaped. */
 char *core_format_escaped(const char *format, va_list arguments) PRINTF_CHECK(1, 0);
+
+/* Copies as many whole UTF-8 characters as fit, and a zero. `text` need not end within `size` bytes. */
+void core_copy_text(char *buffer, SizeT size, const char *text);
 
 /* Whether the tool can touch the program's memory there without a fault. */
 bool core_is_readable(Addr start, SizeT size);

@@ -1,20 +1,20 @@
 #include "tool/vex/instrument.h"
 
 #include "tool/code/objects.h"
+#include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
 #include "tool/simulate/probes.h"
-#include "tool/features/periodic.h"
 #include "tool/follow/reconcile.h"
-#include "tool/simulate/simulation.h"
 #include "tool/vex/stack_moves.h"
 #include "tool/follow/transfer.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
+#include "pub_tool_vkiscnums.h"
 
 #define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
 
 static struct {
-    bool on;
     /* Only the stack pointer is up to date at a fault: no handler can see more, and the user asked for no
      * more. */
     bool lean_registers;
@@ -34,7 +34,8 @@ typedef struct {
     Probes probes;
 } Translation;
 
-void instrument_init(void)
+/* Enforces the settings of VEX that exact counts depend on. */
+static void configure_vex(void)
 {
     VexControl *control = &VG_(clo_vex_control);
     /* Chasing hides calls, and marks instructions that do not run. */
@@ -43,29 +44,26 @@ void instrument_init(void)
                              control->iropt_register_updates_default == VexRegUpdUnwindregsAtMemAccess;
     if (setting.lean_registers)
         VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
-    setting.on = options.instrument_at_start;
 }
 
-bool instrument_is_on(void)
+static bool installs_fault_handler(UWord signal, Addr action)
 {
-    return setting.on;
+    bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
+    return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
 }
 
-void instrument_switch(bool on)
+/* Once the program handles faults, keeps the registers that its handler needs up to date. */
+static void before_syscall(const Syscall *call)
 {
-    setting.on = on;
-    simulation_flush_caches();
-    core_discard_all();
-}
-
-void instrument_expect_faults(void)
-{
-    if (!setting.lean_registers)
+    if (!setting.lean_registers || call->number != __NR_rt_sigaction ||
+        !installs_fault_handler(call->arguments[0], call->arguments[1]))
         return;
     setting.lean_registers = false;
     VG_(clo_px_file_backed) = VexRegUpd_INVALID;
     core_discard_all();
 }
+
+const Feature instrument_feature = {.start = configure_vex, .before_syscall = before_syscall};
 
 static bool only_raises_signal(const IRStmt *exit)
 {
@@ -315,7 +313,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    if (!setting.on)
+    if (!instrumentation_is_on())
         return in;
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
@@ -342,8 +340,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             translation.next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;
             addStmtToIRSB(out, statement);
             /* A loop that was unrolled passes the block's start several times. */
-            if (options.dump_every_blocks && starts_segment && statement->Ist.IMark.addr == closure->readdr) {
-                periodic_instrument(out);
+            if (starts_segment && statement->Ist.IMark.addr == closure->readdr) {
+                FEATURES_CALL(instrument_block, out);
                 translation.base = NULL;
             }
             if (starts_segment)

@@ -11,18 +11,8 @@
 #include "tool/valgrind/core.h"
 #include "pub_tool_tooliface.h"
 
-/* Enforces the settings of VEX that exact counts depend on. */
-void instrument_init(void);
-
 IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                  IRType host_word);
-
-bool instrument_is_on(void);
-/* Takes effect as code is translated again, so it discards all translations. */
-void instrument_switch(bool on);
-
-/* From now on, keeps the registers that a fault handler needs up to date. */
-void instrument_expect_faults(void);
 
 #endif

@@ -1,0 +1,32 @@
+#include "tool/feature_table.h"
+
+#include "tool/run/features.h"
+
+/* A row also declares its feature, which therefore needs no header. */
+#define ROW(feature)                                                                                         \
+    extern const Feature feature;                                                                            \
+    features_add(&(feature))
+
+void feature_table_init(void)
+{
+    /* The recording itself, which the later rows rely on. */
+    ROW(simulation_feature);
+    ROW(sites_feature);
+    ROW(threads_feature);
+    ROW(instrument_feature);
+
+    /* Names. The perf map's last lines may still match a pattern. */
+    ROW(perf_map_feature);
+    ROW(patterns_feature);
+    ROW(thread_names_feature);
+
+    /* The requests of ctrace.h. */
+    ROW(markers_feature);
+    ROW(pause_feature);
+
+    /* What options ask for. */
+    ROW(collection_feature);
+    ROW(periodic_feature);
+    ROW(timeline_feature);
+    ROW(system_time_feature);
+}

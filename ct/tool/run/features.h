@@ -1,0 +1,80 @@
+/* How the rest of the tool hears of what happens in a run.
+ *
+ * A *feature* is a set of optional hooks. Dumps, threads and system calls call the hooks of all features, and
+ * know none by name. To add one, define a `const Feature` in a file of its own and give it a row in
+ * feature_table.c. Hooks run in the order of those rows, and none is on a fast path. To hear of calls and
+ * returns, a feature also registers an Observer (model/recorder.h) in its `start`. */
+#ifndef TOOL_FEATURES_H
+#define TOOL_FEATURES_H
+
+#include "tool/valgrind/ir.h"
+
+#include "model/recorder.h"
+
+struct Records; /* see dump/write_records.h */
+
+typedef struct {
+    ThreadId tid;
+    UInt number;
+    UWord *arguments;
+    SysRes result; /* only after the call */
+} Syscall;
+
+typedef struct {
+    /* Whether the options ask for it. If not, no hook is ever called. NULL means always. */
+    bool (*is_wanted)(void);
+    /* The options are read and the recorder is ready, but no thread exists yet. */
+    void (*start)(void);
+    /* The process has ended, and its last part is about to be written. */
+    void (*finish)(void);
+
+    /* Adds records to a part, after its contexts. It must change nothing, since a dump can fail. */
+    void (*write)(struct Records *records);
+    /* Forgets what was recorded for one thread, or for all if `only` is NULL. */
+    void (*zero)(const Thread *only);
+    /* Replaces the core's count of the basic blocks run so far, for a part's header. */
+    void (*count_blocks)(uint64_t *blocks);
+
+    /* `parent` is NULL for the first thread. The new thread has no stack yet. */
+    void (*thread_started)(ThreadId tid, Thread *thread, const Thread *parent);
+    /* Its stacks have ended. In a forked child, this comes for each thread that stayed in the parent. */
+    void (*thread_ended)(ThreadId tid);
+    /* Around each time slice of the program's code. */
+    void (*before_running)(ThreadId tid);
+    void (*after_running)(ThreadId tid);
+
+    /* The caller is the recorder's thread, and the clock has been charged. */
+    void (*before_syscall)(const Syscall *call);
+    /* Other threads may have run meanwhile, so the recorder's thread can be any. */
+    void (*after_syscall)(const Syscall *call);
+
+    void (*after_fork_in_parent)(void);
+    /* The other threads have ended, and the costs have been zeroed. */
+    void (*after_fork_in_child)(ThreadId tid);
+    /* Comes before the part that exec writes, and exec may yet fail. See options_hand_on. */
+    void (*before_exec)(void);
+
+    /* See instrumentation.h. */
+    void (*instrumentation_switched)(void);
+    /* Code that had run in this range has been unmapped or renamed, so it may be another function's now. */
+    void (*code_forgotten)(Address start, Address end);
+    /* Adds IR at the start of each basic block, which only the VEX engine can do. It may change the plane. */
+    void (*instrument_block)(IRSB *out);
+} Feature;
+
+typedef ARRAY(const Feature *) Features;
+
+/* Keeps the feature if it is wanted. */
+void features_add(const Feature *feature);
+const Features *features_wanted(void);
+
+/* Calls one hook of every wanted feature that has it. */
+#define FEATURES_CALL(hook, ...)                                                                             \
+    do {                                                                                                     \
+        const Features *wanted = features_wanted();                                                          \
+        for (size_t each = 0; each < wanted->count; each++)                                                  \
+            if (wanted->items[each]->hook)                                                                   \
+                wanted->items[each]->hook(__VA_ARGS__);                                                      \
+    } while (0)
+
+#endif
