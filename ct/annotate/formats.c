@@ -4,7 +4,7 @@
 #include "annotate/diff/changes.h"
 #include "annotate/export/folded.h"
 #include "annotate/html/html.h"
-#include "annotate/export/json.h"
+#include "annotate/export/json_report.h"
 #include "annotate/export/merged.h"
 #include "annotate/export/perfetto.h"
 #include "annotate/export/pprof.h"

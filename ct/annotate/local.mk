@@ -3,6 +3,7 @@ include ct/annotate/html/page/local.mk
 annotate_sources = \
     ct/annotate/check.c \
     ct/annotate/check.h \
+    ct/annotate/command_line.c \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
     ct/annotate/main.c \
@@ -14,8 +15,8 @@ annotate_sources = \
     ct/annotate/diff/gate.h \
     ct/annotate/export/folded.c \
     ct/annotate/export/folded.h \
-    ct/annotate/export/json.c \
-    ct/annotate/export/json.h \
+    ct/annotate/export/json_report.c \
+    ct/annotate/export/json_report.h \
     ct/annotate/export/merged.c \
     ct/annotate/export/merged.h \
     ct/annotate/export/perfetto.c \
@@ -40,7 +41,6 @@ annotate_sources = \
     ct/annotate/report/caveats.h \
     ct/annotate/report/frames.c \
     ct/annotate/report/frames.h \
-    ct/annotate/report/options.c \
     ct/annotate/report/options.h \
     ct/annotate/report/output.c \
     ct/annotate/report/output.h \

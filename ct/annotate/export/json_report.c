@@ -1,6 +1,6 @@
 /* The report for scripts: one object, with each entry of a list on a line of its own. docs/json.md describes
  * it. */
-#include "annotate/export/json.h"
+#include "annotate/export/json_report.h"
 
 #include <inttypes.h>
 
