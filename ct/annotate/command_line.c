@@ -1,5 +1,5 @@
 /* The table of options, and the parser and help text that it drives. */
-#include "annotate/report/options.h"
+#include "annotate/command_line.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -7,86 +7,84 @@
 #include "annotate/formats.h"
 #include "annotate/views/views.h"
 
-enum option_type { OPTION_FLAG, OPTION_YES_NO, OPTION_NUMBER, OPTION_TEXT, OPTION_LIST };
+enum value_type { VALUE_FLAG, VALUE_YES_NO, VALUE_NUMBER, VALUE_TEXT, VALUE_LIST };
 
 struct option_row {
     const char *name;
     char letter;
-    enum option_type type;
+    enum value_type type;
     size_t field;
     const char *argument;
-    const char *formats; /* those that use it, separated by spaces, where "check" is --check; NULL for all */
     const char *help;
 };
 
 #define FIELD(name) offsetof(struct options, name)
 
-/* The formats that show an analysis, rather than the profile as it was recorded. */
-#define ANALYSED "text markdown folded json html pprof"
-#define FILTERED ANALYSED " perfetto replay"
-
-/* A format followed by +diff takes an option only with --diff, and by -diff only without. */
-#define VIEWS "text-diff"
-
 /* clang-format off */
-static const struct option_row table[] = {
-    {"format", 0, OPTION_TEXT, FIELD(format), "NAME", NULL, "what to write; see Formats below"},
-    {"output", 'o', OPTION_TEXT, FIELD(output), "FILE", NULL, "write to FILE, not to standard output"},
-    {"show", 0, OPTION_TEXT, FIELD(show), "A,B", "text markdown folded json+diff html pprof",
-     "the events to show; folded takes one, or 'calls'"},
-    {"focus", 0, OPTION_LIST, FIELD(focus), "GLOB", FILTERED, "keep the stacks through a matching function"},
-    {"hide", 0, OPTION_LIST, FIELD(hide), "GLOB", FILTERED, "charge matching functions to their callers"},
-    {"depth", 0, OPTION_NUMBER, FIELD(depth), "N", FILTERED, "keep N levels, from the focus if there is one"},
-    {"thread", 0, OPTION_NUMBER, FIELD(thread), "N", FILTERED, "keep only this thread"},
-    {"part", 0, OPTION_NUMBER, FIELD(part), "N", NULL, "keep only this part (dump)"},
-    {"inlines", 0, OPTION_YES_NO, FIELD(inlines), "yes|no", ANALYSED " ctrace",
-     "show inlined functions as frames [yes]"},
-    {"debug-dir", 0, OPTION_LIST, FIELD(debug_folders), "DIR", ANALYSED " ctrace",
-     "look for binaries and debug files here too"},
-    {"full-names", 0, OPTION_FLAG, FIELD(full_names), NULL, "text markdown html perfetto replay",
-     "keep template and parameter lists"},
-    {"include", 'I', OPTION_LIST, FIELD(include), "DIR", VIEWS " html", "look for source files here too"},
-    {"view", 0, OPTION_TEXT, FIELD(view), "NAME", VIEWS, "which text report; see Views below"},
-    {"function", 0, OPTION_TEXT, FIELD(function), "GLOB", VIEWS, "show a function's callers and callees"},
-    {"source", 0, OPTION_LIST, FIELD(source), "GLOB", VIEWS, "annotate a source file or a function"},
-    {"disassemble", 0, OPTION_TEXT, FIELD(disassemble), "GLOB", VIEWS, "annotate a function's instructions"},
-    {"limit", 0, OPTION_NUMBER, FIELD(limit), "N", "text markdown json+diff", "show up to N rows in each list; 0: all"},
-    {"sort", 0, OPTION_TEXT, FIELD(sort), "A[:N],B", VIEWS, "sort by these events, with thresholds"},
-    {"threshold", 0, OPTION_TEXT, FIELD(threshold), "PERCENT", VIEWS, "list this much of the cost [99]"},
-    {"inclusive", 0, OPTION_YES_NO, FIELD(inclusive), "yes|no", "text markdown json+diff",
-     "sort by inclusive cost [no]"},
-    {"tree", 0, OPTION_TEXT, FIELD(tree), "WHICH", VIEWS, "list callers too: none, caller, calling, both"},
-    {"auto", 0, OPTION_YES_NO, FIELD(annotate_all), "yes|no", VIEWS, "annotate the listed functions' files"},
-    {"context", 0, OPTION_NUMBER, FIELD(context), "N", VIEWS, "lines around each annotated line [8]"},
-    {"show-percs", 0, OPTION_YES_NO, FIELD(show_percents), "yes|no", VIEWS, "show percentages [yes]"},
-    {"diff", 0, OPTION_FLAG, FIELD(diff), NULL, NULL, "compare two files, OLD and NEW"},
-    {"fail-above", 0, OPTION_LIST, FIELD(fail_above), "LIMIT", "text+diff markdown json+diff",
-     "exit 1 on more growth: 1%, 5000, D1mr:2%"},
-    {"replay", 0, OPTION_FLAG, FIELD(replay), NULL, "replay", "print the timeline as a call trace"},
-    {"check", 0, OPTION_FLAG, FIELD(check), NULL, NULL, "verify each file's invariants"},
-    {"version", 0, OPTION_FLAG, FIELD(version), NULL, NULL, "print the version"},
-    {"help", 'h', OPTION_FLAG, FIELD(help), NULL, NULL, "print this help"},
+static const struct option_row table[OPTION_COUNT] = {
+    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, FIELD(format), "NAME", "what to write; see Formats below"},
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, FIELD(output), "FILE",
+        "write to FILE, not to standard output"},
+    [OPTION_SHOW] = {"show", 0, VALUE_TEXT, FIELD(show), "A,B",
+        "the events to show; folded takes one, or 'calls'"},
+    [OPTION_FOCUS] = {"focus", 0, VALUE_LIST, FIELD(focus), "GLOB",
+        "keep the stacks through a matching function"},
+    [OPTION_HIDE] = {"hide", 0, VALUE_LIST, FIELD(hide), "GLOB",
+        "charge matching functions to their callers"},
+    [OPTION_DEPTH] = {"depth", 0, VALUE_NUMBER, FIELD(depth), "N",
+        "keep N levels, from the focus if there is one"},
+    [OPTION_THREAD] = {"thread", 0, VALUE_NUMBER, FIELD(thread), "N", "keep only this thread"},
+    [OPTION_PART] = {"part", 0, VALUE_NUMBER, FIELD(part), "N", "keep only this part (dump)"},
+    [OPTION_INLINES] = {"inlines", 0, VALUE_YES_NO, FIELD(inlines), "yes|no",
+        "show inlined functions as frames [yes]"},
+    [OPTION_DEBUG_DIR] = {"debug-dir", 0, VALUE_LIST, FIELD(debug_folders), "DIR",
+        "look for binaries and debug files here too"},
+    [OPTION_FULL_NAMES] = {"full-names", 0, VALUE_FLAG, FIELD(full_names), NULL,
+        "keep template and parameter lists"},
+    [OPTION_INCLUDE] = {"include", 'I', VALUE_LIST, FIELD(include), "DIR", "look for source files here too"},
+    [OPTION_VIEW] = {"view", 0, VALUE_TEXT, FIELD(view), "NAME", "which text report; see Views below"},
+    [OPTION_FUNCTION] = {"function", 0, VALUE_TEXT, FIELD(function), "GLOB",
+        "show a function's callers and callees"},
+    [OPTION_SOURCE] = {"source", 0, VALUE_LIST, FIELD(source), "GLOB",
+        "annotate a source file or a function"},
+    [OPTION_DISASSEMBLE] = {"disassemble", 0, VALUE_TEXT, FIELD(disassemble), "GLOB",
+        "annotate a function's instructions"},
+    [OPTION_LIMIT] = {"limit", 0, VALUE_NUMBER, FIELD(limit), "N", "show up to N rows in each list; 0: all"},
+    [OPTION_SORT] = {"sort", 0, VALUE_TEXT, FIELD(sort), "A[:N],B", "sort by these events, with thresholds"},
+    [OPTION_THRESHOLD] = {"threshold", 0, VALUE_TEXT, FIELD(threshold), "PERCENT",
+        "list this much of the cost [99]"},
+    [OPTION_INCLUSIVE] = {"inclusive", 0, VALUE_YES_NO, FIELD(inclusive), "yes|no",
+        "sort by inclusive cost [no]"},
+    [OPTION_TREE] = {"tree", 0, VALUE_TEXT, FIELD(tree), "WHICH",
+        "list callers too: none, caller, calling, both"},
+    [OPTION_AUTO] = {"auto", 0, VALUE_YES_NO, FIELD(annotate_all), "yes|no",
+        "annotate the listed functions' files"},
+    [OPTION_CONTEXT] = {"context", 0, VALUE_NUMBER, FIELD(context), "N",
+        "lines around each annotated line [8]"},
+    [OPTION_SHOW_PERCS] = {"show-percs", 0, VALUE_YES_NO, FIELD(show_percents), "yes|no",
+        "show percentages [yes]"},
+    [OPTION_DIFF] = {"diff", 0, VALUE_FLAG, FIELD(diff), NULL, "compare two files, OLD and NEW"},
+    [OPTION_FAIL_ABOVE] = {"fail-above", 0, VALUE_LIST, FIELD(fail_above), "LIMIT",
+        "exit 1 on more growth: 1%, 5000, D1mr:2%"},
+    [OPTION_REPLAY] = {"replay", 0, VALUE_FLAG, FIELD(replay), NULL, "print the timeline as a call trace"},
+    [OPTION_CHECK] = {"check", 0, VALUE_FLAG, FIELD(check), NULL, "verify each file's invariants"},
+    [OPTION_VERSION] = {"version", 0, VALUE_FLAG, FIELD(version), NULL, "print the version"},
+    [OPTION_HELP] = {"help", 'h', VALUE_FLAG, FIELD(help), NULL, "print this help"},
 };
 /* clang-format on */
 
-enum { ROW_COUNT = G_N_ELEMENTS(table), FIRST_LONG_CODE = 256 };
-G_STATIC_ASSERT(ROW_COUNT <= 64);
+#define EVERY_REPORT_TAKES (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(PART) | TAKES(DIFF) | TAKES(CHECK))
 
-bool options_given(const struct options *options, const char *name)
-{
-    int index = 0;
-    while (strcmp(table[index].name, name) != 0)
-        index++;
-    return options->given >> index & 1;
-}
+/* getopt_long returns this plus the option for a long name, and the letter for a short one. */
+enum { FIRST_LONG_CODE = 256 };
 
-void options_print_help(FILE *out)
+void command_line_print_help(FILE *out)
 {
     fputs("Usage: ctrace_annotate [options] [file...]\n\n"
           "Reports on ctrace profiles and other Callgrind-format files, plain or gzipped.\n"
           "Several files are added up. With none, it reads the newest profile in this folder.\n\nOptions:\n",
           out);
-    for (const struct option_row *row = table; row < table + ROW_COUNT; row++) {
+    for (const struct option_row *row = table; row < table + OPTION_COUNT; row++) {
         g_autofree char *usage =
             g_strconcat("--", row->name, row->argument ? "=" : NULL, row->argument, NULL);
         fprintf(out, "  %c%c%c %-22s %s\n", row->letter ? '-' : ' ', row->letter ? row->letter : ' ',
@@ -98,30 +96,31 @@ void options_print_help(FILE *out)
     fprintf(out, "\nThe exit status is 0, 1 for a failed gate, or 2 for an error.\n");
 }
 
-static bool set_option(struct options *options, const struct option_row *row, const char *value,
-                       GError **error)
+static bool set_option(struct options *options, enum option_id option, const char *value, GError **error)
 {
+    const struct option_row *row = &table[option];
+    options->given |= OPTION_BIT(option);
     void *field = (char *)options + row->field;
     guint64 number;
     switch (row->type) {
-    case OPTION_FLAG:
+    case VALUE_FLAG:
         *(bool *)field = true;
         break;
-    case OPTION_YES_NO:
+    case VALUE_YES_NO:
         *(bool *)field = strcmp(value, "yes") == 0;
         if (!*(bool *)field && strcmp(value, "no") != 0)
             return !report_fail(error, "--%s takes yes or no, not '%s'", row->name, value);
         break;
-    case OPTION_NUMBER:
+    case VALUE_NUMBER:
         if (!g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &number, NULL))
             return !report_fail(error, "--%s takes a whole number, not '%s'", row->name, value);
         *(uint32_t *)field = number;
         break;
-    case OPTION_TEXT:
+    case VALUE_TEXT:
         g_free(*(char **)field);
         *(char **)field = g_strdup(value);
         break;
-    case OPTION_LIST: {
+    case VALUE_LIST: {
         char ***list = field;
         guint length = *list ? g_strv_length(*list) : 0;
         *list = g_renew(char *, *list, length + 2);
@@ -133,30 +132,50 @@ static bool set_option(struct options *options, const struct option_row *row, co
     return true;
 }
 
+/* The name of the first option of a set that is not empty. */
+static const char *first_name(option_set set)
+{
+    return table[__builtin_ctzll(set)].name;
+}
+
+static bool refuse_ignored_by_format(const struct options *options, const struct format *format,
+                                     GError **error)
+{
+    if (!(options->diff ? format->write_diff : format->write))
+        return !report_fail(error, "--format=%s %s --diff", format->name,
+                            options->diff ? "cannot show a" : "needs");
+    option_set ignored = options->given & ~(EVERY_REPORT_TAKES | formats_takes(format, options->diff));
+    option_set of_other_mode = ignored & formats_takes(format, !options->diff);
+    if (of_other_mode)
+        report_fail(error, "--%s %s --diff", first_name(of_other_mode),
+                    options->diff ? "has no effect with" : "needs");
+    else if (ignored)
+        report_fail(error, "--%s has no effect with --format=%s", first_name(ignored), format->name);
+    return !ignored;
+}
+
+static bool refuse_ignored_by_view(const struct options *options, GError **error)
+{
+    const struct view_kind *view = views_choose(options, error);
+    option_set ignored = view ? views_ignored(view, options) : 0;
+    if (ignored)
+        report_fail(error, "--%s has no effect on the %s view", first_name(ignored), view->name);
+    return view && !ignored;
+}
+
 static bool refuse_ignored(const struct options *options, GError **error)
 {
     if (options->check && options->format)
         return !report_fail(error, "--check writes no report, so it takes no --format");
     if (options->diff && (options->check || g_strv_length(options->files) != 2))
         return !report_fail(error, "--diff takes two files, OLD and NEW, and no --check");
-    const struct format *format = formats_find(options->format, error);
-    for (int index = 0; format && index < ROW_COUNT; index++) {
-        if (!(options->given >> index & 1) || !table[index].formats)
-            continue;
-        g_auto(GStrv) formats = g_strsplit(table[index].formats, " ", -1);
-        const char *name = options->check ? "check" : format->name;
-        g_autofree char *this_mode = g_strconcat(name, options->diff ? "+diff" : "-diff", NULL);
-        g_autofree char *other_mode = g_strconcat(name, options->diff ? "-diff" : "+diff", NULL);
-        if (g_strv_contains((const char *const *)formats, name) ||
-            g_strv_contains((const char *const *)formats, this_mode))
-            continue;
-        if (g_strv_contains((const char *const *)formats, other_mode))
-            return !report_fail(error, "--%s %s --diff", table[index].name,
-                                options->diff ? "has no effect with" : "needs");
-        return !report_fail(error, "--%s has no effect with --%s%s", table[index].name,
-                            options->check ? "" : "format=", name);
+    if (options->check) {
+        option_set ignored = options->given & ~EVERY_REPORT_TAKES;
+        return !ignored || !report_fail(error, "--%s has no effect with --check", first_name(ignored));
     }
-    return format;
+    const struct format *format = formats_find(options->format, error);
+    return format && refuse_ignored_by_format(options, format, error) &&
+           (options->diff || format->write != views_write || refuse_ignored_by_view(options, error));
 }
 
 static void warn_of_missing_folders(const char *option, char *const *folders)
@@ -166,8 +185,8 @@ static void warn_of_missing_folders(const char *option, char *const *folders)
             report_warn("%s names %s, which is not a folder", option, *folders);
 }
 
-/* Slips that leave a report which is sound, but is not the one that was meant. */
-static void warn_of_slips(const struct options *options)
+/* After these mistakes the report is still right, but is probably not the one that the user meant. */
+static void warn_of_mistakes(const struct options *options)
 {
     warn_of_missing_folders("-I", options->include);
     warn_of_missing_folders("--debug-dir", options->debug_folders);
@@ -186,23 +205,19 @@ static void take_source_files(struct options *options)
     while (count > 1 && g_regex_match_simple("\\.(c|cc|cpp|cxx|C|h|hh|hpp|hxx|tcc|rs|go|s|S|f90|zig)$",
                                              options->files[count - 1], G_REGEX_RAW, 0))
         count--;
-    int index = 0;
-    while (table[index].field != FIELD(source))
-        index++;
     for (char **file = options->files + count; *file; file++) {
-        options->given |= UINT64_C(1) << index;
-        set_option(options, &table[index], *file, NULL);
+        set_option(options, OPTION_SOURCE, *file, NULL);
         g_clear_pointer(file, g_free);
     }
 }
 
-bool options_parse(struct options *options, char **arguments, GError **error)
+bool command_line_parse(struct options *options, char **arguments, GError **error)
 {
     *options = (struct options){.show_percents = true, .inlines = true};
-    struct option long_options[ROW_COUNT + 1] = {0};
+    struct option long_options[OPTION_COUNT + 1] = {0};
     g_autoptr(GString) letters = g_string_new(":");
-    for (int index = 0; index < ROW_COUNT; index++) {
-        bool has_value = table[index].type != OPTION_FLAG;
+    for (int index = 0; index < OPTION_COUNT; index++) {
+        bool has_value = table[index].type != VALUE_FLAG;
         long_options[index] = (struct option){table[index].name, has_value, NULL, FIRST_LONG_CODE + index};
         if (table[index].letter)
             g_string_append_printf(letters, "%c%s", table[index].letter, has_value ? ":" : "");
@@ -221,15 +236,14 @@ bool options_parse(struct options *options, char **arguments, GError **error)
         int index = 0;
         while (code != FIRST_LONG_CODE + index && code != table[index].letter)
             index++;
-        options->given |= UINT64_C(1) << index;
         /* callgrind_annotate also takes a letter's value after an equals sign. */
         const char *value = code < FIRST_LONG_CODE && optarg && *optarg == '=' ? optarg + 1 : optarg;
-        if (!set_option(options, &table[index], value, error))
+        if (!set_option(options, index, value, error))
             return false;
     }
     if (options->replay && !options->format && !options->check)
         options->format = g_strdup("replay");
-    if (options_given(options, "limit") && !options->limit)
+    if (options_given(options, OPTION_LIMIT) && !options->limit)
         options->limit = UINT32_MAX;
     options->files = g_strdupv(arguments + optind);
     if (!options->format && !options->diff && !options->check && !options->replay)
@@ -238,17 +252,17 @@ bool options_parse(struct options *options, char **arguments, GError **error)
         return true;
     if (!refuse_ignored(options, error))
         return false;
-    warn_of_slips(options);
+    warn_of_mistakes(options);
     return true;
 }
 
-void options_clear(struct options *options)
+void command_line_clear(struct options *options)
 {
-    for (const struct option_row *row = table; row < table + ROW_COUNT; row++) {
+    for (const struct option_row *row = table; row < table + OPTION_COUNT; row++) {
         void *field = (char *)options + row->field;
-        if (row->type == OPTION_TEXT)
+        if (row->type == VALUE_TEXT)
             g_clear_pointer((char **)field, g_free);
-        else if (row->type == OPTION_LIST)
+        else if (row->type == VALUE_LIST)
             g_clear_pointer((char ***)field, g_strfreev);
     }
     g_strfreev(options->files);

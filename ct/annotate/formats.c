@@ -3,25 +3,40 @@
 
 #include "annotate/diff/changes.h"
 #include "annotate/export/folded.h"
-#include "annotate/html/html.h"
 #include "annotate/export/json_report.h"
 #include "annotate/export/merged.h"
 #include "annotate/export/perfetto.h"
 #include "annotate/export/pprof.h"
 #include "annotate/export/replay.h"
+#include "annotate/html/html.h"
 #include "annotate/views/views.h"
 
+#define FILTER (TAKES(FOCUS) | TAKES(HIDE) | TAKES(DEPTH) | TAKES(THREAD))
+#define INLINES (TAKES(INLINES) | TAKES(DEBUG_DIR))
+#define ANALYSIS (FILTER | INLINES)
+#define PAGE (ANALYSIS | TAKES(SHOW) | TAKES(FULL_NAMES) | TAKES(INCLUDE))
+#define CHANGES (ANALYSIS | TAKES(SHOW) | TAKES(LIMIT) | TAKES(INCLUSIVE) | TAKES(FAIL_ABOVE))
+
 static const struct format formats[] = {
-    {"text", views_write, changes_write_text, false},
-    {"markdown", NULL, changes_write_markdown, false},
-    {"folded", folded_write, NULL, false},
-    {"json", json_write, changes_write_json, false},
-    {"ctrace", merged_write, NULL, false},
-    {"html", html_write, html_write, false},
-    {"pprof", pprof_write, NULL, true},
-    {"perfetto", perfetto_write, NULL, false},
-    {"replay", replay_write, NULL, false},
+    {"text", views_write, ANALYSIS | TAKES(SHOW) | TAKES(FULL_NAMES) | TAKES(VIEW) | TAKES(SHOW_PERCS),
+     changes_write_text, CHANGES | TAKES(FULL_NAMES), false},
+    {"markdown", NULL, 0, changes_write_markdown, CHANGES | TAKES(FULL_NAMES), false},
+    {"folded", folded_write, ANALYSIS | TAKES(SHOW), NULL, 0, false},
+    {"json", json_report_write, ANALYSIS, changes_write_json, CHANGES, false},
+    {"ctrace", merged_write, INLINES, NULL, 0, false},
+    {"html", html_write, PAGE, html_write, PAGE, false},
+    {"pprof", pprof_write, ANALYSIS | TAKES(SHOW), NULL, 0, true},
+    {"perfetto", perfetto_write, FILTER | TAKES(FULL_NAMES), NULL, 0, false},
+    {"replay", replay_write, FILTER | TAKES(FULL_NAMES) | TAKES(REPLAY), NULL, 0, false},
 };
+
+option_set formats_takes(const struct format *format, bool diff)
+{
+    if (diff)
+        return format->diff_takes;
+    /* The row of the text format lists what every view reads, and the views list the rest. */
+    return format->takes | (format->write == views_write ? views_takes() : 0);
+}
 
 const struct format *formats_find(const char *name, GError **error)
 {

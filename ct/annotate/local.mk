@@ -4,6 +4,7 @@ annotate_sources = \
     ct/annotate/check.c \
     ct/annotate/check.h \
     ct/annotate/command_line.c \
+    ct/annotate/command_line.h \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
     ct/annotate/main.c \
@@ -63,6 +64,7 @@ annotate_sources = \
     ct/annotate/views/disassembly.c \
     ct/annotate/views/functions.c \
     ct/annotate/views/header.c \
+    ct/annotate/views/header.h \
     ct/annotate/views/hot_path.c \
     ct/annotate/views/lines.c \
     ct/annotate/views/markers.c \
@@ -78,4 +80,5 @@ annotate_sources = \
     ct/annotate/views/view.c \
     ct/annotate/views/view.h \
     ct/annotate/views/views.c \
-    ct/annotate/views/views.h
+    ct/annotate/views/views.h \
+    ct/annotate/views/writers.h

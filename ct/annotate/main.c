@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "annotate/check.h"
+#include "annotate/command_line.h"
 #include "annotate/formats.h"
 #include "annotate/report/output.h"
 #include "profile/read/load.h"
@@ -14,9 +15,6 @@ static enum status write_report(const struct options *options, FILE *out, GError
     if (format->binary && isatty(fileno(out)))
         return report_fail(error, "--format=%s is binary; name a file with -o", format->name);
     report_writer *write = options->diff ? format->write_diff : format->write;
-    if (!write)
-        return report_fail(error, "--format=%s %s --diff", format->name,
-                           options->diff ? "cannot show a" : "needs");
     struct report *report =
         options->diff ? report_load_pair(options, error) : report_load(options, options->files, error);
     if (!report)
@@ -56,7 +54,7 @@ static enum status run(struct options *options, const struct output *output, GEr
 {
     FILE *out = output->stream;
     if (options->help) {
-        options_print_help(out);
+        command_line_print_help(out);
         return STATUS_OK;
     }
     if (options->version) {
@@ -74,10 +72,10 @@ int main(int count G_GNUC_UNUSED, char **arguments)
     struct options options;
     struct output output;
     enum status status = STATUS_ERROR;
-    if (options_parse(&options, arguments, &error) && output_open(&output, options.output, &error))
+    if (command_line_parse(&options, arguments, &error) && output_open(&output, options.output, &error))
         status = output_close(&output, run(&options, &output, &error), &error);
     if (error)
         report_print_error(error);
-    options_clear(&options);
+    command_line_clear(&options);
     return status;
 }

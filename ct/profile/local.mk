@@ -11,17 +11,22 @@ profile_sources = \
     ct/profile/analysis/claims.c \
     ct/profile/analysis/claims.h \
     ct/profile/analysis/expand.c \
+    ct/profile/analysis/expand.h \
     ct/profile/analysis/filter.c \
+    ct/profile/analysis/filter.h \
     ct/profile/analysis/flat.c \
+    ct/profile/analysis/flat.h \
     ct/profile/analysis/metric.c \
     ct/profile/analysis/metric.h \
     ct/profile/analysis/sums.c \
     ct/profile/analysis/sums.h \
     ct/profile/analysis/tally.c \
+    ct/profile/analysis/tally.h \
     ct/profile/analysis/timeline.c \
     ct/profile/analysis/timeline.h \
     ct/profile/analysis/tree.c \
     ct/profile/analysis/tree.h \
+    ct/profile/analysis/types.h \
     ct/profile/compare/diff.c \
     ct/profile/compare/diff.h \
     ct/profile/compare/matching.c \

@@ -224,7 +224,7 @@ static void write_derived(struct json *json, const GArray *metrics)
     fputc('}', json->out);
 }
 
-enum status json_write(struct report *report, GError **error G_GNUC_UNUSED)
+enum status json_report_write(struct report *report, GError **error G_GNUC_UNUSED)
 {
     struct profile *profile = report->profile;
     g_autoptr(GPtrArray) event_names = g_ptr_array_new_with_free_func(g_free);

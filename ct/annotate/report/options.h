@@ -1,18 +1,62 @@
-/* The command line. An option is a field here and a row of the table in options.c, which drives parsing and
- * --help, and refuses the option with a format that would ignore it. */
+/* What the user asked for, as every report reads it. command_line.c fills it in.
+ *
+ * An option is a name in `enum option_id`, a field of `struct options` and a row of the table in
+ * command_line.c. Each format and each view lists the options that it reads, and any other option is refused
+ * with it. */
 #ifndef ANNOTATE_OPTIONS_H
 #define ANNOTATE_OPTIONS_H
 
-#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <stdio.h>
 
-/* By the row's type, a field is a bool (flag, yes/no), a uint32_t (number), a char * (text, NULL if not
- * given) or a char ** (repeatable text, NULL if not given). */
+/* In the order of --help. */
+enum option_id {
+    OPTION_FORMAT,
+    OPTION_OUTPUT,
+    OPTION_SHOW,
+    OPTION_FOCUS,
+    OPTION_HIDE,
+    OPTION_DEPTH,
+    OPTION_THREAD,
+    OPTION_PART,
+    OPTION_INLINES,
+    OPTION_DEBUG_DIR,
+    OPTION_FULL_NAMES,
+    OPTION_INCLUDE,
+    OPTION_VIEW,
+    OPTION_FUNCTION,
+    OPTION_SOURCE,
+    OPTION_DISASSEMBLE,
+    OPTION_LIMIT,
+    OPTION_SORT,
+    OPTION_THRESHOLD,
+    OPTION_INCLUSIVE,
+    OPTION_TREE,
+    OPTION_AUTO,
+    OPTION_CONTEXT,
+    OPTION_SHOW_PERCS,
+    OPTION_DIFF,
+    OPTION_FAIL_ABOVE,
+    OPTION_REPLAY,
+    OPTION_CHECK,
+    OPTION_VERSION,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+/* A set of options has a bit for each, as in TAKES(SORT) | TAKES(LIMIT). */
+typedef uint64_t option_set;
+#define OPTION_BIT(option) ((option_set)1 << (option))
+#define TAKES(name) OPTION_BIT(OPTION_##name)
+_Static_assert(OPTION_COUNT <= 64, "an option_set has a bit for each option");
+
+/* The type of a field follows from that of its row: bool for a flag or a yes/no, uint32_t for a number,
+ * char * for a text, and char ** for an option that may be repeated. A pointer is NULL if the option was not
+ * given. */
 struct options {
-    char **files;        /* never NULL; may be empty */
-    uint32_t candidates; /* if no file was named: of how many profiles in the folder `files` has the newest */
+    char **files; /* never NULL; may be empty */
+    uint32_t
+        candidates; /* if no file was named, the number of profiles in the folder; `files` has the newest */
     char *format;
     char *output;
     char *show;
@@ -22,7 +66,7 @@ struct options {
     char **debug_folders;
     bool full_names;
     char **include;
-    bool replay; /* once parsed, it has become the format */
+    bool replay; /* the same as --format=replay, and `format` says so too */
     char *view, *function, *disassemble;
     char **source;
     uint32_t limit; /* 0 if it was not given */
@@ -33,16 +77,12 @@ struct options {
     char **fail_above;
     bool check;
     bool version, help;
-    uint64_t given; /* a bit per row of the table */
+    option_set given;
 };
 
-/* May reorder `arguments`, whose first is the name of the program. */
-bool options_parse(struct options *options, char **arguments, GError **error);
-
-/* Whether the command line has the option with this long name. */
-bool options_given(const struct options *options, const char *name);
-
-void options_clear(struct options *options);
-void options_print_help(FILE *out);
+static inline bool options_given(const struct options *options, enum option_id option)
+{
+    return options->given & OPTION_BIT(option);
+}
 
 #endif

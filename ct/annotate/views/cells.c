@@ -11,7 +11,7 @@ void view_cost_columns(const struct view *view, struct table *table, const char 
         g_autofree char *both = g_strjoin(" ", title, metric->name, NULL);
         const char *name = !*title ? metric->name : view->shown->len > 1 || metric->is_rate ? both : title;
         bool has_count = view->counts && !metric->is_rate;
-        bool has_spare = has_count && view->percents && !options_given(view->options, "show-percs");
+        bool has_spare = has_count && view->percents && !options_given(view->options, OPTION_SHOW_PERCS);
         bool keeps_count = view->needs_counts || view->shown->len > 1;
         table_column(table, has_spare && !keeps_count ? COLUMN_SPARE_COUNT : COLUMN_NUMBER, name);
         table_column(table, has_spare && keeps_count ? COLUMN_SPARE_SHARE : COLUMN_NUMBER,

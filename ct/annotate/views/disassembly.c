@@ -1,5 +1,5 @@
 /* The instructions of one function with their costs, between the source lines that they came from. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -173,7 +173,7 @@ bool view_disassembly(struct view *view, GError **error)
         return false;
     }
     view->needs_counts = true;
-    view->percents &= view->terminal.width >= VIEW_WIDE || options_given(view->options, "show-percs");
+    view->percents &= view->terminal.width >= VIEW_WIDE || options_given(view->options, OPTION_SHOW_PERCS);
     struct cost_table *addresses = analysis_addresses(view->analysis, id);
     if (addresses->count == 0)
         report_fail(error, "the filter keeps no cost of '%s' whose address is known", pattern);

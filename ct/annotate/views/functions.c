@@ -1,5 +1,5 @@
 /* The list of functions, and the callers and callees of a function. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 
@@ -111,9 +111,9 @@ bool view_functions(struct view *view, GError **error)
     print_functions(view, rows, count, callers, callees);
     view_explain_cycles(view);
     view_print_rest(view, rows->len - count);
-    bool hot_files = options_given(options, "auto")
+    bool hot_files = options_given(options, OPTION_AUTO)
                          ? options->annotate_all
-                         : !options->source && (options->include || options_given(options, "context"));
+                         : !options->source && (options->include || options_given(options, OPTION_CONTEXT));
     return !(hot_files || options->source) || view_append_sources(view, hot_files, error);
 }
 

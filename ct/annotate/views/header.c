@@ -1,10 +1,10 @@
-/* What opens every text view: the command, the totals, and a plain statement of anything that makes the
- * figures below mean less than they seem to. */
-#include "annotate/views/views.h"
+/* Notes about the recording come from caveats.c. Those about the options and the markers are made here. */
+#include "annotate/views/header.h"
 
 #include <string.h>
 
 #include "annotate/report/caveats.h"
+#include "annotate/text/table.h"
 #include "annotate/text/text.h"
 
 #define NOTE(view, ...) terminal_paragraph(&(view)->terminal, STYLE_WARM, "Note: " __VA_ARGS__)

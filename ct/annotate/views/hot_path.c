@@ -1,7 +1,7 @@
 /* The hot path follows the costliest callee from the roots down. A step is a set of nodes, so that the call
  * sites and threads of a function, and the levels of its recursion, count as one. A long path keeps the rows
  * that tell the most: the user's own functions, and those where the cost divides. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Source lines by cost. The summary ranks the user's lines by what each is to blame for: its own
  * instructions, and the library code that it inlines or calls, down to the next line of the user's. By self
  * cost a call to std::sort would be free, and by inclusive cost the lines of main would always win. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"

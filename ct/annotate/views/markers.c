@@ -1,5 +1,5 @@
 /* The markers that the program set, in order, with the clock and the function that set each. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include "annotate/text/text.h"
 

@@ -1,5 +1,5 @@
 /* The cost by part. The profile has each part's totals; under a filter each part is read again. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The cost by object and by source file. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 static void print_places(struct view *view, const struct cost_table *places, bool are_objects)
 {

@@ -1,5 +1,5 @@
 /* Annotated source: each line with its costs, and under it the notable calls that it makes. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -227,7 +227,7 @@ bool view_sources(struct view *view, GError **error)
     const struct options *options = view->options;
     struct selection selection = selection_new(view->profile);
     bool selected = select_named(view, &selection, error);
-    if (options->annotate_all || (!options->source && !options_given(options, "auto")))
+    if (options->annotate_all || (!options->source && !options_given(options, OPTION_AUTO)))
         select_hot_files(view, &selection, options->annotate_all);
     if (selected) {
         view_header(view, false);

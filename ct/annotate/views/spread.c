@@ -1,7 +1,7 @@
 /* Each function's minimum, mean and maximum across the inputs, such as the ranks of an MPI job. The profile
  * has these for real functions as they were recorded; under a filter the inputs are read again, one at a
  * time. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 

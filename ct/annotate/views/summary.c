@@ -1,6 +1,6 @@
 /* The default report: on about one screen, what ran, where the cost went, and which of the user's lines
  * caused it. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include "annotate/text/text.h"
 

@@ -1,5 +1,5 @@
 /* The cost by thread, and what each thread is for. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The top-down and bottom-up trees. A branch that does not divide goes straight down, so that a deep stack
  * stays narrow. Both are walked with an explicit stack, since a profile can be a million deep. */
-#include "annotate/views/views.h"
+#include "annotate/views/writers.h"
 
 #include <string.h>
 

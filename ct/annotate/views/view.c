@@ -72,7 +72,7 @@ bool view_open(struct view *view, struct report *report, bool all_events, GError
         .by_inclusive = options->inclusive,
     };
     view->terminal.cuts = !options->full_names;
-    view->context = options_given(options, "context") ? options->context : DEFAULT_CONTEXT;
+    view->context = options_given(options, OPTION_CONTEXT) ? options->context : DEFAULT_CONTEXT;
     if (!(view->shown = report_metrics(report, options->show, error)) ||
         (options->threshold && !parse_threshold("--threshold", options->threshold, &view->threshold, error)))
         return false;

@@ -1,39 +1,35 @@
-/* Chooses the text view, and refuses an option that the chosen view would ignore. */
+/* One row per text view. */
 #include "annotate/views/views.h"
 
 #include <string.h>
 
-struct view_kind {
-    const char *name;
-    view_writer *write;
-    const char *takes; /* those of the optional options that it reads, between spaces */
-    const char *help;
-};
+#include "annotate/views/writers.h"
 
-static const char *const optional[] = {"sort",    "threshold", "limit",    "inclusive", "tree",       "auto",
-                                       "context", "include",   "function", "source",    "disassemble"};
+/* What a sorted list of rows takes, and what annotated source does. */
+#define LIST (TAKES(SORT) | TAKES(THRESHOLD) | TAKES(LIMIT) | TAKES(INCLUSIVE))
+#define LISTING (TAKES(INCLUSIVE) | TAKES(CONTEXT) | TAKES(INCLUDE))
 
+/* The first row is the default. */
 static const struct view_kind kinds[] = {
-    {"summary", view_summary, " limit include ",
+    {"summary", view_summary, TAKES(LIMIT) | TAKES(INCLUDE),
      "the hot path, top functions and hottest lines (the default)"},
-    {"functions", view_functions, " sort threshold limit inclusive tree auto context include source ",
+    {"functions", view_functions, LIST | LISTING | TAKES(TREE) | TAKES(AUTO) | TAKES(SOURCE),
      "all functions, as callgrind_annotate lists them"},
-    {"callers", view_callers, " function sort limit ", "the callers and callees of --function"},
-    {"source", view_sources, " source sort threshold inclusive auto context include ",
+    {"callers", view_callers, TAKES(FUNCTION) | TAKES(SORT) | TAKES(LIMIT),
+     "the callers and callees of --function"},
+    {"source", view_sources, LISTING | TAKES(SOURCE) | TAKES(SORT) | TAKES(THRESHOLD) | TAKES(AUTO),
      "your hot source files, or --source, annotated"},
-    {"disassembly", view_disassembly, " disassemble inclusive context include ",
-     "the instructions of --disassemble"},
-    {"top-down", view_top_down, " sort threshold ", "the call tree"},
-    {"bottom-up", view_bottom_up, " sort threshold limit ",
+    {"disassembly", view_disassembly, LISTING | TAKES(DISASSEMBLE), "the instructions of --disassemble"},
+    {"top-down", view_top_down, TAKES(SORT) | TAKES(THRESHOLD), "the call tree"},
+    {"bottom-up", view_bottom_up, TAKES(SORT) | TAKES(THRESHOLD) | TAKES(LIMIT),
      "costly functions and the paths that lead to them"},
-    {"lines", view_lines, " sort threshold limit inclusive include ", "source lines"},
-    {"objects", view_objects, " sort threshold limit inclusive ", "programs and libraries"},
-    {"files", view_files, " sort threshold limit inclusive ", "source files"},
-    {"threads", view_threads, " sort limit ", "threads"},
-    {"parts", view_parts, " limit ", "parts (dumps) and their triggers"},
-    {"spread", view_spread, " sort threshold limit inclusive ",
-     "minimum, mean and maximum across several files"},
-    {"marks", view_marks, " limit ", "the markers that the program set"},
+    {"lines", view_lines, LIST | TAKES(INCLUDE), "source lines"},
+    {"objects", view_objects, LIST, "programs and libraries"},
+    {"files", view_files, LIST, "source files"},
+    {"threads", view_threads, TAKES(SORT) | TAKES(LIMIT), "threads"},
+    {"parts", view_parts, TAKES(LIMIT), "parts (dumps) and their triggers"},
+    {"spread", view_spread, LIST, "minimum, mean and maximum across several files"},
+    {"marks", view_marks, TAKES(LIMIT), "the markers that the program set"},
 };
 
 void views_print_help(FILE *out)
@@ -42,34 +38,32 @@ void views_print_help(FILE *out)
         fprintf(out, "  %-12s %s\n", kind->name, kind->help);
 }
 
-/* The first given option that the view does not take, or NULL. */
-static const char *refused_option(const struct view_kind *kind, const struct options *options)
+option_set views_takes(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(optional); i++) {
-        g_autofree char *word = g_strdup_printf(" %s ", optional[i]);
-        if (options_given(options, optional[i]) && !strstr(kind->takes, word))
-            return optional[i];
-    }
-    return NULL;
+    option_set all = 0;
+    for (const struct view_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
+        all |= kind->takes;
+    return all;
 }
 
-static const struct view_kind *choose(const struct options *options, GError **error)
+option_set views_ignored(const struct view_kind *kind, const struct options *options)
+{
+    return options->given & views_takes() & ~kind->takes;
+}
+
+const struct view_kind *views_choose(const struct options *options, GError **error)
 {
     const char *name = options->view                       ? options->view
                        : options->function                 ? "callers"
                        : options->disassemble              ? "disassembly"
                        : options->source && !options->tree ? "source"
-                       : refused_option(kinds, options)    ? "functions"
+                       : views_ignored(kinds, options)     ? "functions"
                                                            : "summary";
     g_autoptr(GString) names = g_string_new(NULL);
     for (const struct view_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        if (strcmp(kind->name, name) == 0)
+            return kind;
         g_string_append_printf(names, "%s%s", names->len ? ", " : "", kind->name);
-        if (strcmp(kind->name, name) != 0)
-            continue;
-        const char *refused = refused_option(kind, options);
-        if (refused)
-            report_fail(error, "--%s has no effect on the %s view", refused, name);
-        return refused ? NULL : kind;
     }
     report_fail(error, "there is no view '%s'; the views are %s", name, names->str);
     return NULL;
@@ -77,11 +71,11 @@ static const struct view_kind *choose(const struct options *options, GError **er
 
 enum status views_write(struct report *report, GError **error)
 {
-    const struct view_kind *kind = choose(report->options, error);
+    const struct view_kind *kind = views_choose(report->options, error);
     if (!kind)
         return STATUS_ERROR;
     const char *sort = report->options->sort;
-    if (sort && strchr(sort, ':') && !strstr(kind->takes, " threshold "))
+    if (sort && strchr(sort, ':') && !(kind->takes & TAKES(THRESHOLD)))
         report_warn("the thresholds in --sort have no effect on the %s view", kind->name);
     struct view view;
     bool written =

@@ -1,7 +1,8 @@
 /* The costs of one function by instruction. The function's frames are walked in preorder, so that a call
  * instruction that runs again under its own call counts once to its inclusive cost. */
-#include "profile/analysis/sums.h"
+#include "profile/analysis/analysis.h"
 
+#include "profile/analysis/sums.h"
 #include "profile/costs.h"
 
 struct address {

@@ -1,7 +1,10 @@
 /* Makes each tree and table when it is first asked for, and keeps it. */
-#include "profile/analysis/analysis_state.h"
+#include "profile/analysis/analysis.h"
 
-#include "profile/analysis/sums.h"
+#include "profile/analysis/expand.h"
+#include "profile/analysis/filter.h"
+#include "profile/analysis/flat.h"
+#include "profile/analysis/tally.h"
 
 static uint32_t add_placeholder(struct profile *profile, const char *name)
 {
@@ -69,6 +72,12 @@ bool analysis_is_filtered(const struct analysis *analysis)
     return analysis->state->is_filtered;
 }
 
+bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
+{
+    return function &&
+           filter_matches(&analysis->filter, patterns, profile_function(analysis->profile, function)->name);
+}
+
 bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error)
 {
     if (!analysis->profile->has_paths)
@@ -110,12 +119,6 @@ uint32_t analysis_context_node(struct analysis *analysis, uint32_t context)
     return analysis_site_tree(analysis) ? analysis->state->context_nodes[context] : 0;
 }
 
-void analysis_sort_spots(struct analysis_state *state)
-{
-    if (!state->spot_starts)
-        state->spot_starts = rows_group(&state->spots, offsetof(struct spot, node), state->sites.nodes.end);
-}
-
 const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node, uint32_t *count)
 {
     struct analysis_state *state = analysis->state;
@@ -134,8 +137,23 @@ static struct cost_table *fill_table(struct analysis *analysis, struct sums *sum
     return sums_finish(sums, analysis->totals);
 }
 
+const struct cost_table *analysis_functions(struct analysis *analysis)
+{
+    struct analysis_state *state = analysis->state;
+    if (!state->tables[TABLE_FUNCTIONS]) {
+        struct cost_table *functions = fill_table(analysis, sums_new(analysis->profile, TABLE_FUNCTIONS));
+        state->tables[TABLE_FUNCTIONS] = functions;
+        state->function_rows = rows_allocate(analysis->profile->functions.end, sizeof *state->function_rows);
+        for (uint32_t index = 0; index < functions->count; index++)
+            state->function_rows[functions->rows[index].id] = index + 1;
+    }
+    return state->tables[TABLE_FUNCTIONS];
+}
+
+/* Several of the other tables are bounded by the costs of functions, so those come first. */
 static const struct cost_table *table(struct analysis *analysis, enum table_kind kind)
 {
+    analysis_functions(analysis);
     if (!analysis->state->tables[kind])
         analysis->state->tables[kind] = fill_table(analysis, sums_new(analysis->profile, kind));
     return analysis->state->tables[kind];
@@ -148,19 +166,8 @@ struct cost_table *analysis_groups(struct analysis *analysis, const uint32_t *gr
 
 const struct cost_row *analysis_function(struct analysis *analysis, uint32_t function)
 {
-    struct analysis_state *state = analysis->state;
-    const struct cost_table *functions = analysis_functions(analysis);
-    if (!state->function_rows) {
-        state->function_rows = rows_allocate(analysis->profile->functions.end, sizeof *state->function_rows);
-        for (uint32_t index = 0; index < functions->count; index++)
-            state->function_rows[functions->rows[index].id] = index + 1;
-    }
-    return state->function_rows[function] ? &functions->rows[state->function_rows[function] - 1] : NULL;
-}
-
-const struct cost_table *analysis_functions(struct analysis *analysis)
-{
-    return table(analysis, TABLE_FUNCTIONS);
+    analysis_functions(analysis);
+    return analysis_function_row(analysis->state, function);
 }
 
 const struct cost_table *analysis_pairs(struct analysis *analysis)

@@ -8,47 +8,7 @@
 #ifndef PROFILE_ANALYSIS_H
 #define PROFILE_ANALYSIS_H
 
-#include "profile/profile.h"
-#include "profile/analysis/tree.h"
-
-/* A pattern is a glob, matched against a function's whole name and against its name without parameters,
- * template arguments and return type. The lists end with NULL, or are NULL, and must outlive the analysis. */
-struct filter {
-    char **focus;     /* keep the stacks that hold a matching frame, from their roots on */
-    char **hide;      /* drop matching frames; their self cost goes to the caller */
-    uint32_t depth;   /* keep this many levels, from the focus if any; deeper cost goes to the last. 0: all */
-    uint32_t thread;  /* keep this thread's stacks. 0: all. Parts are chosen when loading */
-    bool real_frames; /* leave out inlined frames, as --inlines=no does */
-    char *(*shorten)(const char *name); /* gives the second form of a name, to be freed; may be NULL */
-};
-
-/* A row of a table. Which fields are set depends on the table. */
-struct cost_row {
-    uint32_t id;         /* a function, object, file or thread number; a pair's or site's callee */
-    uint32_t caller;     /* pairs and sites */
-    uint32_t file, line; /* lines, sites and addresses */
-    uint64_t offset;     /* addresses */
-    uint64_t calls;      /* entries; for a line or an address, the calls made there */
-    uint64_t *self, *inclusive;
-    bool in_cycle; /* without paths: the inclusive cost is an upper bound */
-};
-
-/* Rows in no particular order. None is all zero. */
-struct cost_table {
-    struct cost_row *rows;
-    uint32_t count;
-    uint64_t *storage;
-};
-
-struct analysis {
-    struct profile *profile;
-    struct filter filter;
-    uint64_t totals[PROFILE_MAX_EVENTS]; /* of what the filter keeps */
-    /* The part of the totals that is in no line or inlined frame only because of the filter: it was counted
-     * together with contexts that the filter drops, or that were folded. */
-    uint64_t without_lines[PROFILE_MAX_EVENTS];
-    struct analysis_state *state;
-};
+#include "profile/analysis/types.h"
 
 /* `filter` may be NULL. Fails if the focus matches nothing, if there is no such thread, or if the filter
  * needs paths and the profile has none. */
@@ -76,12 +36,7 @@ uint32_t analysis_merged_node(struct analysis *analysis, uint32_t site_node);
 /* The site-tree node that holds a context's cost, such as a mark's; 0 if the filter dropped it. */
 uint32_t analysis_context_node(struct analysis *analysis, uint32_t context);
 
-/* A piece of a site-tree node's self cost whose line is known. Pieces add up, and may leave a rest. */
-struct spot {
-    uint32_t node, position, event;
-    uint64_t cost;
-};
-
+/* The pieces of a node's self cost whose lines are known. */
 const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node, uint32_t *count);
 
 /* Self costs sum to the totals. Under a filter, folded cost is a row <folded>; otherwise it is with its own
@@ -116,7 +71,5 @@ const struct cost_table *analysis_threads(struct analysis *analysis);
  * the innermost inlined function, or the function itself. Empty unless the profile has addresses. The caller
  * frees it with cost_table_free. */
 struct cost_table *analysis_addresses(struct analysis *analysis, uint32_t function);
-
-void cost_table_free(struct cost_table *table);
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef PROFILE_ANALYSIS_STATE_H
 #define PROFILE_ANALYSIS_STATE_H
 
-#include "profile/analysis/analysis.h"
+#include "profile/analysis/types.h"
 
 enum table_kind {
     TABLE_FUNCTIONS,
@@ -68,21 +68,22 @@ struct analysis_state {
     uint32_t *merged_nodes;
 
     struct cost_table *tables[TABLE_KINDS];
-    uint32_t *function_rows; /* the index plus 1 */
+    uint32_t *function_rows; /* by function: the index of its row in the table of functions, plus 1 */
 };
 
-/* Makes the unfiltered site tree, with its spots, shared costs and hosts. */
-void expand_contexts(struct analysis *analysis);
-
-/* Applies the filter to all that expand_contexts made. */
-bool filter_sites(struct analysis *analysis, GError **error);
-
 /* Puts the spots in the order of their nodes. */
-void analysis_sort_spots(struct analysis_state *state);
+static inline void analysis_sort_spots(struct analysis_state *state)
+{
+    if (!state->spot_starts)
+        state->spot_starts = rows_group(&state->spots, offsetof(struct spot, node), state->sites.nodes.end);
+}
 
-/* Each adds the analysis's costs to empty sums: from the site tree, or from a profile without paths. */
-struct sums;
-void tally_sum(struct analysis *analysis, struct sums *sums);
-void flat_sum(struct analysis *analysis, struct sums *sums);
+/* A function's row in the table of functions, or NULL. That table must have been made. */
+static inline const struct cost_row *analysis_function_row(const struct analysis_state *state,
+                                                           uint32_t function)
+{
+    uint32_t row = state->function_rows[function];
+    return row ? &state->tables[TABLE_FUNCTIONS]->rows[row - 1] : NULL;
+}
 
 #endif

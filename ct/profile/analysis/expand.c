@@ -1,9 +1,9 @@
-/* Turns the recorded contexts into the site tree. The contexts are linked into lists of children; frames for
+/* The contexts are linked into lists of children; frames for
  * inlined calls and folded cost are spliced in; and one walk writes them all out in preorder.
  *
  * A context's own sets say exactly what its inlined frames and lines cost. So does a function's shared set if
  * only one context has a part in it. Any other shared set stays in the self cost of its hosts. */
-#include "profile/analysis/analysis_state.h"
+#include "profile/analysis/expand.h"
 
 #include "profile/costs.h"
 

@@ -1,5 +1,5 @@
 /* Copies the site tree through the filter, and moves all that refers to its nodes along. */
-#include "profile/analysis/analysis_state.h"
+#include "profile/analysis/filter.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -16,14 +16,13 @@ static bool name_matches(char *const *patterns, const char *name)
     return false;
 }
 
-bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
+bool filter_matches(const struct filter *filter, char *const *patterns, const char *name)
 {
-    const char *name = profile_function(analysis->profile, function)->name;
-    if (!patterns || !function)
+    if (!patterns)
         return false;
     if (name_matches(patterns, name))
         return true;
-    g_autofree char *short_name = analysis->filter.shorten ? analysis->filter.shorten(name) : NULL;
+    g_autofree char *short_name = filter->shorten ? filter->shorten(name) : NULL;
     return short_name && name_matches(patterns, short_name);
 }
 
@@ -223,8 +222,10 @@ bool filter_sites(struct analysis *analysis, GError **error)
     g_autofree bool *is_focus = rows_allocate(profile->functions.end, sizeof *is_focus);
     bool has_focus = false;
     for (uint32_t id = 1; id < profile->functions.end; id++) {
-        has_focus |= is_focus[id] = analysis_matches(analysis, filter->focus, id);
-        state->functions[id].is_hidden = analysis_matches(analysis, filter->hide, id);
+        has_focus |= is_focus[id] =
+            filter_matches(filter, filter->focus, profile_function(profile, id)->name);
+        state->functions[id].is_hidden =
+            filter_matches(filter, filter->hide, profile_function(profile, id)->name);
     }
     if (filter->focus && !has_focus) {
         g_autofree char *patterns = g_strjoinv("' or '", filter->focus);

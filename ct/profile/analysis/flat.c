@@ -2,7 +2,7 @@
  * be counted many times over. Callgrind's first recursion level is exact, since it is never under itself.
  * Failing that, a function's inclusive cost is capped at that of its whole cycle, and marked as an upper
  * bound. */
-#include "profile/analysis/sums.h"
+#include "profile/analysis/flat.h"
 
 #include "profile/costs.h"
 
@@ -131,7 +131,7 @@ static uint32_t count_call(struct sums *sums, const struct flat_call *call)
 /* Lowers costs that are spent under a function to its inclusive cost. Returns whether that is a bound. */
 static bool cap_by_function(struct analysis *analysis, uint32_t function, uint64_t *costs)
 {
-    const struct cost_row *row = analysis_function(analysis, function);
+    const struct cost_row *row = analysis_function_row(analysis->state, function);
     if (row)
         costs_lower_to(costs, row->inclusive, analysis->profile->event_count);
     return row && row->in_cycle;

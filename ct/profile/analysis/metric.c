@@ -2,8 +2,6 @@
  * is offered when the profile has every event of its formula. */
 #include "profile/analysis/metric.h"
 
-#include "profile/read/scanner.h"
-
 struct derivation {
     const char *name, *meaning, *formula, *divisor;
 };
@@ -56,7 +54,8 @@ static bool parse_formula(const GArray *metrics, const char *at, uint64_t *weigh
 {
     do {
         at += strspn(at, " \t");
-        uint64_t factor = g_ascii_isdigit(*at) ? scanner_parse_value(&at) : 1;
+        int base = g_str_has_prefix(at, "0x") ? 16 : 10;
+        uint64_t factor = g_ascii_isdigit(*at) ? g_ascii_strtoull(at, (char **)&at, base) : 1;
         at += strspn(at, " \t*");
         size_t length = strcspn(at, " \t+");
         const struct metric *term = lookup(metrics, at, length);

@@ -2,6 +2,8 @@
  * A frame adds its inclusive cost only if no frame of the same row is above it, and in preorder that is one
  * comparison with the end of the row's last span. Shared sets and folded edges, which are in no node,
  * are added around that walk. */
+#include "profile/analysis/tally.h"
+
 #include "profile/analysis/claims.h"
 #include "profile/costs.h"
 
@@ -241,7 +243,7 @@ static void add_folded_edges_to_objects_or_files(struct tally *tally)
         if (!has_no_code(profile, profile_edge(profile, folded->edge)->callee))
             sums_at(sums, row)->calls += folded->calls;
     }
-    const struct cost_table *functions = analysis_functions(tally->analysis);
+    const struct cost_table *functions = tally->state->tables[TABLE_FUNCTIONS];
     for (const struct cost_row *row = functions->rows; row < functions->rows + functions->count; row++)
         if (!has_no_code(profile, row->id))
             costs_raise_to(sums_inclusive(sums, sums_row(sums, 0, row->id, 0)), row->inclusive,

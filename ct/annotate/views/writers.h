@@ -1,0 +1,23 @@
+/* The functions that write the views, for the table in views.c, and the headers that every view needs. */
+#ifndef ANNOTATE_VIEW_WRITERS_H
+#define ANNOTATE_VIEW_WRITERS_H
+
+#include "annotate/views/cells.h"
+#include "annotate/views/header.h"
+
+view_writer view_summary;
+
+view_writer view_functions, view_objects, view_files, view_lines, view_callers;
+view_writer view_threads, view_parts, view_spread, view_marks;
+view_writer view_top_down, view_bottom_up;
+view_writer view_sources, view_disassembly;
+
+/* Sections of the summary. Each prints at most `limit` rows. */
+void view_hot_path(struct view *view, uint32_t limit);
+void view_hot_lines(struct view *view, uint32_t limit);
+
+/* Annotates what --source names. With `hot_files`, it also annotates the files of the functions that reach
+ * the threshold. */
+bool view_append_sources(struct view *view, bool hot_files, GError **error);
+
+#endif
