@@ -49,8 +49,8 @@ annotate_sources = \
     ct/annotate/report/report.h \
     ct/annotate/report/sources.c \
     ct/annotate/report/sources.h \
-    ct/annotate/text/escape.c \
-    ct/annotate/text/escape.h \
+    ct/annotate/text/json.c \
+    ct/annotate/text/json.h \
     ct/annotate/text/names.c \
     ct/annotate/text/names.h \
     ct/annotate/text/table.c \

@@ -1,87 +1,98 @@
 /* --diff for programs. docs/gating.md describes the fields. */
 #include "annotate/diff/changes.h"
 
-#include <inttypes.h>
+#include "annotate/text/json.h"
 
-#include "annotate/text/escape.h"
+enum { CHANGES_VERSION = 1, USUAL_PATHS = 1000 };
 
-enum { USUAL_PATHS = 1000 };
-
-static void print_change(FILE *out, struct change change)
+static void write_change(struct json *json, const char *key, struct change change)
 {
-    fprintf(out, "{\"old\": %" PRIu64 ", \"new\": %" PRIu64 ", \"change\": %s%" PRIu64 "}", change.old,
-            change.new, change.new < change.old ? "-" : "",
-            MAX(change.old, change.new) - MIN(change.old, change.new));
+    json_object(json, key);
+    json_number(json, "old", change.old);
+    json_number(json, "new", change.new);
+    json_difference(json, "change", change.old, change.new);
+    json_close(json);
 }
 
-static void print_costs(FILE *out, const struct changes *changes, struct diff_row *row)
+static void write_costs(struct json *json, const struct changes *changes, struct diff_row *row)
 {
-    fputs(", \"calls\": ", out);
-    print_change(out, (struct change){row->calls[DIFF_OLD], row->calls[DIFF_NEW]});
-    fputs(", \"self\": ", out);
-    print_change(out, changes_cost(changes, row, false));
-    fputs(", \"inclusive\": ", out);
-    print_change(out, changes_cost(changes, row, true));
-    fputc('}', out);
+    write_change(json, "calls", (struct change){row->calls[DIFF_OLD], row->calls[DIFF_NEW]});
+    write_change(json, "self", changes_cost(changes, row, false));
+    write_change(json, "inclusive", changes_cost(changes, row, true));
 }
 
-static void print_totals_and_gates(FILE *out, const struct changes *changes)
+static void write_totals(struct json *json, const struct changes *changes)
 {
-    fputs("\"totals\": {", out);
+    json_object(json, "totals");
     for (guint i = 0; i < changes->totals->len; i++) {
         const struct metric *metric = changes->totals->pdata[i];
-        fputs(i ? ",\n  " : "\n  ", out);
-        escape_print_json(out, metric->name);
-        fputs(": ", out);
-        print_change(out, changes_total(changes, metric));
+        write_change(json, metric->name, changes_total(changes, metric));
     }
-    fputs("},\n\"gates\": [", out);
-    for (guint i = 0; i < changes->gates->len; i++) {
-        const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
-        fputs(i ? ",\n  {\"event\": " : "\n  {\"event\": ", out);
-        escape_print_json(out, gate->metric->name);
-        fputs(", \"limit\": ", out);
-        escape_print_json(out, gate->limit);
-        fprintf(out, ", \"failed\": %s}", gate->failed ? "true" : "false");
-    }
-    fprintf(out, "],\n\"failed\": %s,\n", gates_status(changes->gates) == STATUS_OK ? "false" : "true");
+    json_close(json);
 }
 
-static void print_functions(FILE *out, const struct changes *changes)
+static void write_gates(struct json *json, const struct changes *changes)
 {
-    fputs("\"functions\": [", out);
+    json_array(json, "gates");
+    for (guint i = 0; i < changes->gates->len; i++) {
+        const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
+        json_object(json, NULL);
+        json_text(json, "event", gate->metric->name);
+        json_text(json, "limit", gate->limit);
+        json_bool(json, "failed", gate->failed);
+        json_close(json);
+    }
+    json_close(json);
+    json_bool(json, "failed", gates_status(changes->gates) != STATUS_OK);
+}
+
+static void write_notes(struct json *json, const struct changes *changes)
+{
+    g_autoptr(GPtrArray) notes = changes_notes(changes);
+    json_array(json, "notes");
+    for (guint i = 0; i < notes->len; i++)
+        json_text(json, NULL, notes->pdata[i]);
+    json_close(json);
+}
+
+static void write_functions(struct json *json, const struct changes *changes)
+{
+    json_array(json, "functions");
     for (guint i = 0; i < MIN(changes->functions->len, changes->limit); i++) {
         struct diff_row *row = changes->functions->pdata[i];
         const struct function *function = changes_function(changes, row->match);
-        fputs(i ? ",\n  {\"name\": " : "\n  {\"name\": ", out);
-        escape_print_json(out, function->name);
-        fputs(", \"object\": ", out);
-        escape_print_json(
-            out, profile_object(changes->diff->examples[row->match].profile, function->object)->path);
-        print_costs(out, changes, row);
+        json_object(json, NULL);
+        json_text(json, "name", function->name);
+        json_text(json, "object",
+                  profile_object(changes->diff->examples[row->match].profile, function->object)->path);
+        write_costs(json, changes, row);
+        json_close(json);
     }
-    fprintf(out, "],\n\"changed_functions\": %u,\n", changes->functions->len);
+    json_close(json);
+    json_number(json, "changed_functions", changes->functions->len);
 }
 
-static void print_paths(FILE *out, const struct changes *changes)
+static void write_paths(struct json *json, const struct changes *changes)
 {
     if (!changes->paths) {
-        fputs("\"paths\": null,\n\"changed_paths\": null\n", out);
+        json_null(json, "paths");
+        json_null(json, "changed_paths");
         return;
     }
     uint32_t limit = changes->report->options->limit ? changes->limit : USUAL_PATHS;
-    fputs("\"paths\": [", out);
+    json_array(json, "paths");
     for (guint i = 0; i < MIN(changes->paths->len, limit); i++) {
         g_autoptr(GArray) frames = changes_frames(changes, changes->paths->pdata[i]);
-        fputs(i ? ",\n  {\"path\": [" : "\n  {\"path\": [", out);
-        for (guint frame = 0; frame < frames->len; frame++) {
-            fputs(frame ? ", " : "", out);
-            escape_print_json(out, changes_function(changes, g_array_index(frames, uint32_t, frame))->name);
-        }
-        fputc(']', out);
-        print_costs(out, changes, changes->paths->pdata[i]);
+        json_object(json, NULL);
+        json_array(json, "path");
+        for (guint frame = 0; frame < frames->len; frame++)
+            json_text(json, NULL, changes_function(changes, g_array_index(frames, uint32_t, frame))->name);
+        json_close(json);
+        write_costs(json, changes, changes->paths->pdata[i]);
+        json_close(json);
     }
-    fprintf(out, "],\n\"changed_paths\": %u\n", changes->paths->len);
+    json_close(json);
+    json_number(json, "changed_paths", changes->paths->len);
 }
 
 enum status changes_write_json(struct report *report, GError **error)
@@ -89,20 +100,17 @@ enum status changes_write_json(struct report *report, GError **error)
     struct changes changes;
     enum status status = STATUS_ERROR;
     if (changes_find(&changes, report, UINT32_MAX, error)) {
-        fputs("{\n", report->out);
-        print_totals_and_gates(report->out, &changes);
-        g_autoptr(GPtrArray) notes = changes_notes(&changes);
-        fputs("\"notes\": [", report->out);
-        for (guint i = 0; i < notes->len; i++) {
-            fputs(i ? ", " : "", report->out);
-            escape_print_json(report->out, notes->pdata[i]);
-        }
-        fputs("],\n\"event\": ", report->out);
-        escape_print_json(report->out, changes.metric->name);
-        fputs(",\n", report->out);
-        print_functions(report->out, &changes);
-        print_paths(report->out, &changes);
-        fputs("}\n", report->out);
+        struct json *json = json_new(report->out, JSON_SPACED);
+        json_object(json, NULL);
+        json_number(json, "version", CHANGES_VERSION);
+        write_totals(json, &changes);
+        write_gates(json, &changes);
+        write_notes(json, &changes);
+        json_text(json, "event", changes.metric->name);
+        write_functions(json, &changes);
+        write_paths(json, &changes);
+        json_close(json);
+        json_free(json);
         status = gates_status(changes.gates);
     }
     changes_clear(&changes);

@@ -3,9 +3,17 @@
 
 #include <inttypes.h>
 
-#include "annotate/text/escape.h"
+#include "annotate/text/text.h"
 
-/* With no metric, the calls. */
+/* A semicolon would end the frame, so it is spelt out like a control character. */
+static char *escape_frame(const char *text)
+{
+    g_autofree char *clean = text_clean(*text ? text : "???");
+    g_auto(GStrv) pieces = g_strsplit(clean, ";", -1);
+    return g_strjoinv("\\x3b", pieces);
+}
+
+/* Writes each path's self cost in the metric, or its calls if that is NULL. */
 static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric)
 {
     const struct profile *profile = analysis->profile;
@@ -17,7 +25,7 @@ static void write_paths(FILE *out, struct analysis *analysis, const struct metri
     for (uint32_t id = 1; id < tree->nodes.end && !ferror(out); id++) {
         const struct node *node = tree_node(tree, id);
         if (!names->pdata[node->function])
-            names->pdata[node->function] = escape_folded(profile_function(profile, node->function)->name);
+            names->pdata[node->function] = escape_frame(profile_function(profile, node->function)->name);
         g_string_truncate(path, path_lengths[node->parent]);
         if (node->parent)
             g_string_append_c(path, ';');

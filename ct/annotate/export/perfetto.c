@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-#include "annotate/text/escape.h"
 #include "annotate/report/frames.h"
+#include "annotate/text/json.h"
 #include "annotate/text/text.h"
 #include "profile/analysis/timeline.h"
 
@@ -16,26 +16,24 @@
 enum { LONGEST_NAME = 120 };
 
 struct trace {
-    FILE *out;
+    struct json *json;
     const struct profile *profile;
     const struct timeline *timeline;
     bool full_names;
     char **function_names, **track_names; /* as JSON */
-    bool started;
 };
 
 static char *name_as_json(const char *name, bool whole)
 {
     g_autofree char *clean = text_clean(name);
-    GString *json = g_string_new(NULL);
-    escape_append_json(json, clean);
-    for (size_t width = LONGEST_NAME; !whole && json->len > LONGEST_NAME + 2 && width > 4;
+    char *quoted = json_quote(clean);
+    for (size_t width = LONGEST_NAME; !whole && strlen(quoted) > LONGEST_NAME + 2 && width > 4;
          width = width * 3 / 4) {
         g_autofree char *cut = text_fit(clean, width, TEXT_CUT_MIDDLE);
-        g_string_truncate(json, 0);
-        escape_append_json(json, cut);
+        g_free(quoted);
+        quoted = json_quote(cut);
     }
-    return g_string_free(json, false);
+    return quoted;
 }
 
 static const char *function_name(struct trace *trace, uint32_t id)
@@ -48,24 +46,31 @@ static const char *function_name(struct trace *trace, uint32_t id)
 }
 
 /* Leaves the event open. */
-static void begin_event(struct trace *trace, char phase, uint32_t input, uint32_t thread)
+static void begin_event(struct json *json, const char *phase, uint32_t input, uint32_t thread)
 {
-    fprintf(trace->out, "%s\n{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u", trace->started ? "," : "", phase, input,
-            thread);
-    trace->started = true;
+    json_object(json, NULL);
+    json_text(json, "ph", phase);
+    json_number(json, "pid", input);
+    json_number(json, "tid", thread);
 }
 
-static void write_time(const struct trace *trace, const char *key, uint64_t instructions)
+static void write_time(struct json *json, const char *key, uint64_t instructions)
 {
-    fprintf(trace->out, ",\"%s\":%" PRIu64 ".%03u", key, instructions / 1000,
-            (unsigned)(instructions % 1000));
+    char digits[32];
+    snprintf(digits, sizeof digits, "%" PRIu64 ".%03u", instructions / 1000, (unsigned)(instructions % 1000));
+    json_literal(json, key, digits);
 }
 
-static void write_name(struct trace *trace, const char *what, uint32_t input, uint32_t thread,
-                       const char *json)
+/* `what` is process_name or thread_name. */
+static void write_name(struct json *json, const char *what, uint32_t input, uint32_t thread,
+                       const char *quoted)
 {
-    begin_event(trace, 'M', input, thread);
-    fprintf(trace->out, ",\"name\":\"%s_name\",\"args\":{\"name\":%s}}", what, json);
+    begin_event(json, "M", input, thread);
+    json_text(json, "name", what);
+    json_object(json, "args");
+    json_literal(json, "name", quoted);
+    json_close(json);
+    json_close(json);
 }
 
 /* Viewers take a thread whose id is that of its process for the main one, so ids start past those. */
@@ -87,43 +92,65 @@ static void write_names(struct trace *trace)
             const struct input *input = profile_input(trace->profile, track->input);
             g_autofree char *name =
                 g_strdup_printf("%s (pid %" PRIu64 ", 1 ns = 1 instruction)", input->command, input->pid);
-            g_autofree char *json = name_as_json(name, trace->full_names);
-            write_name(trace, "process", track->input, 0, json);
-            write_name(trace, "thread", track->input, turns_thread(trace, track->input), "\"Running\"");
+            g_autofree char *quoted = name_as_json(name, trace->full_names);
+            write_name(trace->json, "process_name", track->input, 0, quoted);
+            write_name(trace->json, "thread_name", track->input, turns_thread(trace, track->input),
+                       "\"Running\"");
         }
         trace->track_names[id] = name_as_json(track->name, trace->full_names);
-        write_name(trace, "thread", track->input, track_thread(trace, id), trace->track_names[id]);
+        write_name(trace->json, "thread_name", track->input, track_thread(trace, id), trace->track_names[id]);
     }
 }
 
 static void write_slice(struct trace *trace, const struct slice *slice)
 {
     const struct stretch *stretch = &slice->stretch;
-    FILE *out = trace->out;
+    struct json *json = trace->json;
     bool is_turn = stretch->kind == STRETCH_TURN, is_mark = stretch->kind == STRETCH_MARK;
-    begin_event(trace, is_mark ? 'i' : 'X', stretch->input,
+    begin_event(json, is_mark ? "i" : "X", stretch->input,
                 is_turn ? turns_thread(trace, stretch->input) : track_thread(trace, slice->track));
-    write_time(trace, "ts", stretch->begin);
+    write_time(json, "ts", stretch->begin);
     if (!is_mark)
-        write_time(trace, "dur", stretch->length);
+        write_time(json, "dur", stretch->length);
 
-    fputs(",\"name\":", out);
     if (is_turn) {
-        fprintf(out, "%s,\"cat\":\"turn\",\"args\":{\"thread\":%u}", trace->track_names[slice->track],
-                stretch->thread);
+        json_literal(json, "name", trace->track_names[slice->track]);
+        json_text(json, "cat", "turn");
+        json_object(json, "args");
+        json_number(json, "thread", stretch->thread);
+        json_close(json);
     } else if (is_mark) {
-        escape_print_json(out, stretch->name);
-        fputs(",\"cat\":\"mark\",\"s\":\"t\",\"args\":{\"payload\":", out);
-        escape_print_json(out, slice->payload);
-        fputc('}', out);
+        json_text(json, "name", stretch->name);
+        json_text(json, "cat", "mark");
+        json_text(json, "s", "t");
+        json_object(json, "args");
+        json_text(json, "payload", slice->payload);
+        json_close(json);
     } else if (stretch->kind == STRETCH_SYSCALL) {
-        escape_print_json(out, stretch->name);
-        fputs(",\"cat\":\"syscall\"", out);
+        json_text(json, "name", stretch->name);
+        json_text(json, "cat", "syscall");
     } else {
-        fputs(function_name(trace, stretch->function), out);
-        fputs(",\"cat\":\"call\"", out);
+        json_literal(json, "name", function_name(trace, stretch->function));
+        json_text(json, "cat", "call");
     }
-    fputc('}', out);
+    json_close(json);
+}
+
+static void write_trace(struct trace *trace)
+{
+    struct json *json = trace->json;
+    json_object(json, NULL);
+    json_text(json, "displayTimeUnit", "ns");
+    json_object(json, "otherData");
+    json_text(json, "clock", "1 ns stands for 1 instruction");
+    json_number(json, "threshold", trace->profile->timeline_threshold);
+    json_close(json);
+    json_array(json, "traceEvents");
+    write_names(trace);
+    for (uint32_t i = 0; i < trace->timeline->slice_count; i++)
+        write_slice(trace, &trace->timeline->slices[i]);
+    json_close(json);
+    json_close(json);
 }
 
 enum status perfetto_write(struct report *report, GError **error)
@@ -132,23 +159,15 @@ enum status perfetto_write(struct report *report, GError **error)
     if (!timeline)
         return STATUS_ERROR;
     const struct profile *profile = report->profile;
-    struct trace trace = {report->out,
+    struct trace trace = {json_new(report->out, JSON_COMPACT),
                           profile,
                           timeline,
                           report->options->full_names,
                           g_new0(char *, profile->functions.end),
-                          g_new0(char *, timeline->track_count + 1),
-                          false};
+                          g_new0(char *, timeline->track_count + 1)};
+    write_trace(&trace);
 
-    fprintf(trace.out,
-            "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"clock\":\"1 ns stands for 1 instruction\","
-            "\"threshold\":%" PRIu64 "},\"traceEvents\":[",
-            profile->timeline_threshold);
-    write_names(&trace);
-    for (uint32_t i = 0; i < timeline->slice_count; i++)
-        write_slice(&trace, &timeline->slices[i]);
-    fputs("\n]}\n", trace.out);
-
+    json_free(trace.json);
     for (uint32_t id = 0; id < profile->functions.end; id++)
         g_free(trace.function_names[id]);
     g_free(trace.function_names);

@@ -49,17 +49,17 @@ static void write_tables(struct page *page, struct analysis *const *analyses)
 
 static void write_scope(struct page *page, struct analysis *const *analyses, const char *name, double share)
 {
-    page_open(page, NULL, '{');
+    json_object(page->json, NULL);
     page_text(page, "name", name ? name : "All threads");
-    page_number(page, "thread", analyses[SIDE_NEW]->filter.thread);
-    page_open(page, "totals", '[');
+    json_number(page->json, "thread", analyses[SIDE_NEW]->filter.thread);
+    json_array(page->json, "totals");
     for (uint32_t side = 0; side < page->side_count; side++)
         for (uint32_t i = 0; i < page->metric_count; i++)
-            page_number(page, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals));
-    page_close(page, ']');
+            json_number(page->json, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals));
+    json_close(page->json);
     write_tables(page, analyses);
     html_write_tree(page, analyses, share, name);
-    page_close(page, '}');
+    json_close(page->json);
 }
 
 static void write_thread(struct page *page, struct analysis *const *whole, uint32_t number, double share)
@@ -102,7 +102,7 @@ static void write_scopes(struct page *page, struct analysis *const *analyses)
     struct analysis *analysis = analyses[SIDE_NEW];
     const struct cost_table *table = analysis->profile->has_paths ? analysis_threads(analysis) : NULL;
     uint32_t count = table && table->count > 1 ? table->count : 0;
-    page_open(page, "scopes", '[');
+    json_array(page->json, "scopes");
     write_scope(page, analyses, NULL, count ? 0.5 : 1);
     if (count) {
         g_autofree struct cost_row *threads = g_memdup2(table->rows, count * sizeof *threads);
@@ -116,7 +116,7 @@ static void write_scopes(struct page *page, struct analysis *const *analyses)
             write_thread(page, analyses, threads[i].id,
                          (1.0 / count + (double)threads[i].self[0] / MAX(1, analysis->totals[0])) / 4);
     }
-    page_close(page, ']');
+    json_close(page->json);
 }
 
 /* A program that is installed in the system is still the program; its shared libraries are not. */
@@ -135,8 +135,9 @@ static const char *kind_of(const struct profile *profile, const struct function 
 
 static void write_functions(struct page *page)
 {
-    page_open(page, "functions", '[');
-    page_literal(page, NULL, "{\"name\":\"\",\"short\":\"\",\"kind\":\"root\",\"object\":\"\",\"file\":0}");
+    json_array(page->json, "functions");
+    json_literal(page->json, NULL,
+                 "{\"name\":\"\",\"short\":\"\",\"kind\":\"root\",\"object\":\"\",\"file\":0}");
     for (uint32_t id = 1; id < page->functions.end; id++) {
         const struct page_function *entry = rows_at(&page->functions, id);
         const struct profile *profile = page->profiles[entry->side];
@@ -147,17 +148,17 @@ static void write_functions(struct page *page)
         if (entry->side == SIDE_NEW && start.file && start.line)
             rows_intern(&page->shown_lines, &start);
 
-        page_open(page, NULL, '{');
+        json_object(page->json, NULL);
         page_text(page, "name", function->name);
         page_text(page, "short", short_name);
         page_text(page, "kind", kind_of(profile, function));
-        page_literal(page, "inlined", function->kind == FUNCTION_INLINED ? "true" : "false");
+        json_bool(page->json, "inlined", function->kind == FUNCTION_INLINED);
         page_text(page, "object", function->object ? object : "");
-        page_number(page, "file", start.file);
-        page_number(page, "line", start.line);
-        page_close(page, '}');
+        json_number(page->json, "file", start.file);
+        json_number(page->json, "line", start.line);
+        json_close(page->json);
     }
-    page_close(page, ']');
+    json_close(page->json);
 }
 
 static void write_head(struct page *page)
@@ -172,21 +173,21 @@ static void write_head(struct page *page)
                 : g_strdup(profile->command);
         page_text(page, side == SIDE_NEW ? "title" : "baseline", title);
     }
-    page_open(page, "events", '[');
+    json_array(page->json, "events");
     for (uint32_t i = 0; i < page->metric_count; i++) {
         const struct metric *metric = page->metrics->pdata[i];
-        page_open(page, NULL, '{');
+        json_object(page->json, NULL);
         page_text(page, "name", metric->name);
         page_text(page, "description", metric->description);
-        page_close(page, '}');
+        json_close(page->json);
     }
-    page_close(page, ']');
+    json_close(page->json);
 }
 
 static bool write_data(struct page *page, const struct report *report, struct analysis *const *analyses,
                        GError **error)
 {
-    page_open(page, NULL, '{');
+    json_object(page->json, NULL);
     write_head(page);
     html_note_profiles(page, report);
     write_scopes(page, analyses);
@@ -196,11 +197,11 @@ static bool write_data(struct page *page, const struct report *report, struct an
         return false;
     write_functions(page);
     html_write_files(page);
-    page_open(page, "notes", '[');
+    json_array(page->json, "notes");
     for (guint i = 0; i < page->notes->len; i++)
         page_text(page, NULL, page->notes->pdata[i]);
-    page_close(page, ']');
-    page_close(page, '}');
+    json_close(page->json);
+    json_close(page->json);
     return true;
 }
 
@@ -233,10 +234,8 @@ enum status html_write(struct report *report, GError **error)
     if (!metrics)
         return STATUS_ERROR;
     struct analysis *analyses[2] = {report->analysis, report->old ? report->old->analysis : NULL};
-    g_autoptr(GString) json = g_string_new(NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     struct page page = {.options = report->options,
-                        .json = json,
                         .notes = notes,
                         .metrics = metrics,
                         .metric_count = metrics->len,
@@ -249,14 +248,16 @@ enum status html_write(struct report *report, GError **error)
         page.matches[SIDE_NEW] = diff->matches[DIFF_NEW];
         page.matches[SIDE_OLD] = diff->matches[DIFF_OLD];
     }
+    page.json = json_new(NULL, JSON_COMPACT);
     rows_init(&page.functions, sizeof(struct page_function), sizeof(uint32_t));
     rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));
     rows_init(&page.shown_lines, sizeof(struct position), sizeof(struct position));
 
     bool written = write_data(&page, report, analyses, error);
     if (written)
-        write_page(report->out, json);
+        write_page(report->out, page.json->text);
 
+    json_free(page.json);
     rows_clear(&page.functions);
     rows_clear(&page.files);
     rows_clear(&page.shown_lines);

@@ -1,10 +1,8 @@
-/* The JSON is appended to one string, and a comma is due unless that ends in an opening bracket. Tables go
- * in by column, which compresses better and loads into plain arrays. */
+/* Tables go into the page by column, which compresses better and loads into plain arrays. */
 #include "annotate/html/page.h"
 
 #include <stdlib.h>
 
-#include "annotate/text/escape.h"
 #include "annotate/text/text.h"
 
 uint32_t page_function(struct page *page, enum page_side side, uint32_t function)
@@ -65,69 +63,36 @@ void page_table_sort(struct rows *table)
     rows_rekey(table);
 }
 
-static void begin_value(struct page *page, const char *name)
-{
-    GString *json = page->json;
-    if (json->len && json->str[json->len - 1] != '[' && json->str[json->len - 1] != '{')
-        g_string_append_c(json, ',');
-    if (name)
-        g_string_append_printf(json, "\"%s\":", name);
-}
-
-void page_open(struct page *page, const char *name, char bracket)
-{
-    begin_value(page, name);
-    g_string_append_c(page->json, bracket);
-}
-
-void page_number(struct page *page, const char *name, uint64_t number)
-{
-    char digits[20], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + number % 10);
-    while (number /= 10);
-    begin_value(page, name);
-    while (first < digits + sizeof digits)
-        g_string_append_c(page->json, *first++);
-}
-
-void page_text(struct page *page, const char *name, const char *text)
+void page_text(struct page *page, const char *key, const char *text)
 {
     g_autofree char *clean = text_clean(text);
-    begin_value(page, name);
-    escape_append_json(page->json, clean);
-}
-
-void page_literal(struct page *page, const char *name, const char *literal)
-{
-    begin_value(page, name);
-    g_string_append(page->json, literal);
+    json_text(page->json, key, clean);
 }
 
 /* A row is nothing but numbers, and `field` counts them. */
 static void write_column(struct page *page, const char *name, const struct rows *table, size_t field)
 {
-    page_open(page, name, '[');
+    json_array(page->json, name);
     for (uint32_t id = 1; id < table->end; id++)
-        page_number(page, NULL, ((const uint64_t *)rows_at(table, id))[field]);
-    page_close(page, ']');
+        json_number(page->json, NULL, ((const uint64_t *)rows_at(table, id))[field]);
+    json_close(page->json);
 }
 
 void page_table_write(struct page *page, const char *name, struct rows *table, const char *const names[6])
 {
     const size_t singles = offsetof(struct page_row, costs) / sizeof(uint64_t);
-    page_open(page, name, '{');
+    json_object(page->json, name);
     for (size_t field = 0; field < singles; field++)
         if (names[field])
             write_column(page, names[field], table, field);
     for (size_t list = 0; list < 2; list++) {
         if (!names[singles + list])
             continue;
-        page_open(page, names[singles + list], '[');
+        json_array(page->json, names[singles + list]);
         for (size_t column = 0; column < page_columns(page); column++)
             write_column(page, NULL, table, singles + list * page_columns(page) + column);
-        page_close(page, ']');
+        json_close(page->json);
     }
-    page_close(page, '}');
+    json_close(page->json);
     rows_clear(table);
 }

@@ -6,12 +6,13 @@
 #define ANNOTATE_HTML_PAGE_H
 
 #include "annotate/report/report.h"
+#include "annotate/text/json.h"
 
 enum page_side { SIDE_NEW, SIDE_OLD };
 
 struct page {
     const struct options *options;
-    GString *json;
+    struct json *json;
     GPtrArray *notes;
     uint32_t side_count, metric_count;
     struct profile *profiles[2];
@@ -62,15 +63,7 @@ void page_table_sort(struct rows *table);
  * costs; a NULL leaves that one out. */
 void page_table_write(struct page *page, const char *name, struct rows *table, const char *const names[6]);
 
-/* These put a comma, and `name` as a key unless it is NULL, before what they write. */
-void page_open(struct page *page, const char *name, char bracket);
-void page_number(struct page *page, const char *name, uint64_t number);
-void page_text(struct page *page, const char *name, const char *text);
-void page_literal(struct page *page, const char *name, const char *literal);
-
-static inline void page_close(struct page *page, char bracket)
-{
-    g_string_append_c(page->json, bracket);
-}
+/* Like json_text, for text that the page shows: control characters are spelt out as on a terminal. */
+void page_text(struct page *page, const char *key, const char *text);
 
 #endif

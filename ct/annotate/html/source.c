@@ -100,9 +100,9 @@ static int compare_positions(const void *left, const void *right)
 
 static void write_run(struct page *page, const struct source *source, uint64_t first, uint64_t last)
 {
-    page_open(page, NULL, '[');
-    page_number(page, NULL, first);
-    page_open(page, NULL, '[');
+    json_array(page->json, NULL);
+    json_number(page->json, NULL, first);
+    json_array(page->json, NULL);
     for (uint64_t line = first; line <= last; line++) {
         size_t length;
         const char *text = source_line(source, line, &length);
@@ -110,8 +110,8 @@ static void write_run(struct page *page, const struct source *source, uint64_t f
         g_autofree char *fitted = text_fit(clean, LONGEST_LINE, TEXT_CUT_END);
         page_text(page, NULL, fitted);
     }
-    page_close(page, ']');
-    page_close(page, ']');
+    json_close(page->json);
+    json_close(page->json);
 }
 
 static void write_runs(struct page *page, const struct source *source, const struct position *shown,
@@ -132,10 +132,10 @@ void html_write_files(struct page *page)
     qsort(rows_at(lines, 1), lines->end - 1, lines->row_size, compare_positions);
     const struct position *shown = rows_at(lines, 1), *all_end = shown + lines->end - 1;
     struct sources *sources = sources_new(page->options->include);
-    size_t start = page->json->len;
+    size_t start = page->json->text->len;
     uint32_t too_many = 0;
 
-    page_open(page, "files", '[');
+    json_array(page->json, "files");
     for (uint32_t id = 0; id < page->files.end; id++) {
         const struct page_file *file = rows_at(&page->files, id);
         const struct profile *profile = page->profiles[file->side];
@@ -143,14 +143,14 @@ void html_write_files(struct page *page)
         const struct position *end = shown;
         while (end < all_end && end->file == id)
             end++;
-        page_open(page, NULL, '{');
+        json_object(page->json, NULL);
         page_text(page, "path", path);
-        page_open(page, "runs", '[');
+        json_array(page->json, "runs");
         const struct source *source =
             end > shown && file->side == SIDE_NEW ? sources_find(sources, path) : NULL;
         if (!source) {
             warning = "was not found. Name its folder with ctrace_annotate -I.";
-        } else if (page->json->len - start > MOST_SOURCE_BYTES) {
+        } else if (page->json->text->len - start > MOST_SOURCE_BYTES) {
             warning = "was left out, to keep the page small.";
             too_many++;
         } else {
@@ -158,12 +158,12 @@ void html_write_files(struct page *page)
             if (source_is_newer(source, profile))
                 warning = "is newer than the profile, so its lines may have moved.";
         }
-        page_close(page, ']');
+        json_close(page->json);
         page_text(page, "warning", warning);
-        page_close(page, '}');
+        json_close(page->json);
         shown = end;
     }
-    page_close(page, ']');
+    json_close(page->json);
     if (too_many)
         page_note(page, "The text of %u source files is left out, to keep the page small.", too_many);
     sources_free(sources);

@@ -30,21 +30,21 @@ static void write_stretches(struct page *page, const struct timeline *timeline, 
 static void write_named(struct page *page, const struct timeline *timeline, const struct track *track,
                         enum stretch_kind kind, const char *name)
 {
-    page_open(page, name, '[');
+    json_array(page->json, name);
     for (const struct slice *slice = timeline->slices + track->first; slice < timeline->slices + track->end;
          slice++) {
         if (slice->stretch.kind != kind)
             continue;
-        page_open(page, NULL, '{');
-        page_number(page, "begin", slice->stretch.begin);
+        json_object(page->json, NULL);
+        json_number(page->json, "begin", slice->stretch.begin);
         page_text(page, "name", slice->stretch.name);
         if (kind == STRETCH_MARK)
             page_text(page, "payload", slice->payload);
         else
-            page_number(page, "length", slice->stretch.length);
-        page_close(page, '}');
+            json_number(page->json, "length", slice->stretch.length);
+        json_close(page->json);
     }
-    page_close(page, ']');
+    json_close(page->json);
 }
 
 static void write_track(struct page *page, const struct timeline *timeline, const struct track *track)
@@ -54,41 +54,41 @@ static void write_track(struct page *page, const struct timeline *timeline, cons
         profile->inputs.end > 2
             ? g_strdup_printf("%s of %s", track->name, profile_input(profile, track->input)->path)
             : g_strdup(track->name);
-    page_open(page, NULL, '{');
+    json_object(page->json, NULL);
     page_text(page, "name", name);
-    page_open(page, "threads", '[');
+    json_array(page->json, "threads");
     const struct slice *slices = timeline->slices;
     for (uint32_t i = track->first; i < track->end; i++)
         if (i == track->first || slices[i].stretch.thread != slices[i - 1].stretch.thread)
-            page_number(page, NULL, slices[i].stretch.thread);
-    page_close(page, ']');
+            json_number(page->json, NULL, slices[i].stretch.thread);
+    json_close(page->json);
     write_stretches(page, timeline, track, STRETCH_CALL, "spans");
     write_stretches(page, timeline, track, STRETCH_TURN, "turns");
     write_named(page, timeline, track, STRETCH_SYSCALL, "syscalls");
     write_named(page, timeline, track, STRETCH_MARK, "marks");
-    page_close(page, '}');
+    json_close(page->json);
 }
 
 bool html_write_timeline(struct page *page, struct analysis *analysis, GError **error)
 {
     const struct profile *profile = analysis->profile;
     if (!profile->has_timeline) {
-        page_literal(page, "timeline", "null");
+        json_null(page->json, "timeline");
         return true;
     }
     struct timeline *timeline = timeline_new(analysis, "the page", error);
     if (!timeline)
         return false;
-    page_open(page, "timeline", '{');
-    page_number(page, "begin", timeline->begin);
-    page_number(page, "end", timeline->end);
-    page_number(page, "threshold", profile->timeline_threshold);
-    page_open(page, "tracks", '[');
+    json_object(page->json, "timeline");
+    json_number(page->json, "begin", timeline->begin);
+    json_number(page->json, "end", timeline->end);
+    json_number(page->json, "threshold", profile->timeline_threshold);
+    json_array(page->json, "tracks");
     for (uint32_t id = 0; id < timeline->track_count; id++)
         if (timeline->tracks[id].end)
             write_track(page, timeline, &timeline->tracks[id]);
-    page_close(page, ']');
-    page_close(page, '}');
+    json_close(page->json);
+    json_close(page->json);
     if (profile->timeline_threshold)
         g_ptr_array_add(page->notes, caveats_timeline(profile->timeline_threshold));
     timeline_free(timeline);

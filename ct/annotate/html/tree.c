@@ -229,7 +229,7 @@ void html_write_tree(struct page *page, struct analysis *const *analyses, double
         write_missing(&cut, analyses);
         fill_lines(&cut, analyses[SIDE_NEW], &lines, lowest_rank(with_rank, room / PATHS_PER_LISTING));
     } else {
-        page_literal(page, "tree", "null");
+        json_null(page->json, "tree");
     }
     page_table_write(page, "lines", &lines, (const char *[]){"owner", "file", "line", NULL, "self", "total"});
 
