@@ -17,7 +17,7 @@ void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_cou
     counters_init(&recorder->counters);
     tree_init(&recorder->tree, &recorder->code, &recorder->shape, max_contexts, event_count);
     recorder->coroutine_root = code_add_function(&recorder->code, FUNCTION_ROOT, "<coroutine>");
-    recorder->notable = UINT64_MAX;
+    recorder->long_call = UINT64_MAX;
     recorder->return_slot = return_slot;
 }
 
@@ -64,10 +64,10 @@ void recorder_refresh(Recorder *recorder)
 {
     bool general = !recorder->stack || recorder->always_general || recorder->stack->moved;
     bool collecting = recorder->stack && recorder->thread->collecting;
-    recorder->idle = !general && !collecting;
-    recorder->detour = general || !collecting || recorder->shape.crowded ? UINT64_MAX : 0;
+    recorder->frames_only = !general && !collecting;
+    recorder->general_mask = general || !collecting || recorder->shape.has_split ? UINT64_MAX : 0;
     recorder->plane = collecting ? recorder->top->context->plane : PLANE_SCRATCH;
-    if (recorder->shape.crowded && recorder->plane == PLANE_SHARED && recorder->top->context->edge)
+    if (recorder->shape.has_split && recorder->plane == PLANE_SHARED && recorder->top->context->edge)
         recorder->plane = tree_shared_plane(&recorder->tree, recorder->top->context, recorder->clock);
 }
 
@@ -112,7 +112,7 @@ Frame *recorder_push(Recorder *recorder, const Frame *frame)
 
 static inline void announce_leave(Recorder *recorder, Stack *stack, Frame *frame)
 {
-    if (frame->flags & FRAME_WATCHED || (recorder->clock - frame->entered >= recorder->notable &&
+    if (frame->flags & FRAME_WATCHED || (recorder->clock - frame->entered >= recorder->long_call &&
                                          !(frame->flags & (FRAME_STUB | FRAME_INTERNAL))))
         NOTIFY(recorder, leave, stack, frame);
 }

@@ -5,7 +5,7 @@
  * frame's context as self cost. Inclusive cost is derived later, so open frames never need repair.
  *
  * A change of state goes: recorder_charge, any of the operations below, recorder_refresh. The tool's fast
- * paths do the common call and return by themselves, unless `detour` sends them here. */
+ * paths do the common call and return by themselves, unless `general_mask` sends them here. */
 #ifndef MODEL_RECORDER_H
 #define MODEL_RECORDER_H
 
@@ -33,7 +33,7 @@ typedef struct {
     /* A function with `watched` bits was entered: the frame is on top, and its call is not yet counted.
      * Without `is_call`, the frame was found already open. */
     void (*enter)(Frame *frame, Function *function, bool is_call);
-    /* A frame that is FRAME_WATCHED, or lasted Recorder.notable instructions, is about to end. It is on top
+    /* A frame that is FRAME_WATCHED, or lasted Recorder.long_call instructions, is about to end. It is on top
      * of `stack`, which need not be the running one. */
     void (*leave)(Stack *stack, Frame *frame);
     /* The running stack or thread has changed. Recorder.stack may be NULL. */
@@ -48,11 +48,11 @@ typedef struct {
 
 typedef struct {
     /* What the fast paths use. */
-    Frame *top;       /* of the running stack */
-    Frame *last;      /* its last slot */
-    uint64_t charged; /* the clock at the last charge */
-    uint64_t detour;  /* all ones if transfers must take the general path, else zero */
-    bool idle;        /* the only reason for that is that collection is off, so frames alone need keeping */
+    Frame *top;            /* of the running stack */
+    Frame *last;           /* its last slot */
+    uint64_t charged;      /* the clock at the last charge */
+    uint64_t general_mask; /* all ones if transfers must take the general path, else zero */
+    bool frames_only; /* the only reason for that is that collection is off, so frames alone need keeping */
     Counters counters;
     Tree tree;
 
@@ -60,7 +60,7 @@ typedef struct {
     uint64_t uncollected; /* the part of the clock that passed with collection off */
     uint32_t plane;       /* that code counts in now */
     bool always_general;
-    uint64_t notable;
+    uint64_t long_call;
     Address return_slot; /* how far a call moves the stack pointer */
     /* Whether the program's stack still holds this return address. NULL where that cannot be told. */
     bool (*frame_is_intact)(Address outer_sp, Address return_address);
@@ -86,7 +86,7 @@ void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_cou
 void recorder_observe(Recorder *recorder, const Observer *observer);
 
 void recorder_charge(Recorder *recorder);
-/* Works out `plane`, `detour` and `idle` from the rest. */
+/* Works out `plane`, `general_mask` and `frames_only` from the rest. */
 void recorder_refresh(Recorder *recorder);
 
 /* The function whose code runs in this frame; NULL at a thread's root. */

@@ -8,7 +8,7 @@ static Node *add_node(Shape *shape, NodeGroup *group, Function *function)
     node->level = 1;
     node->shared = (CounterSet){.function = function, .plane = function->node ? PLANE_NONE : PLANE_SHARED};
     if (function->node)
-        shape->crowded = true;
+        shape->has_split = true;
     else
         function->node = node;
     array_push(&group->nodes, node);

@@ -61,7 +61,7 @@ typedef struct Arc {
 
 typedef struct {
     bool shaped;
-    bool crowded; /* some function has several nodes, whose sets must take turns in its planes */
+    bool has_split; /* some function has several nodes, whose sets must take turns in its planes */
     bool skip_direct_recursion; /* a function that calls itself stays at its level of recursion */
     uint32_t node_count;
     Table nodes, chains, arcs;

@@ -4,7 +4,7 @@ enum { WEIGHT_BITS = 64 };
 
 static void set_threshold(Timeline *timeline, uint64_t threshold)
 {
-    timeline->threshold = timeline->recorder->notable = threshold;
+    timeline->threshold = timeline->recorder->long_call = threshold;
 }
 
 void timeline_init(Timeline *timeline, Recorder *recorder, uint64_t threshold, size_t limit)
@@ -127,7 +127,7 @@ static TimelineThread *thread_state(Timeline *timeline, uint32_t number)
 static void add_wait(Timeline *timeline, TimelineThread *state)
 {
     uint64_t now = timeline->recorder->clock, weight = now - state->wait.end;
-    if (!state->waiting || (!state->notable && now == state->wait.begin))
+    if (!state->waiting || (!state->can_block && now == state->wait.begin))
         return;
     state->wait.end = now;
     add(timeline, state->wait, weight);
@@ -140,13 +140,13 @@ void timeline_end_wait(Timeline *timeline, uint32_t thread)
     state->waiting = false;
 }
 
-void timeline_begin_wait(Timeline *timeline, const Thread *thread, uint32_t syscall, bool notable)
+void timeline_begin_wait(Timeline *timeline, const Thread *thread, uint32_t syscall, bool can_block)
 {
     timeline_end_wait(timeline, thread->number);
     TimelineThread *state = thread_state(timeline, thread->number);
     uint64_t last_end = state->wait.end;
     *state =
-        (TimelineThread){record_on(timeline, TIMELINE_WAIT, thread->stack, thread->number), true, notable};
+        (TimelineThread){record_on(timeline, TIMELINE_WAIT, thread->stack, thread->number), true, can_block};
     state->wait.end = last_end;
     state->wait.syscall = syscall;
 }
@@ -192,7 +192,7 @@ Timeline timeline_snapshot(const Timeline *timeline)
     for (const Stack *stack = recorder->all_stacks; stack; stack = stack->next)
         for (size_t depth = recorder_top(recorder, stack) - stack->frames + 1; depth--;)
             add_span(&copy, stack, &stack->frames[depth], SPAN_STILL_OPEN);
-    recorder->notable = timeline->threshold;
+    recorder->long_call = timeline->threshold;
     return copy;
 }
 

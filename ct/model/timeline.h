@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     TimelineRecord wait; /* the present one, if `waiting`; else `end` is that of the last */
     bool waiting;
-    bool notable; /* whether the wait is worth a record even if no other thread runs meanwhile */
+    bool can_block; /* whether the wait is worth a record even if no other thread runs meanwhile */
 } TimelineThread;
 
 typedef struct {
@@ -47,7 +47,7 @@ typedef struct {
     ARRAY(TimelineThread) threads; /* by number */
 } Timeline;
 
-/* Takes charge of recorder->notable. */
+/* Takes charge of recorder->long_call. */
 void timeline_init(Timeline *timeline, Recorder *recorder, uint64_t threshold, size_t limit);
 void timeline_release(Timeline *timeline);
 
@@ -58,7 +58,7 @@ void timeline_end_stack(Timeline *timeline, const Stack *stack);
 
 /* The thread must have a stack. A wait also ends when its thread goes on to a signal handler, or its stack
  * ends. */
-void timeline_begin_wait(Timeline *timeline, const Thread *thread, uint32_t syscall, bool notable);
+void timeline_begin_wait(Timeline *timeline, const Thread *thread, uint32_t syscall, bool can_block);
 void timeline_end_wait(Timeline *timeline, uint32_t thread);
 
 /* A copy that also has all that is still going on, as if it ended now. It may only be read and released. */

@@ -4,7 +4,7 @@ enum {
     RECURSION_SHOWN = 128, /* levels of one function */
     DEPTH_SHOWN = 2048,    /* past this, any recursion folds */
     SETS_GRANTED = 4,      /* a function's first contexts get private sets without proving hot */
-    IDLE_INSTRUCTIONS = 1 << 22,
+    STALE_INSTRUCTIONS = 1 << 22,
     /* Room past the limit, for contexts that cannot be folded because a frame is open in them. */
     OPEN_CONTEXTS = sizeof(void *) == 8 ? 1 << 23 : 1 << 19,
 };
@@ -192,7 +192,7 @@ void tree_promote(Tree *tree, Context *context, uint64_t clock)
         return;
     }
     CounterSet *victim = counter_set_victim(function);
-    if (victim && victim->last_used + IDLE_INSTRUCTIONS > clock)
+    if (victim && victim->last_used + STALE_INSTRUCTIONS > clock)
         return;
 
     CounterSet *set = tree->links[id].flags & CONTEXT_HAS_SET ? table_get(&tree->sets, id, 0) : NULL;

@@ -164,7 +164,7 @@ static void test_open_frames_across_parts(void)
     assert(copy.threshold == 32 && copy.records.count == 10); /* the calls of 32 to 40, and the turn */
     assert(is(nth(&copy, TIMELINE_SPAN, 8), 1, zero, zero + DEEPEST));
     assert(nth(&copy, TIMELINE_SPAN, 8)->flags == SPAN_STILL_OPEN);
-    assert(timeline.records.count == 0 && timeline.threshold == 0 && recorder.notable == 0);
+    assert(timeline.records.count == 0 && timeline.threshold == 0 && recorder.long_call == 0);
     timeline_release(&copy);
 
     timeline_restart(&timeline);

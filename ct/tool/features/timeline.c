@@ -8,10 +8,8 @@
 
 #include "model/timeline.h"
 
-static struct {
-    Timeline timeline;
-    Timeline snapshot; /* of the last dump, which all its parts share */
-} tracing;
+static Timeline timeline;
+static Timeline last_dump; /* the snapshot that all parts of the last dump share */
 
 #define SYSCALL(name) [__NR_##name] = #name
 
@@ -77,17 +75,17 @@ static const char *syscall_name(UInt number)
 
 static void leave(Stack *stack, Frame *frame)
 {
-    timeline_leave(&tracing.timeline, stack, frame);
+    timeline_leave(&timeline, stack, frame);
 }
 
 static void switched(void)
 {
-    timeline_switched(&tracing.timeline);
+    timeline_switched(&timeline);
 }
 
 static void end_stack(Stack *stack)
 {
-    timeline_end_stack(&tracing.timeline, stack);
+    timeline_end_stack(&timeline, stack);
 }
 
 static bool is_wanted(void)
@@ -98,20 +96,20 @@ static bool is_wanted(void)
 static void start(void)
 {
     static const Observer observer = {.leave = leave, .switched = switched, .end_stack = end_stack};
-    timeline_init(&tracing.timeline, &recorder, options.timeline_threshold, options.timeline_limit);
+    timeline_init(&timeline, &recorder, options.timeline_threshold, options.timeline_limit);
     recorder_observe(&recorder, &observer);
 }
 
 static void before_syscall(const Syscall *call)
 {
     if (recorder.stack)
-        timeline_begin_wait(&tracing.timeline, recorder.thread, call->number, syscall_name(call->number));
+        timeline_begin_wait(&timeline, recorder.thread, call->number, syscall_name(call->number));
 }
 
 static void after_syscall(const Syscall *call)
 {
     if (threads_by_id(call->tid))
-        timeline_end_wait(&tracing.timeline, threads_by_id(call->tid)->number);
+        timeline_end_wait(&timeline, threads_by_id(call->tid)->number);
 }
 
 static void write_record(Records *records, const TimelineRecord *record)
@@ -142,10 +140,10 @@ static void write_record(Records *records, const TimelineRecord *record)
 static void write_timeline(Records *records)
 {
     const Part *part = records->part;
-    Timeline *snapshot = &tracing.snapshot;
+    Timeline *snapshot = &last_dump;
     if (part->is_first) {
         timeline_release(snapshot);
-        *snapshot = timeline_snapshot(&tracing.timeline);
+        *snapshot = timeline_snapshot(&timeline);
     }
     records_begin(records, "timeline");
     output_number(records->out, ' ', snapshot->threshold);
@@ -157,7 +155,7 @@ static void write_timeline(Records *records)
 static void zero(const Thread *only)
 {
     REQUIRE(!only); /* a timeline is cut at one moment for all threads */
-    timeline_restart(&tracing.timeline);
+    timeline_restart(&timeline);
 }
 
 const Feature timeline_feature = {

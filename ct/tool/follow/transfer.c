@@ -21,7 +21,7 @@ INLINE void end_general(Guest *guest)
 INLINE bool charge(Context *context, uint64_t clock)
 {
     uint64_t before = context->self, self = before + (clock - recorder.charged);
-    if (LIKELY_FALSE(((self ^ before) | recorder.detour) >> WARM_SHIFT))
+    if (LIKELY_FALSE(((self ^ before) | recorder.general_mask) >> WARM_SHIFT))
         return false;
     context->self = self;
     recorder.charged = clock;
@@ -96,7 +96,7 @@ INLINE bool try_return(Guest *guest, Address target, bool collecting, bool timed
             return false;
     }
     if (LIKELY_FALSE(head->return_address != target || head->outer_sp != guest->registers.ARCH_SP ||
-                     (timed && clock - head->entered >= recorder.notable) ||
+                     (timed && clock - head->entered >= recorder.long_call) ||
                      (collecting && !charge(top->context, clock))))
         return false;
     recorder.top = head - 1;
@@ -107,7 +107,7 @@ INLINE bool try_return(Guest *guest, Address target, bool collecting, bool timed
 
 OUTLINE void call_otherwise(Guest *guest, Link *link)
 {
-    if (recorder.idle && try_call(guest, link, false))
+    if (recorder.frames_only && try_call(guest, link, false))
         return;
     begin_general(guest);
     reconcile_call(link, guest->registers.ARCH_SP);
@@ -116,7 +116,7 @@ OUTLINE void call_otherwise(Guest *guest, Link *link)
 
 OUTLINE void jump_otherwise(Guest *guest, Link *link)
 {
-    if (recorder.idle && try_jump(guest, link, false))
+    if (recorder.frames_only && try_jump(guest, link, false))
         return;
     begin_general(guest);
     reconcile_jump(link, guest->registers.ARCH_SP);
@@ -125,7 +125,7 @@ OUTLINE void jump_otherwise(Guest *guest, Link *link)
 
 OUTLINE void return_otherwise(Guest *guest, Address target)
 {
-    if (recorder.idle && try_return(guest, target, false, true))
+    if (recorder.frames_only && try_return(guest, target, false, true))
         return;
     begin_general(guest);
     reconcile_return(target, guest->registers.ARCH_SP);

@@ -9,7 +9,7 @@
 void transfer_call(Guest *guest, Link *link);
 void transfer_call_indirect(Guest *guest, Site *site, Address target);
 void transfer_return(Guest *guest, Address target);
-/* The same, but a call that lasted Recorder.notable instructions ends on the general path. */
+/* The same, but a call that lasted Recorder.long_call instructions ends on the general path. */
 void transfer_return_timed(Guest *guest, Address target);
 void transfer_jump(Guest *guest, Link *link);
 void transfer_jump_indirect(Guest *guest, Site *site, Address target);

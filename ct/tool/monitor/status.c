@@ -16,7 +16,7 @@ enum { COLUMN_WIDTH = 15 };
 typedef struct {
     ARRAY(ThreadId) threads; /* the live ones */
     uint64_t *inclusive;
-} Census;
+} Overview;
 
 typedef struct {
     uint32_t events[MAX_EVENTS];
@@ -26,37 +26,37 @@ typedef struct {
 typedef ARRAY(const Context *) Calls; /* innermost first */
 
 /* Selecting a thread finds its stack, if it has been blocked since before instrumentation began. */
-static Census take_census(void)
+static Overview take_overview(void)
 {
-    Census census = {0};
+    Overview overview = {0};
     for (ThreadId tid = 1; tid < VG_N_THREADS; tid++) {
         if (threads_by_id(tid) && !threads_by_id(tid)->stack)
             threads_select(tid);
         if (threads_by_id(tid))
-            array_push(&census.threads, tid);
+            array_push(&overview.threads, tid);
     }
     recorder_count_thread(&recorder);
-    census.inclusive = fold_inclusive_costs(&recorder.tree);
-    return census;
+    overview.inclusive = fold_inclusive_costs(&recorder.tree);
+    return overview;
 }
 
-static void release_census(Census *census)
+static void release_overview(Overview *overview)
 {
-    fold_release_costs(&recorder.tree, census->inclusive);
-    array_release(&census->threads);
+    fold_release_costs(&recorder.tree, overview->inclusive);
+    array_release(&overview->threads);
 }
 
-static const uint64_t *context_costs(const Census *census, uint32_t id)
+static const uint64_t *context_costs(const Overview *overview, uint32_t id)
 {
-    return &census->inclusive[(size_t)id * events_count()];
+    return &overview->inclusive[(size_t)id * events_count()];
 }
 
 /* Of a thread that shares its trunk, only the instructions are known. */
-static void thread_costs(const Census *census, const Thread *thread, uint64_t *costs)
+static void thread_costs(const Overview *overview, const Thread *thread, uint64_t *costs)
 {
     costs[0] = thread->instructions;
     for (uint32_t event = 1; event < events_count(); event++)
-        costs[event] = thread->trunk->thread ? context_costs(census, thread->trunk->context)[event] : 0;
+        costs[event] = thread->trunk->thread ? context_costs(overview, thread->trunk->context)[event] : 0;
 }
 
 /* A handler's frames, then those of the code that it interrupted. */
@@ -139,11 +139,11 @@ static void print_thread_name(const char *before, const Thread *thread)
 
 void status_print(void)
 {
-    Census census = take_census();
+    Overview overview = take_overview();
     size_t collecting = 0;
-    for (size_t i = 0; i < census.threads.count; i++)
-        collecting += instrumentation_is_on() && threads_by_id(census.threads.items[i])->collecting;
-    monitor_reply("%lu thread(s) running.", (UWord)census.threads.count);
+    for (size_t i = 0; i < overview.threads.count; i++)
+        collecting += instrumentation_is_on() && threads_by_id(overview.threads.items[i])->collecting;
+    monitor_reply("%lu thread(s) running.", (UWord)overview.threads.count);
     monitor_reply("instrumentation: %s", instrumentation_is_on() ? "on" : "off");
     monitor_reply("collecting:      in %lu thread(s)", (UWord)collecting);
     VG_(gdb_printf)("events:         ");
@@ -151,7 +151,7 @@ void status_print(void)
     monitor_reply("instructions:    %'llu while instrumented", (ULong)recorder.clock);
     monitor_reply("contexts:        %'u", recorder.tree.count - 1 - (UInt)recorder.tree.trunks.count);
     monitor_reply("parts written:   %'llu", (ULong)dump_next_part() - 1);
-    release_census(&census);
+    release_overview(&overview);
 }
 
 void status_print_costs(const char *events)
@@ -159,17 +159,17 @@ void status_print_costs(const char *events)
     Shown columns;
     if (!choose_columns(*events ? events : "all", &columns))
         return;
-    Census census = take_census();
+    Overview overview = take_overview();
     print_headings(&columns);
     VG_(gdb_printf)("\n");
-    for (size_t i = 0; i < census.threads.count; i++) {
-        const Thread *thread = threads_by_id(census.threads.items[i]);
+    for (size_t i = 0; i < overview.threads.count; i++) {
+        const Thread *thread = threads_by_id(overview.threads.items[i]);
         uint64_t costs[MAX_EVENTS];
-        thread_costs(&census, thread, costs);
+        thread_costs(&overview, thread, costs);
         print_columns(&columns, costs, thread->trunk->thread ? events_count() : 1);
         print_thread_name("  ", thread);
     }
-    release_census(&census);
+    release_overview(&overview);
 }
 
 void status_print_calls(const char *events)
@@ -181,21 +181,22 @@ void status_print_calls(const char *events)
         monitor_reply("No calls are known while instrumentation is off.");
         return;
     }
-    Census census = take_census();
-    for (size_t i = 0; i < census.threads.count; i++) {
-        const Thread *thread = threads_by_id(census.threads.items[i]);
+    Overview overview = take_overview();
+    for (size_t i = 0; i < overview.threads.count; i++) {
+        const Thread *thread = threads_by_id(overview.threads.items[i]);
         print_thread_name("", thread);
         print_headings(&columns);
         VG_(gdb_printf)(" %*s  function\n", COLUMN_WIDTH, "calls");
         Calls calls = open_calls(thread);
         for (size_t depth = 0; depth < calls.count; depth++) {
             const Context *context = calls.items[depth];
-            print_columns(&columns, context_costs(&census, tree_id(&recorder.tree, context)), events_count());
+            print_columns(&columns, context_costs(&overview, tree_id(&recorder.tree, context)),
+                          events_count());
             monitor_reply(" %'*llu  %s", COLUMN_WIDTH, (ULong)context->calls, name_of(context));
         }
         array_release(&calls);
     }
-    release_census(&census);
+    release_overview(&overview);
 }
 
 static void print_plain_costs(const uint64_t *costs)
@@ -206,10 +207,10 @@ static void print_plain_costs(const uint64_t *costs)
 }
 
 /* Frames count from the outermost. The calls and costs that follow a function are those of its callee. */
-static void print_internal_thread(const Census *census, const Thread *thread)
+static void print_internal_thread(const Overview *overview, const Thread *thread)
 {
     uint64_t costs[MAX_EVENTS];
-    thread_costs(census, thread, costs);
+    thread_costs(overview, thread, costs);
     VG_(gdb_printf)("events-%u:", thread->number);
     print_plain_costs(costs);
     Calls calls = open_calls(thread);
@@ -221,7 +222,7 @@ static void print_internal_thread(const Census *census, const Thread *thread)
             break;
         monitor_reply("calls-%u-%lu: %llu", thread->number, frame, (ULong)context[-1]->calls);
         VG_(gdb_printf)("events-%u-%lu:", thread->number, frame);
-        print_plain_costs(context_costs(census, tree_id(&recorder.tree, context[-1])));
+        print_plain_costs(context_costs(overview, tree_id(&recorder.tree, context[-1])));
     }
     array_release(&calls);
 }
@@ -232,7 +233,7 @@ void status_print_internal(void)
     if (!instrumentation_is_on())
         return;
     uint32_t current = recorder.thread ? recorder.thread->number : 1;
-    Census census = take_census();
+    Overview overview = take_overview();
     monitor_reply("executed-bbs: %llu", (ULong)threads_blocks_run());
     monitor_reply("executed-calls: %llu", (ULong)count_calls());
     monitor_reply("distinct-bbs: %lu", (UWord)recorder.counters.index.count);
@@ -243,10 +244,10 @@ void status_print_internal(void)
     print_event_names();
     monitor_reply("part: %llu", (ULong)dump_next_part() - 1);
     VG_(gdb_printf)("threads:");
-    for (size_t i = 0; i < census.threads.count; i++)
-        VG_(gdb_printf)(" %u", threads_by_id(census.threads.items[i])->number);
+    for (size_t i = 0; i < overview.threads.count; i++)
+        VG_(gdb_printf)(" %u", threads_by_id(overview.threads.items[i])->number);
     VG_(gdb_printf)("\ncurrent-tid: %u\n", current);
-    for (size_t i = 0; i < census.threads.count; i++)
-        print_internal_thread(&census, threads_by_id(census.threads.items[i]));
-    release_census(&census);
+    for (size_t i = 0; i < overview.threads.count; i++)
+        print_internal_thread(&overview, threads_by_id(overview.threads.items[i]));
+    release_overview(&overview);
 }
