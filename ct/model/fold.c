@@ -12,7 +12,7 @@ uint64_t *fold_inclusive_costs(const Tree *tree)
     size_t events = tree->event_count;
     uint64_t *inclusive = host_reserve(costs_size(tree), PAGES_DENSE);
     for (uint32_t id = tree->count - 1; id > 0; id--) {
-        uint64_t *own = &inclusive[id * events], *parent = &inclusive[tree->links[id].parent * events];
+        uint64_t *own = &inclusive[id * events], *parent = &inclusive[tree->details[id].parent * events];
         for (uint32_t event = 0; event < events; event++) {
             own[event] += *tree_self(tree, id, event) + (tree->folds ? tree_folded(tree, id)[1 + event] : 0);
             parent[event] += own[event];
@@ -32,7 +32,7 @@ void fold_add_to_sums(const Tree *tree, uint32_t id, const uint64_t *inclusive, 
     if (!*sums)
         *sums = host_allocate(sizeof **sums + SUM_KINDS * events * sizeof(uint64_t));
     (*sums)->calls += tree->contexts[id].calls;
-    uint32_t flags = tree->links[id].flags;
+    uint32_t flags = tree->details[id].flags;
     for (uint32_t event = 0; event < events; event++) {
         uint64_t *costs = &(*sums)->costs[event], cost = inclusive[event];
         costs[SUM_SELF * events] += *tree_self(tree, id, event);
@@ -60,12 +60,12 @@ static uint32_t choose_survivors(Tree *tree, uint64_t *weights, uint32_t *new_id
     __builtin_memset(histogram, 0, sizeof histogram);
     int64_t room = (int64_t)tree->limit * KEPT_PERCENT / 100;
     for (uint32_t id = tree->count - 1; id > 0; id--) {
-        ContextLink *link = &tree->links[id];
+        ContextDetail *detail = &tree->details[id];
         weights[id] += tree->contexts[id].self + tree_folded(tree, id)[1];
-        weights[link->parent] += weights[id];
-        if (link->flags & CONTEXT_PINNED || !link->parent) {
-            link->flags |= CONTEXT_PINNED;
-            tree->links[link->parent].flags |= CONTEXT_PINNED;
+        weights[detail->parent] += weights[id];
+        if (detail->flags & CONTEXT_PINNED || !detail->parent) {
+            detail->flags |= CONTEXT_PINNED;
+            tree->details[detail->parent].flags |= CONTEXT_PINNED;
             room--;
         } else {
             histogram[bucket_of(weights[id])]++;
@@ -80,8 +80,8 @@ static uint32_t choose_survivors(Tree *tree, uint64_t *weights, uint32_t *new_id
         const Context *context = &tree->contexts[id];
         uint32_t bucket = bucket_of(weights[id]);
         weights[id] = 0;
-        bool stays = tree->links[id].flags & CONTEXT_PINNED;
-        if (!stays && new_ids[tree->links[id].parent]) {
+        bool stays = tree->details[id].flags & CONTEXT_PINNED;
+        if (!stays && new_ids[tree->details[id].parent]) {
             /* A loop has no cost of its own to be judged by. */
             if (context->plane == PLANE_LOOP)
                 stays = new_ids[context->child] && count < tree->limit / 100 * (KEPT_PERCENT + 10);
@@ -99,7 +99,7 @@ static void fold_into_parents(Tree *tree, const uint32_t *new_ids)
     for (uint32_t id = tree->count - 1; id > 0; id--) {
         if (new_ids[id])
             continue;
-        uint64_t *own = tree_folded(tree, id), *into = tree_folded(tree, tree->links[id].parent);
+        uint64_t *own = tree_folded(tree, id), *into = tree_folded(tree, tree->details[id].parent);
         into[0] += own[0] + tree->contexts[id].calls;
         for (uint32_t event = 0; event < tree->event_count; event++) {
             own[1 + event] += *tree_self(tree, id, event);
@@ -113,13 +113,13 @@ static void renumber_sets(Tree *tree, const NodeGroup *group, const uint32_t *ne
 {
     for (size_t i = 0; i < group->nodes.count; i++) {
         CounterSet *shared = &group->nodes.items[i]->shared;
-        for (CounterSet **link = &shared->next, *set; (set = *link);) {
+        for (CounterSet **place = &shared->next, *set; (set = *place);) {
             set->context = new_ids[set->context];
             if (set->context) {
                 table_put(&tree->sets, set->context, 0, set);
-                link = &set->next;
+                place = &set->next;
             } else {
-                *link = set->next;
+                *place = set->next;
                 counter_set_merge(set, shared);
             }
         }
@@ -145,12 +145,12 @@ static void close_gaps(Tree *tree, const uint32_t *new_ids, uint32_t count)
         context.child = context.plane == PLANE_LOOP ? new_ids[context.child] : 0;
         context.sibling[0] = context.sibling[1] = 0;
         tree->contexts[id] = context;
-        uint32_t parent = new_ids[tree->links[old].parent];
-        tree->links[id] = (ContextLink){parent, tree->links[old].flags & ~CONTEXT_PINNED};
+        uint32_t parent = new_ids[tree->details[old].parent];
+        tree->details[id] = (ContextDetail){parent, tree->details[old].flags & ~CONTEXT_PINNED};
         if (tree->arcs)
             tree->arcs[id] = tree->arcs[old];
         if (parent)
-            *tree_child_link(tree->contexts, &tree->contexts[parent], context.edge) = id;
+            *tree_child_place(tree->contexts, &tree->contexts[parent], context.edge) = id;
     }
     move_rows(tree->folded, tree->event_count + 1, new_ids, tree->count, count);
     if (tree->other_costs)
@@ -167,8 +167,8 @@ const uint32_t *fold_tree(Tree *tree)
     tree_reset_cursor(tree);
     /* A trunk is not written, so nothing may be folded into it. */
     for (uint32_t id = 1; id < tree->count; id++)
-        if (!tree->links[tree->links[id].parent].parent)
-            tree->links[id].flags |= CONTEXT_PINNED;
+        if (!tree->details[tree->details[id].parent].parent)
+            tree->details[id].flags |= CONTEXT_PINNED;
 
     uint32_t count = choose_survivors(tree, tree->weights, tree->new_ids);
     fold_into_parents(tree, tree->new_ids);

@@ -8,12 +8,12 @@ static uint64_t priority(const Stack *stack)
 
 void parked_add(Parked *parked, Stack *stack)
 {
-    Stack **link = &parked->root;
-    while (*link && priority(*link) > priority(stack))
-        link = &(*link)->branch[stack->sp > (*link)->sp];
+    Stack **place = &parked->root;
+    while (*place && priority(*place) > priority(stack))
+        place = &(*place)->branch[stack->sp > (*place)->sp];
 
     /* What hung there is split into the stacks below the new one and those above. */
-    Stack *rest = *link, **sides[2] = {&stack->branch[0], &stack->branch[1]};
+    Stack *rest = *place, **sides[2] = {&stack->branch[0], &stack->branch[1]};
     while (rest) {
         bool above = rest->sp > stack->sp;
         *sides[above] = rest;
@@ -21,25 +21,25 @@ void parked_add(Parked *parked, Stack *stack)
         rest = *sides[above];
     }
     *sides[0] = *sides[1] = NULL;
-    *link = stack;
+    *place = stack;
     stack->parked = true;
     parked->count++;
 }
 
 void parked_remove(Parked *parked, Stack *stack)
 {
-    Stack **link = &parked->root;
-    while (*link != stack)
-        link = &(*link)->branch[stack->sp > (*link)->sp];
+    Stack **place = &parked->root;
+    while (*place != stack)
+        place = &(*place)->branch[stack->sp > (*place)->sp];
 
     Stack *sides[2] = {stack->branch[0], stack->branch[1]};
     while (sides[0] && sides[1]) {
         bool above = priority(sides[1]) > priority(sides[0]);
-        *link = sides[above];
-        link = &sides[above]->branch[!above];
-        sides[above] = *link;
+        *place = sides[above];
+        place = &sides[above]->branch[!above];
+        sides[above] = *place;
     }
-    *link = sides[0] ? sides[0] : sides[1];
+    *place = sides[0] ? sides[0] : sides[1];
     stack->parked = false;
     parked->count--;
 }

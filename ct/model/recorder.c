@@ -76,7 +76,7 @@ static void fold(Recorder *recorder)
     Tree *tree = &recorder->tree;
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
-            tree->links[tree_id(tree, frame->context)].flags |= CONTEXT_PINNED;
+            tree->details[tree_id(tree, frame->context)].flags |= CONTEXT_PINNED;
     NOTIFY(recorder, pin);
     const uint32_t *new_ids = fold_tree(tree);
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
@@ -170,11 +170,11 @@ static Context *graft(Tree *tree, Context *context, const Context *from, Context
 {
     if (context == from)
         return to;
-    if (tree->links[tree_id(tree, context)].parent == tree_id(tree, from))
+    if (tree->details[tree_id(tree, context)].parent == tree_id(tree, from))
         return tree_follow(tree, tree_child(tree, to, tree_edge(tree, context)));
 
     ARRAY(Edge *) path = {0};
-    for (; context > from; context = &tree->contexts[tree->links[tree_id(tree, context)].parent])
+    for (; context > from; context = &tree->contexts[tree->details[tree_id(tree, context)].parent])
         array_push(&path, tree_edge(tree, context));
     while (context == from && path.count)
         to = tree_follow(tree, tree_child(tree, to, path.items[--path.count]));

@@ -20,7 +20,7 @@ void tree_init(Tree *tree, Code *code, Shape *shape, uint32_t limit, uint32_t ev
                    .code = code,
                    .shape = shape};
     tree->contexts = host_reserve(capacity * sizeof *tree->contexts, PAGES_DENSE);
-    tree->links = host_reserve(capacity * sizeof *tree->links, PAGES_DENSE);
+    tree->details = host_reserve(capacity * sizeof *tree->details, PAGES_DENSE);
     tree->folded = host_reserve(capacity * (event_count + 1) * sizeof *tree->folded, PAGES_DENSE);
     if (event_count > 1)
         tree->other_costs =
@@ -36,7 +36,7 @@ static uint32_t add_context(Tree *tree, uint32_t parent, uint32_t edge, uint32_t
     if (tree->count == tree->capacity)
         host_fail("too many contexts have an open frame; raise --max-contexts");
     tree->contexts[tree->count] = (Context){.edge = edge};
-    tree->links[tree->count] = (ContextLink){parent, flags};
+    tree->details[tree->count] = (ContextDetail){parent, flags};
     return tree->count++;
 }
 
@@ -74,7 +74,7 @@ static void count_on_path(const Tree *tree, const Arc *arc, int step)
 static void cursor_push(Tree *tree, uint32_t id)
 {
     Arc *arc = tree_arc(tree, id);
-    tree->links[id].flags |= CONTEXT_ON_CURSOR;
+    tree->details[id].flags |= CONTEXT_ON_CURSOR;
     size_t at = tree->cursor_heads.count = tree->cursor.count;
     uint32_t head = at && arc->edge->flags & EDGE_TAIL ? tree->cursor_heads.items[at - 1] : at;
     array_push(&tree->cursor_heads, head);
@@ -86,7 +86,7 @@ static void cursor_push(Tree *tree, uint32_t id)
 static void cursor_pop_to(Tree *tree, uint32_t id)
 {
     while (tree->cursor.count && tree->cursor.items[tree->cursor.count - 1] != id) {
-        tree->links[tree->cursor.items[--tree->cursor.count]].flags &= ~CONTEXT_ON_CURSOR;
+        tree->details[tree->cursor.items[--tree->cursor.count]].flags &= ~CONTEXT_ON_CURSOR;
         count_on_path(tree, tree->cursor_arcs.items[--tree->cursor_arcs.count], -1);
     }
 }
@@ -98,11 +98,11 @@ void tree_reset_cursor(Tree *tree)
 
 static void cursor_move(Tree *tree, uint32_t id)
 {
-    for (; tree->links[id].parent && !(tree->links[id].flags & CONTEXT_ON_CURSOR);
-         id = tree->links[id].parent)
+    for (; tree->details[id].parent && !(tree->details[id].flags & CONTEXT_ON_CURSOR);
+         id = tree->details[id].parent)
         array_push(&tree->scratch, id);
     cursor_pop_to(tree, id);
-    if (!tree->links[id].parent)
+    if (!tree->details[id].parent)
         tree->cursor_trunk = tree_trunk(tree, id);
     while (tree->scratch.count)
         cursor_push(tree, tree->scratch.items[--tree->scratch.count]);
@@ -121,8 +121,8 @@ static uint32_t tail_cycle_target(Tree *tree, const Edge *edge)
             target = tree->cursor.items[at];
     uint32_t head = tree->cursor.items[start];
     if (target) {
-        tree->links[head].flags |= CONTEXT_TAIL_CYCLE;
-    } else if (tree->links[head].flags & CONTEXT_TAIL_CYCLE) {
+        tree->details[head].flags |= CONTEXT_TAIL_CYCLE;
+    } else if (tree->details[head].flags & CONTEXT_TAIL_CYCLE) {
         Context *member = table_get(&tree->cycle_members, head, edge->callee->id);
         if (member)
             return tree_id(tree, member);
@@ -140,12 +140,12 @@ static uint32_t recursion_target(const Tree *tree, const Edge *edge)
     for (size_t at = tree->cursor.count - 1;; at--) {
         if (tree->cursor_arcs.items[at]->edge == edge)
             return tree->cursor.items[at];
-        if (!(tree->links[tree->cursor.items[at]].flags & CONTEXT_REPEATS_EDGE))
+        if (!(tree->details[tree->cursor.items[at]].flags & CONTEXT_REPEATS_EDGE))
             return 0;
     }
 }
 
-Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *link)
+Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *place)
 {
     cursor_move(tree, tree_id(tree, parent));
     uint32_t target = edge->flags & EDGE_TAIL ? tail_cycle_target(tree, edge) : 0;
@@ -160,11 +160,11 @@ Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *link)
     uint32_t flags = (edge->callee->on_path ? CONTEXT_REPEATS_FUNCTION : 0) |
                      (*edge->pair_on_path ? CONTEXT_REPEATS_PAIR : 0) |
                      (edge->on_path ? CONTEXT_REPEATS_EDGE : 0) | (repeats_node ? CONTEXT_REPEATS_NODE : 0);
-    *link = add_context(tree, tree_id(tree, parent), edge->id, flags);
+    *place = add_context(tree, tree_id(tree, parent), edge->id, flags);
     if (tree->arcs)
-        tree->arcs[*link] = arc;
+        tree->arcs[*place] = arc;
 
-    Context *context = &tree->contexts[*link];
+    Context *context = &tree->contexts[*place];
     Function *running = edge_running_function(edge);
     if (target) {
         context->plane = PLANE_LOOP;
@@ -195,14 +195,14 @@ void tree_promote(Tree *tree, Context *context, uint64_t clock)
     if (victim && victim->last_used + STALE_INSTRUCTIONS > clock)
         return;
 
-    CounterSet *set = tree->links[id].flags & CONTEXT_HAS_SET ? table_get(&tree->sets, id, 0) : NULL;
+    CounterSet *set = tree->details[id].flags & CONTEXT_HAS_SET ? table_get(&tree->sets, id, 0) : NULL;
     if (!set) {
         CounterSet *shared = &tree_arc(tree, id)->callee->shared;
         set = host_allocate(sizeof *set);
         *set = (CounterSet){.function = function, .next = shared->next, .context = id, .plane = PLANE_NONE};
         shared->next = set;
         table_put(&tree->sets, id, 0, set);
-        tree->links[id].flags |= CONTEXT_HAS_SET;
+        tree->details[id].flags |= CONTEXT_HAS_SET;
     }
     acquire_plane(tree, set, victim);
     set->last_used = clock;
@@ -250,7 +250,7 @@ void tree_zero_trunk(Tree *tree, const Trunk *trunk)
 {
     bool *under = host_allocate(tree->count * sizeof *under);
     for (uint32_t id = trunk->context; id < tree->count; id++) {
-        under[id] = id == trunk->context || under[tree->links[id].parent];
+        under[id] = id == trunk->context || under[tree->details[id].parent];
         if (!under[id])
             continue;
         tree->contexts[id].calls = 0;

@@ -43,7 +43,7 @@ enum {
 typedef struct {
     uint32_t parent; /* 0 for a trunk, whose `child` leads to the roots */
     uint32_t flags;
-} ContextLink;
+} ContextDetail;
 
 typedef struct {
     uint32_t context;
@@ -53,7 +53,7 @@ typedef struct {
 
 typedef struct {
     Context *contexts; /* by id; id 0 is none */
-    ContextLink *links;
+    ContextDetail *details;
     uint64_t *other_costs; /* per context: self cost of every event but the first */
     uint64_t *folded;      /* per context: the calls, then the costs, folded into it */
     Arc **arcs;            /* per context, in a shaped profile */
@@ -83,23 +83,23 @@ Trunk *tree_add_trunk(Tree *tree, uint32_t thread, NodeGroup *group);
 /* The trunk whose own context has this id. */
 Trunk *tree_trunk(const Tree *tree, uint32_t id);
 
-/* Where the child with this edge is linked, or would be. */
-static inline uint32_t *tree_child_link(Context *contexts, Context *parent, uint32_t edge)
+/* Where the id of the child with this edge is stored, or would be. */
+static inline uint32_t *tree_child_place(Context *contexts, Context *parent, uint32_t edge)
 {
-    uint32_t *link = &parent->child;
-    for (uint32_t bits = edge; *link && contexts[*link].edge != edge; bits >>= 1)
-        link = &contexts[*link].sibling[bits & 1];
-    return link;
+    uint32_t *place = &parent->child;
+    for (uint32_t bits = edge; *place && contexts[*place].edge != edge; bits >>= 1)
+        place = &contexts[*place].sibling[bits & 1];
+    return place;
 }
 
-/* Makes the child that `link`, from tree_child_link, found missing. Never folds, so no context moves. */
-Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *link);
+/* Makes the child that `place`, from tree_child_place, found missing. Never folds, so no context moves. */
+Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *place);
 
 /* Finds or makes the child, which may be a loop. */
 static inline Context *tree_child(Tree *tree, Context *parent, Edge *edge)
 {
-    uint32_t *link = tree_child_link(tree->contexts, parent, edge->id);
-    return *link ? &tree->contexts[*link] : tree_add_child(tree, parent, edge, link);
+    uint32_t *place = tree_child_place(tree->contexts, parent, edge->id);
+    return *place ? &tree->contexts[*place] : tree_add_child(tree, parent, edge, place);
 }
 
 /* The context that control goes on in, after entering this one. */

@@ -66,8 +66,8 @@ const char *machine_path(const Machine *machine)
     static char text[8192];
     char *start = text + sizeof text - 1;
     const Tree *tree = &machine->recorder.tree;
-    for (uint32_t id = tree_id(tree, machine->recorder.top->context); tree->links[id].parent;
-         id = tree->links[id].parent) {
+    for (uint32_t id = tree_id(tree, machine->recorder.top->context); tree->details[id].parent;
+         id = tree->details[id].parent) {
         const char *name = tree_edge(tree, &tree->contexts[id])->callee->name;
         for (size_t i = strlen(name); i-- > 0;)
             *--start = name[i];

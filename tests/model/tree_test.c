@@ -18,7 +18,7 @@ static Totals recorded(const Machine *machine, int function)
     uint64_t *inclusive = fold_inclusive_costs(tree);
     ArcSums *live = NULL;
     for (uint32_t id = 1; id < tree->count; id++)
-        if (tree->links[id].parent && tree_arc(tree, id)->edge->callee == machine->functions[function])
+        if (tree->details[id].parent && tree_arc(tree, id)->edge->callee == machine->functions[function])
             fold_add_to_sums(tree, id, &inclusive[id], &live);
     fold_release_costs(tree, inclusive);
 

@@ -21,12 +21,12 @@ static struct {
 /* Markers may hold only a share of the tree, or it could not fold. The later ones take their chance. */
 static void pin_contexts(void)
 {
-    ContextLink *links = recorder.tree.links;
+    ContextDetail *details = recorder.tree.details;
     size_t pinned = 0;
     for (size_t i = 0; i < markers.all.count && pinned < recorder.tree.limit / PINNED_SHARE; i++) {
-        for (uint32_t id = markers.all.items[i].context; id && !(links[id].flags & CONTEXT_PINNED);
-             id = links[id].parent) {
-            links[id].flags |= CONTEXT_PINNED;
+        for (uint32_t id = markers.all.items[i].context; id && !(details[id].flags & CONTEXT_PINNED);
+             id = details[id].parent) {
+            details[id].flags |= CONTEXT_PINNED;
             pinned++;
         }
     }

@@ -119,14 +119,14 @@ static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *marks, size_
         for (uint32_t event = 0; event < tree->event_count; event++)
             any |= inclusive[(size_t)id * tree->event_count + event];
         if (any)
-            marks[id] = marks[tree->links[id].parent] = 1;
+            marks[id] = marks[tree->details[id].parent] = 1;
     }
     /* Each mark becomes one more than the index of the context's trunk. */
     for (uint32_t id = 1, trunks = 0; id < tree->count; id++) {
-        if (!tree->links[id].parent) {
+        if (!tree->details[id].parent) {
             marks[id] = ++trunks;
         } else if (marks[id]) {
-            marks[id] = marks[tree->links[id].parent];
+            marks[id] = marks[tree->details[id].parent];
             ends[marks[id]]++;
         }
     }
@@ -134,7 +134,7 @@ static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *marks, size_
         ends[i] += ends[i - 1];
     uint32_t *list = host_reserve(tree->count * sizeof *list, PAGES_DENSE);
     for (uint32_t id = 0; id < tree->count; id++) {
-        if (marks[id] && tree->links[id].parent)
+        if (marks[id] && tree->details[id].parent)
             list[ends[marks[id] - 1]++] = id;
         marks[id] = 0;
     }

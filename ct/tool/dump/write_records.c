@@ -123,8 +123,8 @@ static void write_contexts(Records *records)
 
     uint32_t trunk = 0;
     for (size_t i = 0; i < part->context_count; i++) {
-        uint32_t id = part->contexts[i], parent = tree->links[id].parent;
-        bool is_root = !tree->links[parent].parent;
+        uint32_t id = part->contexts[i], parent = tree->details[id].parent;
+        bool is_root = !tree->details[parent].parent;
         if (is_root && parent != trunk) {
             trunk = parent;
             records_begin(records, "tree");

@@ -34,7 +34,7 @@ INLINE bool find_child(Link *link, Context *parent)
     if (LIKELY_TRUE(link->parent == parent))
         return true;
     Context *contexts = recorder.tree.contexts;
-    uint32_t id = *tree_child_link(contexts, parent, link->fast_edge);
+    uint32_t id = *tree_child_place(contexts, parent, link->fast_edge);
     if (LIKELY_FALSE(!id || contexts[id].plane == PLANE_LOOP))
         return false;
     link->parent = parent;

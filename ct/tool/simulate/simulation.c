@@ -85,7 +85,7 @@ static void drain(void)
 static uint32_t pin_context(uint32_t context, const void *unused)
 {
     (void)unused;
-    recorder.tree.links[context].flags |= CONTEXT_PINNED;
+    recorder.tree.details[context].flags |= CONTEXT_PINNED;
     return context;
 }
 
