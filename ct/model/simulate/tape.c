@@ -32,39 +32,39 @@ static Counter *counter_of(Tape *tape, Probe *probe, Edge *stub_edge, uint32_t c
     return counters_intern(&tape->recorder->counters, probe->function, probe->offset, &term, 1, NULL);
 }
 
-/* How far the span's slots are from those of plane 0. */
-static inline size_t plane_distance(const Tape *tape, const Span *span)
+/* How far the stretch's slots are from those of plane 0. */
+static inline size_t plane_distance(const Tape *tape, const Stretch *stretch)
 {
-    return span->base - tape->recorder->counters.origin;
+    return stretch->base - tape->recorder->counters.origin;
 }
 
-static inline bool is_collected(const Tape *tape, const Span *span)
+static inline bool is_collected(const Tape *tape, const Stretch *stretch)
 {
-    return plane_distance(tape, span) != (size_t)PLANE_SCRATCH << PLANE_SHIFT;
+    return plane_distance(tape, stretch) != (size_t)PLANE_SCRATCH << PLANE_SHIFT;
 }
 
-static inline uint32_t context_of(const Tape *tape, const Span *span)
+static inline uint32_t context_of(const Tape *tape, const Stretch *stretch)
 {
-    return tree_id(&tape->recorder->tree, span->context);
+    return tree_id(&tape->recorder->tree, stretch->context);
 }
 
-static inline void add_to_slot(const Tape *tape, const Span *span, uint64_t *slot, uint64_t cost)
+static inline void add_to_slot(const Tape *tape, const Stretch *stretch, uint64_t *slot, uint64_t cost)
 {
-    *(uint64_t *)((char *)slot + plane_distance(tape, span)) += cost;
+    *(uint64_t *)((char *)slot + plane_distance(tape, stretch)) += cost;
 }
 
-static inline void charge(Tape *tape, const Span *span, Probe *probe, ProbeSlot which, Event event)
+static inline void charge(Tape *tape, const Stretch *stretch, Probe *probe, ProbeSlot which, Event event)
 {
-    if (!is_collected(tape, span))
+    if (!is_collected(tape, stretch))
         return;
     uint32_t column = tape->columns.of[event];
     uint64_t *slot;
-    if (LIKELY_FALSE(span->stub_edge || which == SLOT_RARE))
-        slot = counter_of(tape, probe, span->stub_edge, column)->slot;
+    if (LIKELY_FALSE(stretch->stub_edge || which == SLOT_RARE))
+        slot = counter_of(tape, probe, stretch->stub_edge, column)->slot;
     else if (LIKELY_FALSE(!(slot = probe->slots[which])))
         slot = probe->slots[which] = counter_of(tape, probe, NULL, column)->slot;
-    add_to_slot(tape, span, slot, 1);
-    ++*tree_other_cost(&tape->recorder->tree, context_of(tape, span), column);
+    add_to_slot(tape, stretch, slot, 1);
+    ++*tree_other_cost(&tape->recorder->tree, context_of(tape, stretch), column);
 }
 
 /* The loader's plane may have changed hands since, so this goes to the set that its node shares. */
@@ -88,29 +88,30 @@ static void charge_loader(void *owner, const Loader *loader, int level, uint32_t
     }
 }
 
-static inline void replay_access(Tape *tape, const Span *span, Probe *probe, AccessKind kind,
+static inline void replay_access(Tape *tape, const Stretch *stretch, Probe *probe, AccessKind kind,
                                  uint64_t address, bool missed_first)
 {
     Outcome outcome;
     if (LIKELY_FALSE(tape->use.hierarchy)) {
-        Loader loader = {probe, span->stub_edge, is_collected(tape, span) ? context_of(tape, span) : 0};
+        Loader loader = {probe, stretch->stub_edge,
+                         is_collected(tape, stretch) ? context_of(tape, stretch) : 0};
         outcome = line_use_access(&tape->use, kind, address, probe->size, &loader);
     } else {
         outcome = hierarchy_finish(&tape->hierarchy, kind, address, probe->size, missed_first);
     }
     if (outcome >= OUTCOME_FIRST_MISS)
-        charge(tape, span, probe, SLOT_MISS, EVENT_I1MR + kind);
+        charge(tape, stretch, probe, SLOT_MISS, EVENT_I1MR + kind);
     if (outcome >= OUTCOME_LAST_MISS)
-        charge(tape, span, probe, SLOT_LAST_MISS, EVENT_ILMR + kind);
+        charge(tape, stretch, probe, SLOT_LAST_MISS, EVENT_ILMR + kind);
     if (outcome >= OUTCOME_DIRTY_MISS)
-        charge(tape, span, probe, SLOT_RARE, EVENT_ILDMR + kind);
+        charge(tape, stretch, probe, SLOT_RARE, EVENT_ILDMR + kind);
 }
 
-static void replay_jump(Tape *tape, const Span *span, Probe *probe, Address target, bool taken)
+static void replay_jump(Tape *tape, const Stretch *stretch, Probe *probe, Address target, bool taken)
 {
-    if (!is_collected(tape, span) || span->stub_edge)
+    if (!is_collected(tape, stretch) || stretch->stub_edge)
         return;
-    const Node *node = tree_arc(&tape->recorder->tree, context_of(tape, span))->callee;
+    const Node *node = tree_arc(&tape->recorder->tree, context_of(tape, stretch))->callee;
     Jump *jump = jumps_find(&tape->jumps, node, probe, target);
     if (!jump->target_function && (jump->target_function = tape->locate(target, &jump->target))) {
         jump->target_line = tape->source_line(target);
@@ -120,7 +121,7 @@ static void replay_jump(Tape *tape, const Span *span, Probe *probe, Address targ
     jump->taken += taken;
 }
 
-static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t value, bool missed_first)
+static void replay_other(Tape *tape, const Stretch *stretch, Probe *probe, uint64_t value, bool missed_first)
 {
     uint32_t place = probe->address >> tape->instruction_shift;
     switch (probe->kind) {
@@ -128,45 +129,45 @@ static void replay_other(Tape *tape, const Span *span, Probe *probe, uint64_t va
     case PROBE_LOOSE_WRITE:
         if (value) {
             AccessKind kind = probe->kind == PROBE_LOOSE_READ ? ACCESS_READ : ACCESS_WRITE;
-            charge(tape, span, probe, SLOT_COUNT, EVENT_IR + kind);
-            replay_access(tape, span, probe, kind, value, missed_first);
+            charge(tape, stretch, probe, SLOT_COUNT, EVENT_IR + kind);
+            replay_access(tape, stretch, probe, kind, value, missed_first);
         }
         break;
     case PROBE_CONDITIONAL:
-        charge(tape, span, probe, SLOT_COUNT, EVENT_BC);
+        charge(tape, stretch, probe, SLOT_COUNT, EVENT_BC);
         if (predictor_misses_direction(&tape->predictor, place, value))
-            charge(tape, span, probe, SLOT_MISS, EVENT_BCM);
+            charge(tape, stretch, probe, SLOT_MISS, EVENT_BCM);
         break;
     case PROBE_INDIRECT:
-        charge(tape, span, probe, SLOT_COUNT, EVENT_BI);
+        charge(tape, stretch, probe, SLOT_COUNT, EVENT_BI);
         if (predictor_misses_target(&tape->predictor, place, value))
-            charge(tape, span, probe, SLOT_MISS, EVENT_BIM);
+            charge(tape, stretch, probe, SLOT_MISS, EVENT_BIM);
         break;
     case PROBE_ATOMIC:
-        charge(tape, span, probe, SLOT_COUNT, EVENT_GE);
+        charge(tape, stretch, probe, SLOT_COUNT, EVENT_GE);
         break;
     case PROBE_SYSTEM_CALL:
         tape->system_call = probe;
         line_of(tape, probe); /* the call may unmap it */
         break;
     default:
-        replay_jump(tape, span, probe, value >> 1, value & 1);
+        replay_jump(tape, stretch, probe, value >> 1, value & 1);
     }
 }
 
 /* The second pass: all but the first-level caches. */
 static void finish_entries(Tape *tape, const Pending *pending, const Pending *end)
 {
-    for (const Span *span = &tape->spans[1]; pending < end; pending++) {
-        while (span->end.bytes <= pending->index * sizeof(Entry))
-            span++;
+    for (const Stretch *stretch = &tape->stretches[1]; pending < end; pending++) {
+        while (stretch->end.bytes <= pending->index * sizeof(Entry))
+            stretch++;
         const Entry *entry = &tape->entries[pending->index];
         Probe *probe = probe_of(tape, entry);
         if (probe->kind <= PROBE_WRITE)
-            replay_access(tape, span, probe, probe->kind,
+            replay_access(tape, stretch, probe, probe->kind,
                           probe->kind == PROBE_FETCH ? probe->address : entry->value, pending->missed);
         else
-            replay_other(tape, span, probe, entry->value, pending->missed);
+            replay_other(tape, stretch, probe, entry->value, pending->missed);
     }
 }
 
@@ -240,43 +241,45 @@ static void replay_entries(Tape *tape, const Entry *entry, const Entry *end)
 static void charge_tallies(Tape *tape)
 {
     Recorder *recorder = tape->recorder;
-    for (const Span *span = &tape->spans[1]; span < tape->open; span++) {
-        if (!is_collected(tape, span))
+    for (const Stretch *stretch = &tape->stretches[1]; stretch < tape->open; stretch++) {
+        if (!is_collected(tape, stretch))
             continue;
-        uint64_t tally = span->end.tally - span[-1].end.tally;
+        uint64_t tally = stretch->end.tally - stretch[-1].end.tally;
         uint64_t reads = tally % TALLY_WRITE, writes = tally / TALLY_WRITE;
-        uint64_t *costs = tree_other_cost(&recorder->tree, context_of(tape, span), EVENT_DR);
+        uint64_t *costs = tree_other_cost(&recorder->tree, context_of(tape, stretch), EVENT_DR);
         costs[0] += reads;
         costs[1] += writes;
-        if (span->stub_edge && reads)
-            add_to_slot(tape, span, recorder_stub_counter(recorder, span->stub_edge, EVENT_DR)->slot, reads);
-        if (span->stub_edge && writes)
-            add_to_slot(tape, span, recorder_stub_counter(recorder, span->stub_edge, EVENT_DW)->slot, writes);
+        if (stretch->stub_edge && reads)
+            add_to_slot(tape, stretch, recorder_stub_counter(recorder, stretch->stub_edge, EVENT_DR)->slot,
+                        reads);
+        if (stretch->stub_edge && writes)
+            add_to_slot(tape, stretch, recorder_stub_counter(recorder, stretch->stub_edge, EVENT_DW)->slot,
+                        writes);
     }
 }
 
 void tape_drain(Tape *tape)
 {
-    if (tape->open == &tape->spans[1])
+    if (tape->open == &tape->stretches[1])
         return;
     TapePosition end = tape->open[-1].end;
     if (has_caches(tape))
         charge_tallies(tape);
-    replay_entries(tape, &tape->entries[tape->spans[0].end.bytes / sizeof(Entry)],
+    replay_entries(tape, &tape->entries[tape->stretches[0].end.bytes / sizeof(Entry)],
                    &tape->entries[end.bytes / sizeof(Entry)]);
-    tape->spans[0].end = end;
-    tape->open = &tape->spans[1];
+    tape->stretches[0].end = end;
+    tape->open = &tape->stretches[1];
 }
 
 void tape_restart(Tape *tape)
 {
     tape_drain(tape);
-    tape->spans[0].end = (TapePosition){0};
+    tape->stretches[0].end = (TapePosition){0};
 }
 
 void tape_init(Tape *tape, const HierarchyOptions *caches)
 {
-    tape->open = &tape->spans[1];
+    tape->open = &tape->stretches[1];
     if (!caches)
         return;
     REQUIRE(tape->columns.of[EVENT_DR] == EVENT_DR && tape->columns.of[EVENT_DW] == EVENT_DW);

@@ -1,13 +1,13 @@
 /* The tape: what generated code reports for simulation, and the loop that replays it.
  *
  * Generated code calls nothing to simulate. For each probe it appends an *entry* to a buffer, and for each
- * segment it adds the number of reads and writes to a *tally*. Before each transfer it closes a *span*: the
- * entries since the last one, which all ran in one context. So transfers keep their fast paths.
+ * segment it adds the number of reads and writes to a *tally*. Before each transfer it closes a *stretch*:
+ * the entries since the last one, which all ran in one context. So transfers keep their fast paths.
  *
  * Draining makes two passes. The first runs the entries through the first-level caches, in one flat loop
  * where a hit takes no branch, and sets the rest aside while the host fetches what they will need. The second
- * finds the span of each of those, and charges its context and the instruction's counter. Spans point at
- * contexts and planes, which only the general path moves, and that path drains first. */
+ * finds the stretch of each of those, and charges its context and the instruction's counter. Stretches point
+ * at contexts and planes, which only the general path moves, and that path drains first. */
 #ifndef MODEL_TAPE_H
 #define MODEL_TAPE_H
 
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t word; /* see tape_entry_word */
 } Entry;
 
-/* The tape starts again when a span closes past TAPE_DRAIN_AT entries. Generated code closes one at least
+/* The tape starts again when a stretch closes past TAPE_DRAIN_AT entries. Generated code closes one at least
  * every TAPE_MOST_UNCHECKED entries. */
 enum {
     TAPE_DRAIN_AT = 512,
@@ -44,7 +44,7 @@ typedef struct {
     char *base; /* of the plane that counted */
     Context *context;
     Edge *stub_edge; /* if it ran in a stub */
-} Span;
+} Stretch;
 
 /* An entry that the first pass has left to the second. */
 typedef struct {
@@ -61,7 +61,7 @@ typedef struct {
     /* The function that has the address, and its offset there; NULL if that is not known yet. */
     Function *(*locate)(Address address, ObjectOffset *offset);
 
-    Span *open;         /* the next to be closed; the one before it always exists */
+    Stretch *open;      /* the next to be closed; the one before it always exists */
     Probe *system_call; /* the last that was drained */
     Table probes;
     ARRAY(Probe *) chunks; /* of probes, by id */
@@ -72,7 +72,7 @@ typedef struct {
     Hierarchy hierarchy;
     Entry entries[TAPE_CAPACITY];
     Pending pending[TAPE_CAPACITY];
-    Span spans[TAPE_DRAIN_AT + 3]; /* the first marks how far the buffer has been drained */
+    Stretch stretches[TAPE_DRAIN_AT + 3]; /* the first marks how far the buffer has been drained */
 } Tape;
 
 /* The tape starts as all zeros. `caches` is NULL if they are not simulated. */
@@ -84,18 +84,19 @@ Probe *tape_probe(Tape *tape, const Probe *wanted);
  * it. */
 uint64_t tape_entry_word(const Tape *tape, const Probe *probe, uint32_t size);
 
-/* Closes the open span, which ran in the recorder's top frame. An empty one is dropped. */
-static inline void tape_close_span(Tape *tape, TapePosition position, char *base)
+/* Closes the open stretch, which ran in the recorder's top frame. An empty one is dropped. */
+static inline void tape_close_stretch(Tape *tape, TapePosition position, char *base)
 {
-    Span *span = tape->open;
+    Stretch *stretch = tape->open;
     const Frame *top = tape->recorder->top;
-    *span = (Span){position, base, top->context, top->flags & FRAME_STUB ? top->stub_edge : NULL};
-    tape->open = span + ((position.bytes != span[-1].end.bytes) | (position.tally != span[-1].end.tally));
+    *stretch = (Stretch){position, base, top->context, top->flags & FRAME_STUB ? top->stub_edge : NULL};
+    tape->open =
+        stretch + ((position.bytes != stretch[-1].end.bytes) | (position.tally != stretch[-1].end.tally));
 }
 
-/* Replays and charges the closed spans. */
+/* Replays and charges the closed stretches. */
 void tape_drain(Tape *tape);
-/* Drains, when no span is open, and goes back to the start of the buffer. */
+/* Drains, when no stretch is open, and goes back to the start of the buffer. */
 void tape_restart(Tape *tape);
 
 /* Empties the caches. The tape must be drained. */

@@ -23,16 +23,17 @@ static __attribute__((noinline)) void restart(Guest *guest)
     guest->position = (TapePosition){0};
 }
 
-static void close_span(Guest *guest)
+static void close_stretch(Guest *guest)
 {
-    tape_close_span(simulation_tape, guest->position, guest->live.base);
+    tape_close_stretch(simulation_tape, guest->position, guest->live.base);
     if (LIKELY_FALSE(guest->position.bytes >= TAPE_DRAIN_AT * sizeof(Entry)))
         restart(guest);
 }
 
-static void add_close_span(Probes *probes, IRExpr *guard)
+static void add_close_stretch(Probes *probes, IRExpr *guard)
 {
-    IRDirty *call = unsafeIRDirty_0_N(0, HELPER(close_span), mkIRExprVec_1(arch_guest_argument(probes->out)));
+    IRDirty *call =
+        unsafeIRDirty_0_N(0, HELPER(close_stretch), mkIRExprVec_1(arch_guest_argument(probes->out)));
     if (guard)
         call->guard = guard;
     ir_declare_modified(call, offsetof(Guest, live), sizeof(Guest) - offsetof(Guest, live));
@@ -47,7 +48,7 @@ static bool goes_on_nearby(const Probes *probes, const IRConst *target, Address 
     return address > last && address / STRETCH == first / STRETCH && extent_contains(probes->extent, address);
 }
 
-/* Other kinds of jump close a span anyway: they are transfers, or leave generated code. */
+/* Other kinds of jump close a stretch anyway: they are transfers, or leave generated code. */
 static bool needs_check(const Probes *probes)
 {
     const IRSB *in = probes->in;
@@ -75,7 +76,7 @@ static void begin_block(Probes *probes)
         return;
     IRExpr *bytes = ir_assign(probes->out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
     IRExpr *full = IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, ir_word(TAPE_DRAIN_AT * sizeof(Entry)), bytes);
-    add_close_span(probes, ir_assign(probes->out, Ity_I1, full));
+    add_close_stretch(probes, ir_assign(probes->out, Ity_I1, full));
 }
 
 /* Probes.start points this far ahead, so that most offsets from it fit a signed byte. */
@@ -286,5 +287,5 @@ void probes_before_transfer(Probes *probes, IRExpr *guard)
     if (!probes->begun)
         return;
     commit(probes);
-    add_close_span(probes, guard);
+    add_close_stretch(probes, guard);
 }
