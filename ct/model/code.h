@@ -17,7 +17,7 @@ typedef struct {
     uintptr_t value;
 } ObjectOffset;
 
-/* File 0 means unknown. The host numbers the files. */
+/* File 0 means unknown. The tool numbers the files. */
 typedef struct {
     uint32_t file, line;
 } SourceLine;
@@ -41,11 +41,11 @@ typedef struct Function {
     uint32_t id;
     FunctionKind kind;
     const char *name;
-    struct Object *object; /* the host's; NULL for roots and labels */
+    struct Object *object; /* the tool's; NULL for roots and labels */
     ObjectOffset offset;
     SourceLine line;
     uint32_t on_path; /* occurrences on the tree's cursor */
-    uint32_t watched; /* the host's bits; if any is set, observers hear of each entry and exit */
+    uint32_t watched; /* the tool's bits; if any is set, observers hear of each entry and exit */
 
     /* How the standard part of the file shows it: see shape.h. */
     uint32_t callers, recursions;

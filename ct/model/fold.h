@@ -8,8 +8,8 @@
 
 #include "model/tree.h"
 
-/* Folds, keeping the contexts marked CONTEXT_PINNED and their ancestors. Contexts move: the result maps each
- * old id to the new one, or to 0, and is valid until the next fold. */
+/* Folds, keeping the contexts that have CONTEXT_PINNED and their ancestors. Contexts move: the result maps
+ * each old id to the new one, or to 0, and is valid until the next fold. */
 const uint32_t *fold_tree(Tree *tree);
 
 /* The inclusive cost of every context: event_count numbers each, by id. Release with fold_release_costs. */

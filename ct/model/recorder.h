@@ -21,7 +21,7 @@ typedef struct Thread {
     Stack *stack; /* the one that it runs on; NULL if unknown */
     Stack *own;   /* the one that it started on */
     bool collecting;
-    bool toggled, started_inside; /* what the host derives `collecting` from, besides the frames */
+    bool toggled, started_inside; /* what the tool derives `collecting` from, besides the frames */
     uint64_t instructions;        /* collected since costs were last zeroed */
     uint64_t executed;            /* in all, collected or not */
     bool in_syscall;

@@ -32,7 +32,8 @@ typedef struct {
     Address return_address;
     Context *context;
     uintptr_t flags;
-    const void *resume; /* host code that goes on at return_address, or NULL; clear it if that changes */
+    const void
+        *resume; /* translated code that goes on at return_address, or NULL; clear it if that changes */
     union {
         uint64_t entered; /* the clock at entry */
         Address stub_sp;  /* in a stub, the stack pointer at entry */
@@ -41,7 +42,7 @@ typedef struct {
         Edge *stub_edge;   /* in a stub, the edge that takes its cost */
         Function *watched; /* with FRAME_WATCHED, the function entered, even if a live update replaced it */
     };
-    struct Site *site; /* in a stub or the resolver, the host's record of the call site, if one was seen */
+    struct Site *site; /* in a stub or the resolver, the tool's record of the call site, if one was seen */
 } Frame;
 
 typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
@@ -66,8 +67,8 @@ typedef struct Stack {
     struct Stack *interrupted; /* for a handler, the stack to go back to */
     Address interrupted_at;    /* and the instruction there */
     struct Stack *handler;     /* the inverse */
-    struct Regions *regions;   /* the host's record of the watched functions on it */
-    uint64_t discards_seen; /* the host's count of discarded translations when `resume` was last put right */
+    struct Regions *regions;   /* the tool's record of the watched functions on it */
+    uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */
 
     bool parked;
     struct Stack *branch[2];       /* see parked.h */

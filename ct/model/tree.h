@@ -140,7 +140,7 @@ static inline uint64_t *tree_folded(const Tree *tree, uint32_t id)
     return &tree->folded[(size_t)id * (tree->event_count + 1)];
 }
 
-/* Gives the context a plane of its own, if one is free or has been idle for long. */
+/* Gives the context a plane of its own, if one is free or has gone unused for long. */
 void tree_promote(Tree *tree, Context *context, uint64_t clock);
 /* The plane that a context with none of its own counts in, in a shaped profile. */
 uint32_t tree_shared_plane(Tree *tree, const Context *context, uint64_t clock);

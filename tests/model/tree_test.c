@@ -125,7 +125,7 @@ static void test_recursion_shows_128_levels(void)
     assert(recorded(machine, 1).calls == 10000);
 }
 
-/* More hot contexts than planes: the idle ones give theirs up, and keep what they had counted. */
+/* More hot contexts than planes: the unused ones give theirs up, and keep what they had counted. */
 static void test_hot_contexts_get_planes(void)
 {
     enum { CONTEXTS = 200, WARM_UP = 1 << 20, WORK = 1000 };

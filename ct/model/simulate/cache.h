@@ -2,8 +2,8 @@
  *
  * A *line* is an address divided by the line size, and a *way* is a place for one, numbered through the whole
  * cache. A line stays in its way until it is evicted, and age is kept as a stamp beside it. So a hit is one
- * store, and other facts about a line can be kept in arrays by way. Line 0, which no program can touch, marks
- * a free way. */
+ * store, and other facts about a line can be kept in arrays by way. Line 0, which no program can touch,
+ * stands for a free way. */
 #ifndef MODEL_CACHE_H
 #define MODEL_CACHE_H
 
@@ -42,7 +42,7 @@ static inline uint32_t cache_set_start(const Cache *cache, uint64_t line, uint32
     return cache->first_way + (line & cache->set_mask) * associativity;
 }
 
-/* Keeps the compiler from turning a conditional move into a branch, which the host could not predict. */
+/* Keeps the compiler from turning a conditional move into a branch, which the real CPU could not predict. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))
 
 /* cache_way, not unrolled. */

@@ -2,7 +2,8 @@
 
 enum { PREFETCH_PAGE_SHIFT = 12, PREFETCH_AFTER_STEPS = 2, PREFETCH_DISTANCE = 5 };
 
-/* Unused hints lead to way 0, which matches no line. The next few keep sets within lines of the host's cache.
+/* Unused hints lead to way 0, which matches no line. The next few keep sets within lines of the real CPU's
+ * cache.
  */
 enum { UNUSED_WAYS = 8 };
 

@@ -1,6 +1,6 @@
 /* The simulated memory system: an instruction cache and a data cache in front of one last-level cache.
  *
- * Writes allocate. An access that spans two lines touches both, and is one miss if either misses. With
+ * Writes allocate. An access that straddles two lines touches both, and is one miss if either misses. With
  * write-back, the first level writes through and the last level keeps a dirty bit. The prefetcher watches
  * first-level misses for runs of adjacent lines within a page, and loads ahead of them into the last level.
  *
@@ -33,7 +33,8 @@ typedef struct {
     uint16_t hints[HINT_COUNT];
     uint64_t clock; /* the last stamp */
     Cache instructions, data;
-    Cache last; /* too large for the host's cache, so it has no stamps: each set is kept in order of use */
+    Cache
+        last; /* too large for the real CPU's cache, so it has no stamps: each set is kept in order of use */
     bool hinted[2]; /* for data and for instructions; hints work in the data cache's lines */
     Stream streams[PREFETCH_STREAMS];
     HierarchyOptions options;
@@ -71,7 +72,7 @@ static inline uint32_t hierarchy_reach_never(const Hierarchy *hierarchy)
  * registers.
  *
  * A hint leads to a set whose lines are even or odd like the hint's own. So comparing with the line of the
- * access's last byte also turns away one that spans two lines. */
+ * access's last byte also turns away one that straddles two lines. */
 static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *lines, uint32_t line_shift,
                                    uint64_t key, uint32_t reach, uint32_t *way)
 {
@@ -83,7 +84,7 @@ static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *l
  */
 bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size);
 
-/* Starts to bring into the host's cache what the second half will need. */
+/* Starts to bring into the real CPU's cache what the second half will need. */
 static inline __attribute__((always_inline)) void hierarchy_prepare_last(const Hierarchy *hierarchy,
                                                                          uint64_t address)
 {

@@ -1,6 +1,6 @@
 /* How well each cache line is used between its loading and its eviction, for --cacheuse.
  *
- * A line counts its accesses and marks the thirty-seconds of it that they touched. Both are judged when it
+ * A line counts its accesses and notes the thirty-seconds of it that they touched. Both are judged when it
  * leaves, and the cost goes to its *loader*, the access that brought it in. The caches are those of a
  * Hierarchy, driven from here instead: its hints stay unused, and its last level gets stamps so that lines
  * keep their ways. */

@@ -5,9 +5,9 @@
  * the entries since the last one, which all ran in one context. So transfers keep their fast paths.
  *
  * Draining makes two passes. The first runs the entries through the first-level caches, in one flat loop
- * where a hit takes no branch, and sets the rest aside while the host fetches what they will need. The second
- * finds the stretch of each of those, and charges its context and the instruction's counter. Stretches point
- * at contexts and planes, which only the general path moves, and that path drains first. */
+ * where a hit takes no branch, and sets the rest aside while the real CPU fetches what they will need. The
+ * second finds the stretch of each of those, and charges its context and the instruction's counter. Stretches
+ * point at contexts and planes, which only the general path moves, and that path drains first. */
 #ifndef MODEL_TAPE_H
 #define MODEL_TAPE_H
 
@@ -72,7 +72,7 @@ typedef struct {
     Hierarchy hierarchy;
     Entry entries[TAPE_CAPACITY];
     Pending pending[TAPE_CAPACITY];
-    Stretch stretches[TAPE_DRAIN_AT + 3]; /* the first marks how far the buffer has been drained */
+    Stretch stretches[TAPE_DRAIN_AT + 3]; /* the first tells how far the buffer has been drained */
 } Tape;
 
 /* The tape starts as all zeros. `caches` is NULL if they are not simulated. */

@@ -37,8 +37,8 @@ static Edge *label_edge(const Request *request, const Frame *below, const char *
     Function *label;
     while ((label = table_get(&labels.by_name, hash, collisions)) && !VG_STREQ(label->name, name))
         collisions++;
-    uint32_t host = recorder_function(&recorder, below)->id;
-    Edge *edge = label ? table_get(&labels.edges, host, label->id) : NULL;
+    uint32_t outer = recorder_function(&recorder, below)->id;
+    Edge *edge = label ? table_get(&labels.edges, outer, label->id) : NULL;
     if (edge)
         return edge;
     if (labels.edges.count == CTRACE_MAX_LABELS)
@@ -51,7 +51,7 @@ static Edge *label_edge(const Request *request, const Frame *below, const char *
         table_put(&labels.by_name, hash, collisions, label);
     }
     edge = edge_to(below, label);
-    table_put(&labels.edges, host, label->id, edge);
+    table_put(&labels.edges, outer, label->id, edge);
     return edge;
 }
 

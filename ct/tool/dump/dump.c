@@ -110,33 +110,33 @@ static void write_part(Part *part, const Dump *dump, bool starts_file)
 }
 
 /* Lists the contexts that have anything to show, trunk by trunk. `ends` gets the end of each trunk's run, and
- * `marks`, all zeros, is scratch that is left so. */
-static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *marks, size_t *ends)
+ * `scratch`, all zeros, is scratch that is left so. */
+static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *scratch, size_t *ends)
 {
     const Tree *tree = &recorder.tree;
     for (uint32_t id = tree->count - 1; id > 0; id--) {
-        uint64_t any = marks[id] | tree->contexts[id].calls | (tree->folds ? tree_folded(tree, id)[0] : 0);
+        uint64_t any = scratch[id] | tree->contexts[id].calls | (tree->folds ? tree_folded(tree, id)[0] : 0);
         for (uint32_t event = 0; event < tree->event_count; event++)
             any |= inclusive[(size_t)id * tree->event_count + event];
         if (any)
-            marks[id] = marks[tree->details[id].parent] = 1;
+            scratch[id] = scratch[tree->details[id].parent] = 1;
     }
-    /* Each mark becomes one more than the index of the context's trunk. */
+    /* Each context that is listed gets one more than the index of the context's trunk. */
     for (uint32_t id = 1, trunks = 0; id < tree->count; id++) {
         if (!tree->details[id].parent) {
-            marks[id] = ++trunks;
-        } else if (marks[id]) {
-            marks[id] = marks[tree->details[id].parent];
-            ends[marks[id]]++;
+            scratch[id] = ++trunks;
+        } else if (scratch[id]) {
+            scratch[id] = scratch[tree->details[id].parent];
+            ends[scratch[id]]++;
         }
     }
     for (size_t i = 1; i <= tree->trunks.count; i++)
         ends[i] += ends[i - 1];
     uint32_t *list = host_reserve(tree->count * sizeof *list, PAGES_DENSE);
     for (uint32_t id = 0; id < tree->count; id++) {
-        if (marks[id] && tree->details[id].parent)
-            list[ends[marks[id] - 1]++] = id;
-        marks[id] = 0;
+        if (scratch[id] && tree->details[id].parent)
+            list[ends[scratch[id] - 1]++] = id;
+        scratch[id] = 0;
     }
     return list;
 }

@@ -46,7 +46,7 @@ typedef struct {
     uint64_t separate_callers, separate_recursions;
 
     bool cache_sim, write_back, prefetch, cache_use, branch_sim, collect_bus, collect_jumps;
-    Geometry instruction_cache, data_cache, last_cache; /* all zeros for the host's */
+    Geometry instruction_cache, data_cache, last_cache; /* all zeros for this CPU's */
     SystemTime system_time;
 
     uint64_t max_contexts, verify_stack;

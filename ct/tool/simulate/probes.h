@@ -30,7 +30,7 @@ uint32_t probes_static_event(const IRSB *in, Int index);
 /* At the start of a segment, adds its reads and writes to the tally. */
 void probes_count_segment(Probes *probes, const Term *terms, size_t term_count);
 
-/* Call after adding an instruction's mark, and before adding any later statement. `in_segment` is false
+/* Call after adding an instruction's IMark, and before adding any later statement. `in_segment` is false
  * between an exit and the next instruction. */
 void probes_add(Probes *probes, Int index, bool in_segment);
 /* Call after arch_run_stub, for the stub at `start`. The last segment counts its one read. */

@@ -25,9 +25,9 @@ static Geometry choose_cache(const char *option, Geometry given, VexCacheKind ki
 {
     if (given.size)
         return given;
-    VexArchInfo host;
-    VG_(machine_get_VexArchInfo)(NULL, &host);
-    const VexCacheInfo *info = &host.hwcache_info;
+    VexArchInfo cpu;
+    VG_(machine_get_VexArchInfo)(NULL, &cpu);
+    const VexCacheInfo *info = &cpu.hwcache_info;
     for (UInt i = 0; i < info->num_caches; i++) {
         const VexCache *cache = &info->caches[i];
         bool fits =

@@ -10,14 +10,15 @@ Stub arch_read_stub(Address address)
     if (!core_is_readable(address, LONGEST))
         return (Stub){0};
     const uint8_t *code = (const uint8_t *)address;
-    bool marked = VG_(memcmp)(code, end_branch, sizeof end_branch) == 0;
-    code += marked ? sizeof end_branch : 0;
+    bool has_end_branch = VG_(memcmp)(code, end_branch, sizeof end_branch) == 0;
+    code += has_end_branch ? sizeof end_branch : 0;
     code += *code == BOUNDS_PREFIX;
     if (code[0] != 0xff || code[1] != 0x25) /* jmp *distance(%rip) */
         return (Stub){0};
     int32_t distance;
     __builtin_memcpy(&distance, code + 2, sizeof distance);
-    return (Stub){1 + marked, (Address)code + SHORTEST + distance, false, (Address)code + SHORTEST - address};
+    return (Stub){1 + has_end_branch, (Address)code + SHORTEST + distance, false,
+                  (Address)code + SHORTEST - address};
 }
 
 IRExpr *arch_run_stub(IRSB *block, const Stub *stub)

@@ -10,11 +10,11 @@ Stub arch_read_stub(Address address)
     if (!core_is_readable(address, LONGEST))
         return (Stub){0};
     const uint8_t *code = (const uint8_t *)address;
-    bool marked = VG_(memcmp)(code, end_branch, sizeof end_branch) == 0;
-    code += marked ? sizeof end_branch : 0;
+    bool has_end_branch = VG_(memcmp)(code, end_branch, sizeof end_branch) == 0;
+    code += has_end_branch ? sizeof end_branch : 0;
     if (code[0] != 0xff || (code[1] != ABSOLUTE && code[1] != FROM_EBX)) /* jmp *slot or jmp *slot(%ebx) */
         return (Stub){0};
-    Stub stub = {1 + marked, 0, code[1] == FROM_EBX, (Address)code + JUMP - address};
+    Stub stub = {1 + has_end_branch, 0, code[1] == FROM_EBX, (Address)code + JUMP - address};
     __builtin_memcpy(&stub.slot, code + 2, sizeof stub.slot);
     return stub;
 }
