@@ -79,6 +79,22 @@ install_conda() {
     install_once "$1" "$root/$2" micromamba create -y -p "$root/$2" --override-channels -c conda-forge "${@:3}"
 }
 
+# get_valgrind_source LOG-FOLDER [APT-OPTION...]: fetches the distribution's source package into the current folder.
+# apt keeps a private state there, so this needs no root and changes no setting.
+get_valgrind_source() {
+    local list apt
+    mkdir -p sources lists/partial
+    for list in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
+        [[ ! -f $list ]] || sed -e '/^deb-src/d' -e 's/^deb /deb-src /' -e 's/^Types:.*/Types: deb-src/' "$list" \
+            >"sources/${list##*/}"
+    done
+    apt=(apt-get -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts="$PWD/sources"
+        -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Acquire::Retries=0)
+    # Third-party sources often have no source packages. If Valgrind's is missing too, the next command says so.
+    "${apt[@]}" update >"$1/update.log" 2>&1 </dev/null || true
+    logged "$1/download.log" "${apt[@]}" source "${@:2}" valgrind
+}
+
 # build_into FOLDER [CONFIGURE-ARGUMENT...]: builds in FOLDER/obj and installs into FOLDER/prefix, where FOLDER
 # is relative to the checkout. With nothing changed, it costs one run of make. CTRACE_WERROR=1 adds -Werror.
 build_into() (
