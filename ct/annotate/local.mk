@@ -14,6 +14,8 @@ annotate_sources = \
     ct/annotate/diff/changes_text.c \
     ct/annotate/diff/gate.c \
     ct/annotate/diff/gate.h \
+    ct/annotate/diff/likeness.c \
+    ct/annotate/diff/likeness.h \
     ct/annotate/export/folded.c \
     ct/annotate/export/folded.h \
     ct/annotate/export/json_report.c \
@@ -40,6 +42,8 @@ annotate_sources = \
     ct/annotate/html/tree.h \
     ct/annotate/report/caveats.c \
     ct/annotate/report/caveats.h \
+    ct/annotate/report/coverage.c \
+    ct/annotate/report/coverage.h \
     ct/annotate/report/frames.c \
     ct/annotate/report/frames.h \
     ct/annotate/report/options.h \

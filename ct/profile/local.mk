@@ -1,5 +1,7 @@
 profile_sources = \
     ct/profile/costs.h \
+    ct/profile/facts.c \
+    ct/profile/facts.h \
     ct/profile/profile.c \
     ct/profile/profile.h \
     ct/profile/rows.c \

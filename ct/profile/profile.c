@@ -32,6 +32,7 @@ struct profile *profile_new(void)
     INIT(marks, mark, clock, 0);
     rows_init(&profile->stretches, sizeof(struct stretch), 0);
     INIT(notes, note, name, 0);
+    INIT(facts, fact, value, 0);
     rows_init(&profile->files, sizeof(char *), sizeof(char *));
 
     *(const char **)rows_at(&profile->files, 0) = empty;
@@ -66,7 +67,7 @@ void profile_free(struct profile *profile)
         &profile->loops,      &profile->folded,     &profile->items,     &profile->folded_edges,
         &profile->counters,   &profile->sets,       &profile->threads,   &profile->parts,
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
-        &profile->notes,      &profile->spreads,    &profile->stretches,
+        &profile->notes,      &profile->spreads,    &profile->stretches, &profile->facts,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         rows_clear(tables[table]);

@@ -164,6 +164,11 @@ struct note {
     uint64_t count;
 };
 
+/* See facts.h. */
+struct fact {
+    const char *name, *value;
+};
+
 /* How a real function's cost, with that of the code inlined into it, varies across inputs. */
 enum spread_list {
     SPREAD_SELF_MINIMUM,
@@ -199,7 +204,7 @@ struct profile {
     struct rows contexts, roots, loops, folded, folded_edges;
     struct rows counters, items, sets;
     struct rows flat_costs, flat_calls;
-    struct rows threads, parts, inputs, marks, notes, stretches;
+    struct rows threads, parts, inputs, marks, notes, facts, stretches;
     struct rows spreads; /* empty unless there are several inputs */
 
     GStringChunk *strings;

@@ -20,6 +20,9 @@ void feature_table_init(void)
     ROW(patterns_feature);
     ROW(thread_names_feature);
 
+    /* What every part says about its run. */
+    ROW(facts_feature);
+
     /* The requests of ctrace.h. */
     ROW(markers_feature);
     ROW(pause_feature);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "annotate/diff/likeness.h"
 #include "annotate/report/caveats.h"
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
@@ -188,10 +189,12 @@ char *changes_verdict(const struct gate *gate)
 {
     struct change change = {gate->old, gate->new};
     g_autofree char *count = text_count(size_of(change)), *percent = change_percent(change, gate->old);
+    const char *separator = *gate->scope ? "; " : "";
     if (gate->new == gate->old)
-        return g_strdup_printf("did not change; the limit is %s", gate->limit);
-    return g_strdup_printf("%s by %s (%s), %s the limit of %s", gate->new > gate->old ? "rose" : "fell",
-                           count, percent, gate->failed ? "above" : "within", gate->limit);
+        return g_strdup_printf("did not change; the limit is %s%s%s", gate->limit, separator, gate->scope);
+    return g_strdup_printf("%s by %s (%s), %s the limit of %s%s%s", gate->new > gate->old ? "rose" : "fell",
+                           count, percent, gate->failed ? "above" : "within", gate->limit, separator,
+                           gate->scope);
 }
 
 GPtrArray *changes_notes(const struct changes *changes)
@@ -202,6 +205,7 @@ GPtrArray *changes_notes(const struct changes *changes)
     else if (changes->report->options->inlines && changes->report->analysis->filter.real_frames)
         g_ptr_array_add(notes,
                         g_strdup("Only real frames are compared: a binary is missing or was rebuilt."));
+    likeness_add_notes(notes, changes->report);
     caveats_add(notes, "Old profile: ", changes->report->old, changes->metric);
     caveats_add(notes, "New profile: ", changes->report, changes->metric);
     return notes;

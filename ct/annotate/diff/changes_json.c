@@ -40,6 +40,8 @@ static void write_gates(struct json *json, const struct changes *changes)
         json_text(json, "event", gate->metric->name);
         json_text(json, "limit", gate->limit);
         json_bool(json, "failed", gate->failed);
+        if (*gate->scope)
+            json_text(json, "scope", gate->scope);
         json_close(json);
     }
     json_close(json);

@@ -189,8 +189,10 @@ static void print_markdown(const struct changes *changes, struct terminal *termi
                                     : "\nNo function changed in %s.\n",
             event);
     g_autoptr(GPtrArray) notes = changes_notes(changes);
-    for (guint i = 0; i < notes->len; i++)
-        fprintf(out, "\n%s\n", (char *)notes->pdata[i]);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *note = text_markdown_sentence(notes->pdata[i]);
+        fprintf(out, "\n%s\n", note);
+    }
 }
 
 static enum status write_changes(struct report *report,

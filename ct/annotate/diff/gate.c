@@ -3,7 +3,14 @@
 
 #include <string.h>
 
-enum { MOST_DECIMALS = 6 };
+#include "annotate/diff/likeness.h"
+#include "annotate/report/coverage.h"
+#include "annotate/text/text.h"
+
+/* A gate judges almost nothing if it keeps less than one part in SLIVER of a run. What --collect-in keeps is
+ * often meant to be that small, so there it must also be fewer than FEW_INSTRUCTIONS, which do no real work.
+ */
+enum { MOST_DECIMALS = 6, SLIVER = 100, FEW_INSTRUCTIONS = 100 };
 
 /* Reads digits, with a fraction if they end in `%`, as the ratio amount / scale. A count has scale 0. */
 static bool parse_limit(const char *text, uint64_t *amount, uint64_t *scale)
@@ -56,6 +63,8 @@ static bool judge(const struct report *report, const char *text, struct gate *ga
         report_fail(error, "--fail-above needs a count of events, and %s is a rate", gate->metric->name);
         return false;
     }
+    if (!likeness_allows_gate(report, gate->metric, error))
+        return false;
     gate->old = metric_value(gate->metric, report->old->analysis->totals);
     gate->new = metric_value(gate->metric, report->analysis->totals);
     gate->failed = gate->new > gate->old &&
@@ -63,11 +72,69 @@ static bool judge(const struct report *report, const char *text, struct gate *ga
     return true;
 }
 
+typedef char *side_describer(const struct report *side);
+
+static char *judged_parts(const struct report *side)
+{
+    return coverage_parts(side->profile);
+}
+
+/* With --separate-threads=yes, a file holds one thread. */
+static char *judged_thread(const struct report *side)
+{
+    uint32_t thread = profile_part(side->profile, 1)->thread;
+    for (uint32_t id = 2; id < side->profile->parts.end; id++)
+        if (profile_part(side->profile, id)->thread != thread)
+            return NULL;
+    return thread ? g_strdup_printf("thread %u", thread) : NULL;
+}
+
+/* Measured in the first event, since a large function may well have few misses. */
+static char *judged_sliver(const struct report *side)
+{
+    const struct profile *profile = side->profile;
+    uint64_t kept = side->analysis->totals[0], whole = profile->totals[0], executed = 0;
+    for (uint32_t id = 1; id < profile->parts.end; id++)
+        executed =
+            MAX(executed, profile_part(profile, id)->clock_end - profile_part(profile, id)->clock_begin);
+    bool is_filtered = side->options->focus || side->options->thread;
+    if (whole < FEW_INSTRUCTIONS && whole < executed / SLIVER)
+        whole = executed;
+    else if (!is_filtered || kept >= whole / SLIVER)
+        return NULL;
+    g_autofree char *part = text_count(kept), *all = text_count(whole);
+    return g_strdup_printf("%s of %s %s", part, all,
+                           strcmp(profile->events[0], "Ir") == 0 ? "instructions" : "events");
+}
+
+static void describe_sides(GString *text, const struct report *report, const char *lead,
+                           side_describer *describe)
+{
+    g_autofree char *old = describe(report->old), *new = describe(report);
+    if (old && g_strcmp0(old, new) == 0)
+        g_string_append_printf(text, "; %s %s of each run", lead, old);
+    else if (old && new)
+        g_string_append_printf(text, "; %s %s of the old run and %s of the new", lead, old, new);
+    else if (old || new)
+        g_string_append_printf(text, "; %s %s of the %s run", lead, old ? old : new, old ? "old" : "new");
+}
+
+static const char *describe_scope(const struct report *report)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_sides(text, report, "it judged only", judged_parts);
+    describe_sides(text, report, "it judged only", judged_thread);
+    describe_sides(text, report,
+                   report->options->focus ? "the focus keeps almost nothing:" : "it judged almost nothing:",
+                   judged_sliver);
+    return profile_text(report->profile, text->str + (text->len ? strlen("; ") : 0));
+}
+
 GArray *gates_judge(const struct report *report, const struct metric *usual, GError **error)
 {
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct gate));
     for (char **text = report->options->fail_above; text && *text; text++) {
-        struct gate gate = {.metric = usual};
+        struct gate gate = {.metric = usual, .scope = describe_scope(report)};
         if (!judge(report, *text, &gate, error))
             return NULL;
         g_array_append_val(gates, gate);

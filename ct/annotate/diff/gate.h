@@ -9,10 +9,11 @@ struct gate {
     const char *limit; /* as it was given, without the event */
     uint64_t old, new;
     bool failed;
+    const char *scope; /* says so if much of a run was left out: "it judged only ..."; else empty */
 };
 
 /* Judges each `[EVENT:]LIMIT` of the options, where the event is `usual` unless it is named. Returns an array
- * of struct gate, or NULL for a malformed limit. */
+ * of struct gate, or NULL for a malformed limit or for runs that are too unlike to judge (see likeness.h). */
 GArray *gates_judge(const struct report *report, const struct metric *usual, GError **error);
 
 enum status gates_status(const GArray *gates);

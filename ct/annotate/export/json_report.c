@@ -183,6 +183,15 @@ static void write_marks(struct json *json, const struct profile *profile)
 
 static void write_notes(struct json *json, const struct profile *profile)
 {
+    json_array(json, "facts");
+    for (uint32_t id = 1; id < profile->facts.end; id++) {
+        const struct fact *fact = rows_at(&profile->facts, id);
+        json_object(json, NULL);
+        json_text(json, "name", fact->name);
+        json_text(json, "value", fact->value);
+        json_close(json);
+    }
+    json_close(json);
     json_array(json, "notes");
     for (uint32_t id = 1; id < profile->notes.end; id++) {
         const struct note *note = rows_at(&profile->notes, id);

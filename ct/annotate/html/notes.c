@@ -1,6 +1,7 @@
 /* The notes that hold for the whole page. Those about what the page itself cut are added where it is cut. */
 #include "annotate/html/notes.h"
 
+#include "annotate/diff/likeness.h"
 #include "annotate/report/caveats.h"
 #include "annotate/text/text.h"
 
@@ -43,8 +44,10 @@ void html_note_profiles(struct page *page, const struct report *report)
     if (caveat)
         g_ptr_array_add(page->notes, caveat);
     note_profile(page, report, report->old ? "New profile: " : "");
-    if (report->old)
+    if (report->old) {
         note_profile(page, report->old, "Old profile: ");
+        likeness_add_notes(page->notes, report);
+    }
 }
 
 static bool has_inlined_functions(struct analysis *analysis)

@@ -1,8 +1,11 @@
 /* Most caveats are `note` records of the profile, and so rows of one table. */
 #include "annotate/report/caveats.h"
 
+#include <string.h>
+
 #include "annotate/text/text.h"
 #include "profile/costs.h"
+#include "profile/facts.h"
 
 /* The sentence is `before`, the count of `noun` unless that is NULL, and `after`. */
 static const struct noted_caveat {
@@ -35,10 +38,24 @@ static uint32_t first_part(const struct profile *profile)
     return first;
 }
 
+/* Takes `endings`. */
+static void add_failures(GPtrArray *sentences, const char *lead, const char *subject, GPtrArray *endings)
+{
+    for (guint i = 0; i < endings->len; i++) {
+        g_autofree char *what = facts_describe_ending(endings->pdata[i]);
+        if (strcmp(endings->pdata[i], ENDING_SUCCESS) != 0)
+            add(sentences, lead, "%s %s.", subject, what);
+    }
+    g_ptr_array_unref(endings);
+}
+
 void caveats_add(GPtrArray *sentences, const char *lead, const struct report *report,
                  const struct metric *metric)
 {
     const struct profile *profile = report->profile;
+    add_failures(sentences, lead, profile->inputs.end > 2 ? "a process" : "the program",
+                 facts_program_endings(profile));
+    add_failures(sentences, lead, "a child process", facts_child_endings(profile));
     if (costs_are_zero(report->analysis->totals, profile->event_count))
         add(sentences, lead, "the profile is empty: nothing ran while collection was on.");
     if (!report->options->part && first_part(profile) > 1)

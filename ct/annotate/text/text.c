@@ -111,6 +111,15 @@ char *text_fit(const char *clean, size_t width, enum text_cut cut)
     return g_strdup_printf("%.*s%s%s", (int)(advance(clean, head) - clean), clean, ellipsis, tail);
 }
 
+char *text_markdown_sentence(const char *text)
+{
+    g_autofree char *safe = text_clean(text);
+    GString *out = g_string_new(NULL);
+    for (const char *at = safe; *at; at++)
+        g_string_append_printf(out, "%s%c", strchr("\\`*_[]<>&~|$", *at) ? "\\" : "", *at);
+    return g_string_free(out, FALSE);
+}
+
 char *text_markdown_code(const char *text)
 {
     g_autofree char *safe = text_clean(text);

@@ -25,6 +25,9 @@ char *text_fit(const char *clean, size_t width, enum text_cut cut);
 /* A Markdown code span that shows the text literally, also inside a table cell. */
 char *text_markdown_code(const char *text);
 
+/* A sentence that may quote users' text, in which nothing is left that Markdown takes for markup. */
+char *text_markdown_sentence(const char *text);
+
 /* 1234567 as "1,234,567". */
 char *text_count(uint64_t count);
 

@@ -4,6 +4,7 @@
 
 #include "profile/analysis/analysis.h"
 #include "profile/costs.h"
+#include "profile/facts.h"
 
 /* A row of an index, which finds a row of the sum by something other than that row's own key. */
 struct indexed {
@@ -328,6 +329,10 @@ static void merge_notes(struct merge *merge)
         const struct note *note = rows_at(&from->notes, id);
         const char *name = profile_text(into, note->name);
         ((struct note *)rows_get(&into->notes, &name))->count += note->count;
+    }
+    for (uint32_t id = 1; id < from->facts.end; id++) {
+        const struct fact *fact = rows_at(&from->facts, id);
+        facts_add(into, fact->name, fact->value);
     }
     for (guint index = 0; index < from->definitions->len; index++)
         profile_add_once(into, into->definitions, from->definitions->pdata[index]);

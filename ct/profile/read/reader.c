@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "profile/facts.h"
 #include "profile/read/body.h"
 #include "profile/read/check.h"
 #include "profile/read/records.h"
@@ -316,6 +317,7 @@ static void describe_part(struct reader *reader, struct profile *profile)
     }
     for (guint index = 0; index < header->definitions->len; index++)
         profile_add_once(profile, profile->definitions, header->definitions->pdata[index]);
+    facts_add_from_header(profile);
 
     if (profile->inputs.end == 1) {
         struct input *input = rows_add(&profile->inputs);

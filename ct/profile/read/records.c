@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "profile/facts.h"
+
 /* From `offset` up to the next run, the function's code has this position or scope. */
 struct run {
     uint64_t offset;
@@ -243,6 +245,12 @@ static void read_note(struct records *records)
     note->count += scanner_number(records->scanner);
 }
 
+static void read_fact(struct records *records)
+{
+    const char *name = read_text(records, false);
+    facts_add(records->profile, name, read_text(records, true));
+}
+
 static void read_mark(struct records *records)
 {
     struct mark *mark = rows_add(&records->profile->marks);
@@ -342,6 +350,7 @@ static const struct record_kind {
     {"tree", read_tree, false},
     {"input", read_input, false},
     {"note", read_note, false},
+    {"fact", read_fact, false},
     {"timeline", read_timeline, false},
     {"clock", read_clock, false},
     {"version", read_version, false},

@@ -278,6 +278,12 @@ static void write_notes(struct writer *writer)
         write_text(writer, note->name, false);
         write_number(writer, note->count);
     }
+    for (uint32_t id = 1; id < profile->facts.end; id++) {
+        const struct fact *fact = rows_at(&profile->facts, id);
+        begin_line(writer, "fact");
+        write_text(writer, fact->name, false);
+        write_text(writer, fact->value, true);
+    }
     for (uint32_t id = 1; id < profile->marks.end; id++) {
         const struct mark *mark = profile_mark(profile, id);
         begin_line(writer, "mark");
@@ -339,7 +345,7 @@ void writer_write(FILE *out, struct profile *profile, const char *version)
     if (profile->inputs.end == 2)
         fprintf(out, "pid: %" PRIu64 "\n", profile_input(profile, 1)->pid);
     write_header_line(out, "cmd:  ", profile->command);
-    fputs("part: 1\n", out);
+    fprintf(out, "part: %u\n", profile->parts.end == 2 ? MAX(profile_part(profile, 1)->number, 1) : 1);
     for (guint index = 0; index < profile->descriptions->len; index++) {
         const char *text = profile->descriptions->pdata[index];
         if (profile->parts.end == 2 ||

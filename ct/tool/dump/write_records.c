@@ -303,6 +303,13 @@ void records_note(Records *records, const char *name, uint64_t count)
     output_number(records->out, ' ', count);
 }
 
+void records_fact(Records *records, const char *name, const char *value)
+{
+    records_begin(records, "fact");
+    output_field(records->out, name, false);
+    output_field(records->out, value, true);
+}
+
 void write_records(const Part *part)
 {
     Records records = {.part = part, .out = part->out};

@@ -22,6 +22,7 @@ UWord VG_(register_stack)(Addr start, Addr end);
 void VG_(deregister_stack)(UWord id);
 Bool VG_(am_addr_is_in_extensible_client_stack)(Addr address);
 Bool VG_(extend_stack)(ThreadId tid, Addr address);
+void *VG_(get_ThreadState)(ThreadId tid);
 Bool VG_(is_exiting)(ThreadId tid);
 void VG_(release_BigLock)(ThreadId tid, int status, const HChar *who);
 void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);

@@ -1,0 +1,47 @@
+/* Writes the facts of a run, by which a comparison tells whether two runs are alike: the processor that the
+ * program saw, the settings of the simulation, and in the last part how the process ended. */
+#include "tool/dump/write_records.h"
+#include "tool/run/features.h"
+#include "tool/run/options.h"
+#include "tool/valgrind/ending.h"
+#include "pub_tool_libcproc.h"
+#include "pub_tool_machine.h"
+
+static char *ending; /* NULL while the process runs */
+
+/* The architecture and the features that the program finds, with a space between words. To be released. */
+static char *cpu_features(void)
+{
+    VexArch architecture;
+    VexArchInfo machine;
+    VG_(machine_get_VexArchInfo)(&architecture, &machine);
+    char *words = core_format("%s", LibVEX_ppVexHwCaps(architecture, machine.hwcaps));
+    for (char *dash; (dash = VG_(strchr)(words, '-'));)
+        *dash = ' ';
+    return words;
+}
+
+static void finish(void)
+{
+    Ending end;
+    if (!ending_read(&end))
+        core_warn("cannot tell from this Valgrind how the process ended, so the profile will not say");
+    else if (end.signal)
+        ending = core_format("signal %s", VG_(signame)(end.signal));
+    else
+        ending = core_format("exit %d", end.status);
+}
+
+static void write(Records *records)
+{
+    char *features = cpu_features();
+    records_fact(records, "cpu", features);
+    host_release(features);
+    if (options.cache_sim)
+        records_fact(records, "prefetch", options.prefetch ? "yes" : "no");
+    if (ending)
+        records_fact(records, (uint64_t)VG_(getpid)() == options.first_pid ? "ending" : "child-ending",
+                     ending);
+}
+
+const Feature facts_feature = {.finish = finish, .write = write};
