@@ -30,10 +30,11 @@ enum {
 };
 
 enum {
-    CTRACE_MAX_TEXT = 500,      /* bytes kept of a label, a marker's name or payload, or a name of code */
-    CTRACE_MAX_LABELS = 65536,  /* distinct pairs of a label and the function that it is in */
-    CTRACE_MAX_DEPTH = 1000000, /* frames on a stack that takes another label */
-    CTRACE_MAX_MARKS = 100000   /* markers between two dumps */
+    CTRACE_MAX_TEXT = 500,         /* bytes kept of a label, a marker's name or payload, or a name of code */
+    CTRACE_MAX_LABELS = 65536,     /* distinct pairs of a label and the function that it is in */
+    CTRACE_MAX_DEPTH = 1000000,    /* frames on a stack that takes another label */
+    CTRACE_MAX_BENCHMARKS = 10000, /* regions that one process ends under ctrace_bench */
+    CTRACE_MAX_MARKS = 100000      /* markers between two dumps */
 };
 
 /* ---- Labels ---- */
@@ -71,6 +72,14 @@ enum {
 
 /* The instructions that this thread has executed while instrumented; 0 outside ctrace. */
 #define CTRACE_GET_COST() CTRACE_COST_()
+
+/* ---- Benchmarks ---- */
+
+/* Under ctrace_bench, what all threads run between these two is a benchmark called `name`, and its cost is
+ * divided by `iterations`. Regions do not nest, and those with one name add up. */
+#define CTRACE_BENCHMARK_BEGIN(name)                                                                         \
+    CTRACE_REQUEST_(CTRACE_REQUEST_BENCHMARK_BEGIN, CTRACE_TEXT_(name), 0, 0, 0)
+#define CTRACE_BENCHMARK_END(iterations) CTRACE_REQUEST_(CTRACE_REQUEST_BENCHMARK_END, iterations, 0, 0, 0)
 
 /* ---- Call traces ---- */
 
@@ -163,7 +172,9 @@ enum {
     CTRACE_REQUEST_PAUSE_THREADS,
     CTRACE_REQUEST_RESUME_THREADS,
     CTRACE_REQUEST_GET_ACTIVE_OFFSETS,
-    CTRACE_REQUEST_REPLACE_RETURNS
+    CTRACE_REQUEST_REPLACE_RETURNS,
+    CTRACE_REQUEST_BENCHMARK_BEGIN,
+    CTRACE_REQUEST_BENCHMARK_END
 };
 
 /* These make the compiler check an argument's type. */

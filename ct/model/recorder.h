@@ -24,6 +24,7 @@ typedef struct Thread {
     bool toggled, started_inside; /* what the tool derives `collecting` from, besides the frames */
     uint64_t instructions;        /* collected since costs were last zeroed */
     uint64_t executed;            /* in all, collected or not */
+    bool untimed;                 /* a benchmark's timer is stopped, which keeps `collecting` off */
     bool in_syscall;
     bool stayed_in_parent; /* it did not come along into this forked child */
 } Thread;

@@ -26,9 +26,11 @@ void feature_table_init(void)
     /* The requests of ctrace.h. */
     ROW(markers_feature);
     ROW(pause_feature);
+    ROW(benchmark_regions_feature);
 
     /* What options ask for. */
     ROW(collection_feature);
+    ROW(timed_loop_feature);
     ROW(periodic_feature);
     ROW(timeline_feature);
     ROW(system_time_feature);

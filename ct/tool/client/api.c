@@ -1,5 +1,6 @@
 #include "tool/client/api.h"
 
+#include "tool/client/benchmark_regions.h"
 #include "tool/client/call_trace.h"
 #include "tool/client/code_names.h"
 #include "tool/client/labels.h"
@@ -44,6 +45,8 @@ static const struct {
     ROW(RESUME_THREADS, pause_end, ANY_TIME),
     ROW(GET_ACTIVE_OFFSETS, live_update_offsets, NEEDS_STACK),
     ROW(REPLACE_RETURNS, live_update_replace, NEEDS_STACK),
+    ROW(BENCHMARK_BEGIN, benchmark_regions_begin, ANY_TIME),
+    ROW(BENCHMARK_END, benchmark_regions_end, ANY_TIME),
 };
 
 bool api_handle(ThreadId tid, const UWord *arguments, UWord *result)

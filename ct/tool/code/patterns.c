@@ -77,6 +77,7 @@ void patterns_apply(Function *function, Address entry)
     }
     if (!function->recursions)
         function->recursions = 1;
+    FEATURES_CALL(function_named, function);
 }
 
 static void start(void)

@@ -63,7 +63,7 @@ static void update(Thread *thread)
     const Regions *regions = regions_or_none(thread->stack);
     size_t flips = regions->toggles ? regions->toggles : surrounding_regions(thread)->toggles;
     flips += in_handler(thread) ? regions->toggled : thread->toggled;
-    thread->collecting = (options.collect_at_start || is_inside(thread)) != flips % 2;
+    thread->collecting = (options.collect_at_start || is_inside(thread)) != flips % 2 && !thread->untimed;
 }
 
 static Region *find_region(const Regions *regions, const Function *function)
@@ -144,7 +144,7 @@ static void leave(Stack *stack, Frame *frame)
         dump_at("--dump-after", function);
 }
 
-static void switched(void)
+void collection_update(void)
 {
     update(recorder.thread);
 }
@@ -160,7 +160,7 @@ static void end_stack(Stack *stack)
 static void start(void)
 {
     static const Observer observer = {
-        .enter = enter, .leave = leave, .switched = switched, .end_stack = end_stack};
+        .enter = enter, .leave = leave, .switched = collection_update, .end_stack = end_stack};
     recorder_observe(&recorder, &observer);
 }
 

@@ -13,5 +13,7 @@
 
 /* The TOGGLE_COLLECT request of the recorder's thread. The clock must have been charged. */
 void collection_toggle(void);
+/* Works the switch of the recorder's thread out again, as is needed after a change of Thread.untimed. */
+void collection_update(void);
 
 #endif

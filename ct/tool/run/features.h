@@ -56,6 +56,8 @@ typedef struct {
 
     /* See instrumentation.h. */
     void (*instrumentation_switched)(void);
+    /* A function has got its name, and has not yet run under it. This is the time to set `watched` bits. */
+    void (*function_named)(Function *function);
     /* Code that had run in this range has been unmapped or renamed, so it may be another function's now. */
     void (*code_forgotten)(Address start, Address end);
     /* Adds IR at the start of each basic block, which only the VEX engine can do. It may change the plane. */

@@ -9,6 +9,7 @@
 #include "model/simulate/cache.h"
 
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
+typedef enum { BENCHMARKS_NONE, BENCHMARKS_REGIONS, BENCHMARKS_GOOGLE, BENCHMARKS_CRITERION } Benchmarks;
 
 /* What an option does to the functions that its glob picks. code/patterns.h does the matching. */
 typedef enum {
@@ -41,6 +42,7 @@ typedef struct {
 
     bool instrument_at_start, collect_at_start;
     ARRAY(const Pattern *) patterns; /* in the order given */
+    Benchmarks benchmarks;
 
     bool separate_threads, skip_plt, skip_direct_recursion;
     uint64_t separate_callers, separate_recursions;

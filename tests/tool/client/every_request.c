@@ -45,6 +45,8 @@ int main(void)
     note(CTRACE_GET_ACTIVE_OFFSETS(&note, 0, 0));
     note(CTRACE_REPLACE_RETURNS(note, 0, note, 0));
     note(CTRACE_RESUME_THREADS());
+    note(CTRACE_BENCHMARK_BEGIN(name));
+    note(CTRACE_BENCHMARK_END(1));
 #if __STDC_HOSTED__
     printf("%d of %d absent, cost %lu\n", absent, made, (unsigned long)CTRACE_GET_COST());
 #endif
