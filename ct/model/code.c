@@ -29,6 +29,7 @@ Edge *code_edge(Code *code, Function *caller, ObjectOffset site, Function *calle
     if (edge)
         return edge;
 
+    REQUIRE(!caller || caller->kind != FUNCTION_LABEL);
     if (code->edges.count == 0)
         array_push(&code->edges, NULL);
     if (code->edges.count == MAX_EDGES)

@@ -67,6 +67,7 @@ CounterSet *counter_set_victim(const Function *function)
 
 void counter_set_acquire(CounterSet *set)
 {
+    REQUIRE(set->plane == PLANE_NONE);
     Function *function = set->function;
     CounterSet *victim = counter_set_victim(function);
     if (victim)
@@ -120,6 +121,7 @@ void counter_set_spill(CounterSet *set)
 
 void counter_set_merge(CounterSet *set, CounterSet *into)
 {
+    REQUIRE(set->function == into->function);
     drain_plane(set, into);
     free_plane(set);
     for (size_t i = 0; i < set->spilled_count; i++)

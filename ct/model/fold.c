@@ -60,16 +60,13 @@ static uint32_t choose_survivors(Tree *tree, uint64_t *weights, uint32_t *new_id
     __builtin_memset(histogram, 0, sizeof histogram);
     int64_t room = (int64_t)tree->limit * KEPT_PERCENT / 100;
     for (uint32_t id = tree->count - 1; id > 0; id--) {
-        ContextDetail *detail = &tree->details[id];
+        const ContextDetail *detail = &tree->details[id];
         weights[id] += tree->contexts[id].self + tree_folded(tree, id)[1];
         weights[detail->parent] += weights[id];
-        if (detail->flags & CONTEXT_PINNED || !detail->parent) {
-            detail->flags |= CONTEXT_PINNED;
-            tree->details[detail->parent].flags |= CONTEXT_PINNED;
+        if (detail->flags & CONTEXT_PINNED)
             room--;
-        } else {
+        else
             histogram[bucket_of(weights[id])]++;
-        }
     }
     uint32_t edge_bucket = BUCKETS - 1;
     while (edge_bucket > 0 && histogram[edge_bucket] <= room)
@@ -168,7 +165,7 @@ const uint32_t *fold_tree(Tree *tree)
     /* A trunk is not written, so nothing may be folded into it. */
     for (uint32_t id = 1; id < tree->count; id++)
         if (!tree->details[tree->details[id].parent].parent)
-            tree->details[id].flags |= CONTEXT_PINNED;
+            tree_pin(tree, id);
 
     uint32_t count = choose_survivors(tree, tree->weights, tree->new_ids);
     fold_into_parents(tree, tree->new_ids);

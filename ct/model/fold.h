@@ -8,7 +8,7 @@
 
 #include "model/tree.h"
 
-/* Folds, keeping the contexts that have CONTEXT_PINNED and their ancestors. Contexts move: the result maps
+/* Folds, keeping the contexts that tree_pin has pinned. Contexts move: the result maps
  * each old id to the new one, or to 0, and is valid until the next fold. */
 const uint32_t *fold_tree(Tree *tree);
 

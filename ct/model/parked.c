@@ -8,6 +8,7 @@ static uint64_t priority(const Stack *stack)
 
 void parked_add(Parked *parked, Stack *stack)
 {
+    REQUIRE(!stack->parked);
     Stack **place = &parked->root;
     while (*place && priority(*place) > priority(stack))
         place = &(*place)->branch[stack->sp > (*place)->sp];
@@ -15,6 +16,7 @@ void parked_add(Parked *parked, Stack *stack)
     /* What hung there is split into the stacks below the new one and those above. */
     Stack *rest = *place, **sides[2] = {&stack->branch[0], &stack->branch[1]};
     while (rest) {
+        REQUIRE(rest->sp != stack->sp);
         bool above = rest->sp > stack->sp;
         *sides[above] = rest;
         sides[above] = &rest->branch[!above];
@@ -28,6 +30,7 @@ void parked_add(Parked *parked, Stack *stack)
 
 void parked_remove(Parked *parked, Stack *stack)
 {
+    REQUIRE(stack->parked);
     Stack **place = &parked->root;
     while (*place != stack)
         place = &(*place)->branch[stack->sp > (*place)->sp];

@@ -26,6 +26,12 @@ void recorder_observe(Recorder *recorder, const Observer *observer)
     array_push(&recorder->observers, observer);
 }
 
+void recorder_set_drain(Recorder *recorder, void (*drain)(void))
+{
+    REQUIRE(!recorder->drain);
+    recorder->drain = drain;
+}
+
 void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event)
 {
     if (!edge->stub_counters)
@@ -36,6 +42,18 @@ void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event)
     edge->stub_counters[event] = counters_intern(&recorder->counters, edge->caller, site, &term, 1, edge);
 }
 
+/* The fast paths charge only contexts, so the thread catches up on their instructions here. */
+static void count_for_thread(Recorder *recorder)
+{
+    uint64_t collected = recorder->charged - recorder->uncollected;
+    if (recorder->thread) {
+        recorder->thread->instructions += collected - recorder->thread_collected;
+        recorder->thread->executed += recorder->charged - recorder->thread_clock;
+    }
+    recorder->thread_clock = recorder->charged;
+    recorder->thread_collected = collected;
+}
+
 void recorder_charge(Recorder *recorder)
 {
     bool collecting = recorder->stack && recorder->thread->collecting;
@@ -43,10 +61,11 @@ void recorder_charge(Recorder *recorder)
         recorder->drain();
     uint64_t cost = recorder->clock - recorder->charged;
     recorder->charged = recorder->clock;
-    if (!collecting) {
+    if (!collecting)
         recorder->uncollected += cost;
+    count_for_thread(recorder);
+    if (!collecting)
         return;
-    }
 
     Context *context = recorder->top->context;
     uint64_t before = context->self;
@@ -76,7 +95,7 @@ static void fold(Recorder *recorder)
     Tree *tree = &recorder->tree;
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
-            tree->details[tree_id(tree, frame->context)].flags |= CONTEXT_PINNED;
+            tree_pin(tree, tree_id(tree, frame->context));
     NOTIFY(recorder, pin);
     const uint32_t *new_ids = fold_tree(tree);
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
@@ -119,6 +138,7 @@ static inline void announce_leave(Recorder *recorder, Stack *stack, Frame *frame
 
 void recorder_leave_to(Recorder *recorder, const Frame *frame)
 {
+    REQUIRE(frame >= recorder->stack->frames);
     for (; recorder->top > frame; recorder->top--)
         announce_leave(recorder, recorder->stack, recorder->top);
 }
@@ -139,6 +159,7 @@ static void end_tail_chain(Recorder *recorder, const Function *callee, uintptr_t
 Frame *recorder_enter(Recorder *recorder, Edge *edge, const Frame *frame, bool is_call)
 {
     Tree *tree = &recorder->tree;
+    REQUIRE(recorder_is_charged(recorder));
     recorder_make_room(recorder);
     Context *entered = tree_child(tree, recorder->top->context, edge);
     Context *context = tree_follow(tree, entered);
@@ -206,6 +227,7 @@ static void set_stack(Recorder *recorder, Stack *stack)
 
 static void switch_stack(Recorder *recorder, Stack *stack)
 {
+    REQUIRE(recorder_is_charged(recorder));
     Stack *old = recorder->stack;
     if (stack->parked)
         parked_remove(&recorder->parked, stack);
@@ -280,6 +302,7 @@ void recorder_resume_stack(Recorder *recorder, Stack *stack)
 
 void recorder_end_stack(Recorder *recorder, Stack *stack)
 {
+    REQUIRE(recorder_is_charged(recorder));
     if (stack == recorder->stack) {
         recorder_leave_to(recorder, stack->frames);
         set_stack(recorder, NULL);
@@ -303,20 +326,9 @@ void recorder_end_stack(Recorder *recorder, Stack *stack)
     host_release(stack);
 }
 
-void recorder_count_thread(Recorder *recorder)
-{
-    uint64_t collected = recorder->charged - recorder->uncollected;
-    if (recorder->thread) {
-        recorder->thread->instructions += collected - recorder->thread_since;
-        recorder->thread->executed += recorder->charged - recorder->thread_clock;
-    }
-    recorder->thread_clock = recorder->charged;
-    recorder->thread_since = collected;
-}
-
 void recorder_switch_thread(Recorder *recorder, Thread *thread)
 {
-    recorder_count_thread(recorder);
+    REQUIRE(recorder_is_charged(recorder));
     recorder->thread = thread;
     set_stack(recorder, thread->stack);
     NOTIFY(recorder, switched);

@@ -41,7 +41,7 @@ typedef struct {
     void (*switched)(void);
     /* The stack, now empty, is about to be released. */
     void (*end_stack)(Stack *stack);
-    /* Contexts are about to be folded: those that must stay need CONTEXT_PINNED. */
+    /* Contexts are about to be folded: those that must stay need tree_pin. */
     void (*pin)(void);
     /* Contexts have moved, as fold_tree describes. */
     void (*moved)(const uint32_t *new_ids);
@@ -65,14 +65,13 @@ typedef struct {
     Address return_slot; /* how far a call moves the stack pointer */
     /* Whether the program's stack still holds this return address. NULL where that cannot be told. */
     bool (*frame_is_intact)(Address outer_sp, Address return_address);
-    /* Charges buffered events, since contexts and planes may be about to move. NULL if there are none. */
-    void (*drain)(void);
+    void (*drain)(void); /* see recorder_set_drain */
     ARRAY(const Observer *) observers;
 
     Thread *thread;
-    uint64_t thread_since; /* collected instructions when `thread` was last brought up to date */
-    uint64_t thread_clock; /* the clock then */
-    Stack *stack;          /* thread->stack */
+    uint64_t thread_collected; /* collected instructions when `thread` was last brought up to date */
+    uint64_t thread_clock;     /* the clock then */
+    Stack *stack;              /* thread->stack */
     Stack *all_stacks;
     uint64_t stacks_made;
     Parked parked;
@@ -85,8 +84,18 @@ typedef struct {
 /* `shape` is set beforehand. */
 void recorder_init(Recorder *recorder, uint32_t max_contexts, uint32_t event_count, Address return_slot);
 void recorder_observe(Recorder *recorder, const Observer *observer);
+/* From now on each charge first calls `drain`, which charges buffered events before contexts and planes move.
+ */
+void recorder_set_drain(Recorder *recorder, void (*drain)(void));
 
+/* Gives the instructions since the last charge to the top frame's context and to the running thread. */
 void recorder_charge(Recorder *recorder);
+
+static inline bool recorder_is_charged(const Recorder *recorder)
+{
+    return recorder->charged == recorder->clock;
+}
+
 /* Works out `plane`, `general_mask` and `frames_only` from the rest. */
 void recorder_refresh(Recorder *recorder);
 
@@ -137,7 +146,5 @@ void recorder_resume_stack(Recorder *recorder, Stack *stack);
 void recorder_end_stack(Recorder *recorder, Stack *stack);
 
 void recorder_switch_thread(Recorder *recorder, Thread *thread);
-/* Brings the running thread's count of instructions up to date. */
-void recorder_count_thread(Recorder *recorder);
 
 #endif

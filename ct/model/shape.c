@@ -3,7 +3,7 @@
 static Node *add_node(Shape *shape, NodeGroup *group, Function *function)
 {
     Node *node = memory_keep(sizeof *node);
-    node->id = ++shape->node_count;
+    node->id = shape_new_id(shape);
     node->function = function;
     node->level = 1;
     node->shared = (CounterSet){.function = function, .plane = function->node ? PLANE_NONE : PLANE_SHARED};

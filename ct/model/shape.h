@@ -70,6 +70,12 @@ typedef struct {
 /* The arc for a new context of `edge`, whose ancestors have the arcs path[0] (a root) to path[depth - 1]. */
 Arc *shape_arc(Shape *shape, NodeGroup *group, Arc *const *path, size_t depth, Edge *edge);
 
+/* A number that no other node has. */
+static inline uint32_t shape_new_id(Shape *shape)
+{
+    return ++shape->node_count;
+}
+
 static inline bool arc_is_label(const Arc *arc)
 {
     return arc->edge->callee->kind == FUNCTION_LABEL;

@@ -18,6 +18,7 @@ static void cut_spans_above(Recorder *recorder, const Frame *frame)
 
 void splice_insert_label(Recorder *recorder, const Frame *below, Edge *edge, bool is_call)
 {
+    REQUIRE(recorder_is_charged(recorder) && edge->callee->kind == FUNCTION_LABEL);
     recorder_make_room(recorder);
     cut_spans_above(recorder, below);
     Context *entered = tree_child(&recorder->tree, below->context, edge);
@@ -38,6 +39,7 @@ void splice_insert_label(Recorder *recorder, const Frame *below, Edge *edge, boo
 
 void splice_remove_label(Recorder *recorder, Frame *label)
 {
+    REQUIRE(recorder_is_charged(recorder) && label->flags & FRAME_LABEL);
     recorder_make_room(recorder);
     cut_spans_above(recorder, label - 1);
     Context *context = label->context;
@@ -68,6 +70,7 @@ static Frame *caller_of(Frame *callee)
 void splice_substitute(Recorder *recorder, Stack *stack, const Substitution *change, const size_t *callees,
                        size_t count)
 {
+    REQUIRE(recorder_is_charged(recorder) && count);
     recorder_make_room(recorder);
     Tree *tree = &recorder->tree;
     const size_t *end = callees + count;

@@ -147,6 +147,7 @@ static uint32_t recursion_target(const Tree *tree, const Edge *edge)
 
 Context *tree_add_child(Tree *tree, Context *parent, Edge *edge, uint32_t *place)
 {
+    REQUIRE(!*place && parent->plane != PLANE_LOOP);
     cursor_move(tree, tree_id(tree, parent));
     uint32_t target = edge->flags & EDGE_TAIL ? tail_cycle_target(tree, edge) : 0;
     if (!target && !(edge->flags & EDGE_TAIL))
@@ -218,6 +219,26 @@ uint32_t tree_shared_plane(Tree *tree, const Context *context, uint64_t clock)
     return set->plane;
 }
 
+size_t tree_pin(Tree *tree, uint32_t id)
+{
+    size_t pinned = 0;
+    for (; id && !(tree->details[id].flags & CONTEXT_PINNED); id = tree->details[id].parent, pinned++)
+        tree->details[id].flags |= CONTEXT_PINNED;
+    return pinned;
+}
+
+static void zero_context(Tree *tree, uint32_t id)
+{
+    tree->zeroed += tree->contexts[id].self;
+    tree->contexts[id].calls = 0;
+    for (uint32_t event = 0; event < tree->event_count; event++)
+        *tree_self(tree, id, event) = 0;
+    if (tree->folds) {
+        tree->zeroed += tree_folded(tree, id)[1];
+        __builtin_memset(tree_folded(tree, id), 0, (tree->event_count + 1) * sizeof(uint64_t));
+    }
+}
+
 static void zero_group(const NodeGroup *group)
 {
     for (size_t i = 0; i < group->nodes.count; i++) {
@@ -234,12 +255,7 @@ static void zero_group(const NodeGroup *group)
 void tree_zero(Tree *tree)
 {
     for (uint32_t id = 1; id < tree->count; id++)
-        tree->contexts[id].self = tree->contexts[id].calls = 0;
-    if (tree->other_costs)
-        __builtin_memset(tree->other_costs, 0,
-                         (size_t)tree->count * (tree->event_count - 1) * sizeof(uint64_t));
-    if (tree->folds)
-        __builtin_memset(tree->folded, 0, (size_t)tree->count * (tree->event_count + 1) * sizeof(uint64_t));
+        zero_context(tree, id);
     tree->folds = 0;
     for (size_t i = 0; i < tree->trunks.count; i++)
         if (i == 0 || tree->trunks.items[i]->group != tree->trunks.items[i - 1]->group)
@@ -251,13 +267,8 @@ void tree_zero_trunk(Tree *tree, const Trunk *trunk)
     bool *under = host_allocate(tree->count * sizeof *under);
     for (uint32_t id = trunk->context; id < tree->count; id++) {
         under[id] = id == trunk->context || under[tree->details[id].parent];
-        if (!under[id])
-            continue;
-        tree->contexts[id].calls = 0;
-        for (uint32_t event = 0; event < tree->event_count; event++)
-            *tree_self(tree, id, event) = 0;
-        if (tree->folds)
-            __builtin_memset(tree_folded(tree, id), 0, (tree->event_count + 1) * sizeof(uint64_t));
+        if (under[id])
+            zero_context(tree, id);
     }
     host_release(under);
     zero_group(trunk->group);

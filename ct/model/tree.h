@@ -62,6 +62,7 @@ typedef struct {
     uint32_t fold_at; /* the limit, unless open frames alone came close to it */
     uint32_t event_count;
     uint64_t folds;    /* since costs were last zeroed */
+    uint64_t zeroed;   /* the instructions that zeroing has taken out, for check.h */
     uint32_t *new_ids; /* the result of the last fold */
     uint64_t *weights; /* scratch for folding */
 
@@ -144,6 +145,10 @@ static inline uint64_t *tree_folded(const Tree *tree, uint32_t id)
 void tree_promote(Tree *tree, Context *context, uint64_t clock);
 /* The plane that a context with none of its own counts in, in a shaped profile. */
 uint32_t tree_shared_plane(Tree *tree, const Context *context, uint64_t clock);
+
+/* Makes the context and its ancestors survive the fold that is about to happen, and says how many were not
+ * pinned before. Id 0 pins nothing. */
+size_t tree_pin(Tree *tree, uint32_t id);
 
 /* Takes the cursor off the tree, as is needed before contexts move. */
 void tree_reset_cursor(Tree *tree);

@@ -23,6 +23,10 @@ void feature_table_init(void)
     /* What every part says about its run. */
     ROW(facts_feature);
 
+    /* Checks of the recording. */
+    ROW(stack_notes_feature);
+    ROW(self_check_feature);
+
     /* The requests of ctrace.h. */
     ROW(markers_feature);
     ROW(pause_feature);

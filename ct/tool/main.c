@@ -2,6 +2,7 @@
  * and starts its modules; docs/internals.md is the guide to them. */
 #include "tool/dump/dump.h"
 #include "tool/feature_table.h"
+#include "tool/follow/threads.h"
 #include "tool/process.h"
 #include "tool/requests.h"
 #include "tool/run/events.h"
@@ -28,9 +29,10 @@ static void start(void)
 static void finish(Int exit_status)
 {
     (void)exit_status;
-    recorder_charge(&recorder);
+    Thread *previous = threads_begin_change();
     FEATURES_CALL(finish);
     dump_final();
+    threads_end_change(previous);
 }
 
 static void register_tool(void)

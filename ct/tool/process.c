@@ -6,7 +6,6 @@
 #include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
-#include "tool/run/state.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
@@ -43,9 +42,11 @@ static void continue_parent(ThreadId tid)
 
 static void start_child(ThreadId tid)
 {
+    Thread *previous = threads_begin_change();
     threads_keep_only(tid);
     dump_start_child();
     FEATURES_CALL(after_fork_in_child, tid);
+    threads_end_change(previous);
 }
 
 void process_init(void)
@@ -107,21 +108,24 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
 void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
     (void)count;
+    Thread *previous = threads_begin_change();
     threads_note_syscall();
-    recorder_charge(&recorder);
     if (number == __NR_execve)
         before_exec(VKI_AT_FDCWD, arguments[0], arguments[1]);
     else if (number == __NR_execveat)
         before_exec(arguments[0], arguments[1], arguments[2]);
     Syscall call = {tid, number, .arguments = arguments};
     FEATURES_CALL(before_syscall, &call);
+    threads_end_change(previous);
 }
 
 void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
     Syscall call = {tid, number, arguments, result};
+    Thread *previous = threads_begin_change();
     FEATURES_CALL(after_syscall, &call);
     if (number == __NR_execve || number == __NR_execveat)
         dump_after_failed_exec();
+    threads_end_change(previous);
 }

@@ -52,7 +52,7 @@ static bool handle_callgrind_or_cachegrind(const UWord *arguments)
     }
 }
 
-Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
+static bool handle(ThreadId tid, UWord *arguments, UWord *result)
 {
     if (arguments[0] == VG_USERREQ__GDB_MONITOR_COMMAND) {
         *result = monitor_handle((const char *)arguments[1]);
@@ -63,4 +63,12 @@ Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
     threads_select(tid);
     *result = 0;
     return handle_callgrind_or_cachegrind(arguments);
+}
+
+Bool requests_handle(ThreadId tid, UWord *arguments, UWord *result)
+{
+    Thread *previous = threads_begin_change();
+    bool handled = handle(tid, arguments, result);
+    threads_end_change(previous);
+    return handled;
 }

@@ -170,7 +170,7 @@ class Case:
 
     def faults(self, toolchain):
         """Builds and profiles in the current folder, which must be empty; returns what is wrong."""
-        log = self.run(toolchain, self.build(toolchain), "--ctrace-out-file=profile.%p").stderr
+        log = self.run(toolchain, self.build(toolchain), "--self-check=yes", "--ctrace-out-file=profile.%p").stderr
         trees = [Tree(path, self.names()) for path in sorted(Path().glob("profile.*"))]
         if len(trees) != int(self.setting("files", len(self.sections))):
             return [f"got {len(trees)} profiles\n{log}"]

@@ -206,8 +206,9 @@ def build(programs, toolchain):
 def faults(seeds, toolchain, *options):
     """Builds and profiles these programs in the current folder, and returns what is wrong."""
     programs = [Program(seed) for seed in seeds]
-    run(*toolchain.profiler, "--ctrace-out-file=profile", *options, build(programs, toolchain),
-        env=dict(toolchain.environment))
+    log = run(*toolchain.profiler, "--self-check=yes", "--ctrace-out-file=profile", *options,
+              build(programs, toolchain), env=dict(toolchain.environment)).stderr
+    assert "checks passed" in log, log
     tree = Tree(Path("profile"))
     calls = sum((program.truth.calls for program in programs), Counter())
     ticks = Counter({path: count for path, count in calls.items() if path.endswith(";tick")})

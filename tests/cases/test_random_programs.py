@@ -19,7 +19,8 @@ def test_trees(compiler, seeds):
 
 def test_folding_loses_no_call():
     programs = [random_programs.Program(seed) for seed in range(50, 65)]
-    profile = ctrace("--max-contexts=2000", random_programs.build(programs, native("gcc", "O2"))).profile
+    program = random_programs.build(programs, native("gcc", "O2"))
+    profile = ctrace("--self-check=yes", "--max-contexts=2000", program).profile
     annotate("--check", profile)
     assert notes(profile)["folds"] > 1
     wanted = Counter()

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "model/check.h"
+
 Machine *machine_start(uint32_t max_contexts, Address return_slot)
 {
     Machine *machine = host_allocate(sizeof *machine);
@@ -29,6 +31,18 @@ void machine_run(Machine *machine, uint64_t instructions)
     *counter_slot(machine->counters[function], recorder->plane) += instructions;
     recorder->clock += instructions;
     recorder_charge(recorder);
+    if (machine->runs++ >= machine->next_check)
+        machine_check(machine);
+}
+
+/* A large tree is checked less often, so that checking takes a constant time for each run. */
+void machine_check(Machine *machine)
+{
+    enum { VISITS_PER_RUN = 32 };
+    CheckResult result = check_recorder(&machine->recorder);
+    if (result.broken)
+        host_fail(result.broken);
+    machine->next_check = machine->runs + result.visited / VISITS_PER_RUN;
 }
 
 static Edge *edge_to(Machine *machine, int callee, int site, uint32_t flags)

@@ -12,12 +12,14 @@ typedef struct {
     NodeGroup nodes;
     Function *functions[MACHINE_FUNCTIONS]; /* named a, b, c... */
     Counter *counters[MACHINE_FUNCTIONS];
+    uint64_t runs, next_check;
 } Machine;
 
 /* Starts in function 0. */
 Machine *machine_start(uint32_t max_contexts, Address return_slot);
-/* Runs instructions in the top frame. */
+/* Runs instructions in the top frame, and checks the invariants. */
 void machine_run(Machine *machine, uint64_t instructions);
+void machine_check(Machine *machine);
 /* Calls from one of the top function's sites, which is also the return address; gives the new frame's
  * outer_sp. */
 Address machine_call(Machine *machine, int callee, int site);

@@ -29,6 +29,7 @@ static void end_stack(Stack *stack)
 static void run(uint64_t instructions)
 {
     recorder.clock += instructions;
+    recorder.charged = recorder.clock; /* the timeline needs no costs */
 }
 
 static void call(Function *function)

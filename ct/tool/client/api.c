@@ -14,7 +14,6 @@ static Word get_cost(const Request *request)
 {
     if (!client_can_write(request, "the result", request->arguments[0], 1, sizeof(uint64_t)))
         return CTRACE_ERROR_POINTER;
-    recorder_count_thread(&recorder);
     *(uint64_t *)request->arguments[0] = recorder.thread->executed;
     return CTRACE_OK;
 }
@@ -58,6 +57,5 @@ bool api_handle(ThreadId tid, const UWord *arguments, UWord *result)
     *result = table[row].needs == NEEDS_STACK && !recorder.stack
                   ? CTRACE_ERROR_OFF
                   : table[row].handle(&(Request){tid, table[row].name, arguments + 1});
-    recorder_refresh(&recorder);
     return true;
 }

@@ -21,15 +21,9 @@ static struct {
 /* Markers may hold only a share of the tree, or it could not fold. The later ones take their chance. */
 static void pin_contexts(void)
 {
-    ContextDetail *details = recorder.tree.details;
     size_t pinned = 0;
-    for (size_t i = 0; i < markers.all.count && pinned < recorder.tree.limit / PINNED_SHARE; i++) {
-        for (uint32_t id = markers.all.items[i].context; id && !(details[id].flags & CONTEXT_PINNED);
-             id = details[id].parent) {
-            details[id].flags |= CONTEXT_PINNED;
-            pinned++;
-        }
-    }
+    for (size_t i = 0; i < markers.all.count && pinned < recorder.tree.limit / PINNED_SHARE; i++)
+        pinned += tree_pin(&recorder.tree, markers.all.items[i].context);
 }
 
 static void follow_contexts(const uint32_t *new_ids)

@@ -3,11 +3,9 @@
 #include "tool/run/events.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
-#include "tool/follow/reconcile.h"
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
-#include "tool/follow/unwind.h"
 #include "tool/dump/write_body.h"
 #include "tool/dump/write_records.h"
 #include "pub_tool_xarray.h"
@@ -25,7 +23,6 @@ static struct {
     uint32_t serial;
     uint64_t clock_begin, blocks_begin;
     uint64_t dumped[MAX_EVENTS]; /* the costs in the parts that were zeroed after writing */
-    uint64_t lost, mismatches;   /* the same for the notes */
     ARRAY(char *) provisional;   /* the files that a failed exec makes redundant */
 } dumps;
 
@@ -209,7 +206,7 @@ static bool write_files(Dump *dump, Part whole, const size_t *ends)
 static bool write_dump(Dump *dump)
 {
     const Tree *tree = &recorder.tree;
-    recorder_count_thread(&recorder);
+    REQUIRE(recorder_is_charged(&recorder));
     uint64_t *inclusive = fold_inclusive_costs(tree);
     uint32_t *ids = host_reserve(tree->count * sizeof *ids, PAGES_DENSE);
     size_t *ends = host_allocate((tree->trunks.count + 1) * sizeof *ends);
@@ -229,30 +226,16 @@ static bool write_dump(Dump *dump)
     return written;
 }
 
-static void zero_notes(void)
-{
-    dumps.lost += *reconcile_lost_count();
-    dumps.mismatches += unwind_verify_counts()->mismatches;
-    *reconcile_lost_count() = unwind_verify_counts()->mismatches = 0;
-}
-
 static void zero_thread(Thread *thread)
 {
-    recorder_count_thread(&recorder);
-    thread->instructions = 0;
     tree_zero_trunk(&recorder.tree, thread->trunk);
     FEATURES_CALL(zero, thread);
-    zero_notes();
 }
 
 void dump_zero(void)
 {
-    recorder_count_thread(&recorder);
-    for (size_t i = 0; i < threads_count(); i++)
-        threads_by_index(i)->instructions = 0;
     tree_zero(&recorder.tree);
     FEATURES_CALL(zero, NULL);
-    zero_notes();
     dumps.clock_begin = recorder.clock;
     dumps.blocks_begin = blocks_run();
 }
@@ -300,13 +283,6 @@ void dump_final(void)
     Dump dump = {.trigger = "Program termination"};
     bool written = write_dump(&dump);
 
-    uint64_t lost = dumps.lost + *reconcile_lost_count();
-    if (lost && VG_(clo_verbosity) > 0)
-        core_warn("lost track of the stack %'llu times, and found it again by unwinding", (ULong)lost);
-    if (options.verify_stack)
-        core_warn("--verify-stack: %'llu mismatches in %'llu checks",
-                  (ULong)dumps.mismatches + unwind_verify_counts()->mismatches,
-                  (ULong)unwind_verify_counts()->checks);
     if (VG_(clo_verbosity) == 0)
         return;
     for (uint32_t event = 0; event < events_count(); event++)
@@ -349,7 +325,6 @@ void dump_start_child(void)
 {
     dump_zero();
     VG_(memset)(dumps.dumped, 0, sizeof dumps.dumped);
-    dumps.lost = dumps.mismatches = unwind_verify_counts()->checks = 0;
     dumps.part = 1;
     dumps.begun = false;
     choose_name();

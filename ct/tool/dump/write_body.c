@@ -254,7 +254,7 @@ static StubNode *stub_node(Body *body, const Edge *edge)
             (Function){.name = reached_callee ? core_format("%s@plt", edge->callee->name) : ".plt",
                        .object = object,
                        .offset = (object->stubs ? object->stubs : edge->caller)->offset};
-        stub->node = (Node){.id = ++recorder.shape.node_count, .function = &stub->function, .level = 1};
+        stub->node = (Node){.id = shape_new_id(&recorder.shape), .function = &stub->function, .level = 1};
         table_put(&all, object->id, edge->callee->id, stub);
     }
     if (!stub->rows.count)

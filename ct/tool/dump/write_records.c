@@ -1,11 +1,9 @@
 #include "tool/dump/write_records.h"
 
 #include "tool/code/objects.h"
-#include "tool/follow/reconcile.h"
 #include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
-#include "tool/follow/unwind.h"
 
 enum { FORMAT_VERSION = 1, RECORDS_PER_LINE = 64 };
 
@@ -318,9 +316,7 @@ void write_records(const Part *part)
     records_begin(&records, "clock");
     output_number(part->out, ' ', part->clock_begin);
     output_number(part->out, ' ', recorder.clock);
-    records_note(&records, "lost-stack", *reconcile_lost_count());
     records_note(&records, "folds", recorder.tree.folds);
-    records_note(&records, "stack-mismatch", unwind_verify_counts()->mismatches);
     records_note(&records, "untraced-exec", part->untraced_exec);
 
     write_threads(&records);

@@ -27,9 +27,9 @@ static void end_period(void)
     blocks.earlier += blocks.current;
     blocks.current = 0;
     char *trigger = core_format("--dump-every-bb=%llu", (ULong)options.dump_every_blocks);
-    Thread *thread = threads_interrupt();
+    Thread *previous = threads_begin_change();
     dump_part(trigger);
-    threads_continue(thread);
+    threads_end_change(previous);
     host_release(trigger);
 }
 

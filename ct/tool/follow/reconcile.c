@@ -13,9 +13,9 @@ enum { FIRST_SWEEP = 1024 };
 static uint64_t lost_count;
 static Address return_target;
 
-uint64_t *reconcile_lost_count(void)
+uint64_t reconcile_lost_count(void)
 {
-    return &lost_count;
+    return lost_count;
 }
 
 bool reconcile_is_abandoned(const Stack *stack)

@@ -29,7 +29,7 @@ void reconcile_arrival(Address address, Address sp);
 /* Whether a parked coroutine's memory no longer holds its frames. */
 bool reconcile_is_abandoned(const Stack *stack);
 
-/* How often the stack had to be found again by unwinding. The dump resets it. */
-uint64_t *reconcile_lost_count(void);
+/* How often the stack had to be found again by unwinding. */
+uint64_t reconcile_lost_count(void);
 
 #endif

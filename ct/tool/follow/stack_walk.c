@@ -72,7 +72,6 @@ static void find_all_stacks(void)
         if (!recorder.stack)
             unwind_rebuild(tid, VG_(get_IP)(tid), VG_(get_SP)(tid));
     }
-    recorder_count_thread(&recorder);
 }
 
 /* The C library's code that the function of a makecontext returns to leaves for good. */
@@ -94,7 +93,7 @@ static void visit_chain(LiveStack live, void (*visit)(const LiveStack *, void *)
 
 void stack_walk_all(void (*visit)(const LiveStack *live, void *data), void *data)
 {
-    Thread *selected = recorder.thread;
+    Thread *previous = threads_begin_change();
     find_all_stacks();
     for (ThreadId tid = 1; tid < VG_N_THREADS; tid++)
         if (threads_by_id(tid))
@@ -109,5 +108,5 @@ void stack_walk_all(void (*visit)(const LiveStack *live, void *data), void *data
 
     if (!instrumentation_is_on() && !threads_in_generated_code())
         threads_forget_stacks();
-    threads_continue(selected);
+    threads_end_change(previous);
 }

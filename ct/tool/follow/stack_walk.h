@@ -38,7 +38,7 @@ typedef struct {
 } LiveStack;
 
 /* Visits each thread's stacks, handlers first, and then the parked ones. Stacks that are not known, because
- * instrumentation is off or started late, are found by unwinding. The clock must have been charged. */
+ * instrumentation is off or started late, are found by unwinding. */
 void stack_walk_all(void (*visit)(const LiveStack *live, void *data), void *data);
 
 #endif

@@ -174,7 +174,7 @@ bool threads_in_generated_code(void)
     return threads.in_generated_code;
 }
 
-Thread *threads_interrupt(void)
+Thread *threads_begin_change(void)
 {
     if (threads.in_generated_code) {
         read_clock(VG_(get_running_tid)());
@@ -186,10 +186,10 @@ Thread *threads_interrupt(void)
     return recorder.thread;
 }
 
-void threads_continue(Thread *interrupted)
+void threads_end_change(Thread *previous)
 {
-    if (interrupted)
-        switch_to(interrupted);
+    if (previous)
+        switch_to(previous);
     recorder_refresh(&recorder);
     if (threads.in_generated_code)
         set_live(VG_(get_running_tid)());
@@ -289,6 +289,14 @@ void threads_keep_only(ThreadId tid)
     threads_select(tid);
 }
 
+static void zero(const Thread *only)
+{
+    if (only)
+        threads_by_index(only->number - 1)->instructions = 0;
+    for (size_t i = 0; !only && i < threads_count(); i++)
+        threads_by_index(i)->instructions = 0;
+}
+
 static void instrumentation_switched(void)
 {
     /* At a debugger's breakpoint the rest of the block still needs its stack, which goes when that ends. */
@@ -307,4 +315,8 @@ static void start(void)
     VG_(track_post_deliver_signal)(leave_handler);
 }
 
-const Feature threads_feature = {.start = start, .instrumentation_switched = instrumentation_switched};
+const Feature threads_feature = {
+    .start = start,
+    .zero = zero,
+    .instrumentation_switched = instrumentation_switched,
+};

@@ -13,15 +13,24 @@ Thread *threads_by_index(size_t index);
 /* NULL unless the thread is alive. */
 Thread *threads_by_id(ThreadId tid);
 
-/* Charges what is pending, and makes `tid` the recorder's thread, with a stack that is true for its registers
- * (none while instrumentation is off). Only for use while generated code is not running. */
+/* The one way into the recorder for code outside this folder. Whatever reads costs or changes the recorder
+ * goes between these two:
+ *
+ *     Thread *previous = threads_begin_change();
+ *     ...
+ *     threads_end_change(previous);
+ *
+ * The first brings the clock up to date and charges it. The second returns to the thread that the recorder
+ * was on, and lets generated code see what has changed. They work at any time: while all threads are blocked,
+ * or from within generated code, as at a debugger's breakpoint. They may nest. Requests, monitor commands,
+ * Observers and most hooks of a Feature already run inside a change. */
+Thread *threads_begin_change(void);
+void threads_end_change(Thread *previous);
+
+/* Within a change, makes `tid` the recorder's thread, with a stack that is true for its registers (none while
+ * instrumentation is off). That thread must not be in the middle of generated code. */
 void threads_select(ThreadId tid);
 
-/* These go around work that can come at any time: while all threads are blocked, or from within generated
- * code, as at a debugger's breakpoint. The first charges what is pending. Other threads may be selected
- * between. */
-Thread *threads_interrupt(void);
-void threads_continue(Thread *interrupted);
 bool threads_in_generated_code(void);
 
 /* The thread is in the kernel, so a signal now is no fault of its last instruction. */

@@ -196,15 +196,16 @@ void unwind_rebuild(ThreadId tid, Address address, Address sp)
     array_release(&steps);
 }
 
-VerifyCounts *unwind_verify_counts(void)
+static VerifyCounts verified;
+
+VerifyCounts unwind_verify_counts(void)
 {
-    static VerifyCounts counts;
-    return &counts;
+    return verified;
 }
 
 static void report_mismatch(const Frame *frame, const Step *step)
 {
-    if (++unwind_verify_counts()->mismatches > MISMATCHES_SHOWN)
+    if (++verified.mismatches > MISMATCHES_SHOWN)
         return;
     const char *callee = recorder_function(&recorder, frame)->name;
     const char *shadow = code_map_find(frame->return_address - 1, NULL).function->name;
@@ -222,7 +223,7 @@ void unwind_verify(ThreadId tid)
     const Frame *frame = recorder.top;
     if (++calls % options.verify_stack || !frame->return_address)
         return;
-    unwind_verify_counts()->checks++;
+    verified.checks++;
 
     /* The callee has not run yet, so the registers are still the caller's. */
     Steps steps = {0};

@@ -22,6 +22,6 @@ typedef struct {
     uint64_t checks, mismatches;
 } VerifyCounts;
 
-VerifyCounts *unwind_verify_counts(void);
+VerifyCounts unwind_verify_counts(void);
 
 #endif

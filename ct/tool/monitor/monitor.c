@@ -4,7 +4,6 @@
 #include "tool/monitor/reply.h"
 #include "tool/monitor/snapshot.h"
 #include "tool/monitor/status.h"
-#include "tool/follow/threads.h"
 #include "tool/run/instrumentation.h"
 
 static void dump(const char *label)
@@ -84,9 +83,7 @@ bool monitor_handle(const char *line)
         char *argument = core_format("%s", line + length + VG_(strspn)(line + length, " "));
         for (char *end = argument + VG_(strlen)(argument); end > argument && end[-1] == ' '; end--)
             end[-1] = '\0';
-        Thread *interrupted = threads_interrupt();
         commands[i].run(argument);
-        threads_continue(interrupted);
         host_release(argument);
         return true;
     }

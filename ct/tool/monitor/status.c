@@ -35,7 +35,6 @@ static Overview take_overview(void)
         if (threads_by_id(tid))
             array_push(&overview.threads, tid);
     }
-    recorder_count_thread(&recorder);
     overview.inclusive = fold_inclusive_costs(&recorder.tree);
     return overview;
 }

@@ -3,7 +3,10 @@
  * A *feature* is a set of optional hooks. Dumps, threads and system calls call the hooks of all features, and
  * know none by name. To add one, define a `const Feature` in a file of its own and give it a row in
  * feature_table.c. Hooks run in the order of those rows, and none is on a fast path. To hear of calls and
- * returns, a feature also registers an Observer (model/recorder.h) in its `start`. */
+ * returns, a feature also registers an Observer (model/recorder.h) in its `start`.
+ *
+ * The hooks for finishing, parts, system calls, the child of a fork, exec and the instrumentation switch run
+ * inside a change (see follow/threads.h), so costs are up to date and the recorder may be changed. */
 #ifndef TOOL_FEATURES_H
 #define TOOL_FEATURES_H
 
@@ -43,7 +46,7 @@ typedef struct {
     void (*before_running)(ThreadId tid);
     void (*after_running)(ThreadId tid);
 
-    /* The caller is the recorder's thread, and the clock has been charged. */
+    /* The caller is the recorder's thread. */
     void (*before_syscall)(const Syscall *call);
     /* Other threads may have run meanwhile, so the recorder's thread can be any. */
     void (*after_syscall)(const Syscall *call);

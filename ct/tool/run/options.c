@@ -204,6 +204,7 @@ static const Option table[] = {
            "fold the coldest subtrees past this size"),
     NUMBER("--verify-stack", verify_stack, 0, UNLIMITED, "0",
            "check every nth call against the unwinder; 0 is never"),
+    FLAG("--self-check", self_check, "no", "check ctrace's own data as it runs"),
 
     HEADING("the timeline"),
     FLAG("--timeline", timeline, "no", "record when calls begin and end"),

@@ -52,6 +52,7 @@ typedef struct {
     SystemTime system_time;
 
     uint64_t max_contexts, verify_stack;
+    bool self_check;
     uint64_t pause_limit; /* in seconds */
 
     bool timeline;

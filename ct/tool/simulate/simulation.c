@@ -85,7 +85,7 @@ static void drain(void)
 static uint32_t pin_context(uint32_t context, const void *unused)
 {
     (void)unused;
-    recorder.tree.details[context].flags |= CONTEXT_PINNED;
+    tree_pin(&recorder.tree, context);
     return context;
 }
 
@@ -135,7 +135,7 @@ static void start(void)
 
     static const Observer observer = {.pin = pin_loaders, .moved = move_loaders};
     recorder_observe(&recorder, &observer);
-    recorder.drain = drain;
+    recorder_set_drain(&recorder, drain);
 }
 
 void simulation_interrupt(ThreadId tid)
