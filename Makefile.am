@@ -9,6 +9,7 @@ EXTRA_DIST = .clang-format .clang-tidy .ci .flake8 ct ct-in-place docs examples 
 AM_CPPFLAGS = -I$(srcdir)/ct -Ict
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)
 
+include ct/common/local.mk
 include ct/tool/local.mk
 include ct/profile/local.mk
 include ct/annotate/local.mk
@@ -18,7 +19,7 @@ include packaging/install.mk
 include packaging/manual.mk
 include packaging/tidy.mk
 
-ctrace_annotate_SOURCES = $(profile_sources) $(annotate_sources)
+ctrace_annotate_SOURCES = $(common_sources) $(profile_sources) $(annotate_sources)
 ctrace_annotate_LDADD = $(GLIB_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) -liberty -lm
 
 # EXTRA_DIST takes whole folders, with whatever a build in the source tree left there.

@@ -55,8 +55,6 @@ annotate_sources = \
     ct/annotate/report/sources.h \
     ct/annotate/text/json.c \
     ct/annotate/text/json.h \
-    ct/annotate/text/names.c \
-    ct/annotate/text/names.h \
     ct/annotate/text/table.c \
     ct/annotate/text/table.h \
     ct/annotate/text/terminal.c \

@@ -6,6 +6,7 @@
 #ifndef MODEL_CODE_H
 #define MODEL_CODE_H
 
+#include "common/format.h"
 #include "model/memory.h"
 #include "model/table.h"
 
@@ -59,8 +60,6 @@ typedef struct Function {
 
     DumpId dump;
 } Function;
-
-enum { EDGE_TAIL = 1, EDGE_SCANNED = 2 };
 
 /* A call site and its callee. */
 typedef struct Edge {

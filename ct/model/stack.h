@@ -45,8 +45,6 @@ typedef struct {
     struct Site *site; /* in a stub or the resolver, the tool's record of the call site, if one was seen */
 } Frame;
 
-typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
-
 typedef struct Stack {
     Frame *frames;
     Frame *top; /* stale while the stack runs: see Recorder */

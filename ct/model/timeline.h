@@ -15,8 +15,6 @@
 
 typedef enum { TIMELINE_SPAN, TIMELINE_TURN, TIMELINE_WAIT } TimelineKind;
 
-enum { SPAN_BEGAN_EARLIER = 1, SPAN_STILL_OPEN = 2 };
-
 typedef struct {
     uint64_t begin, end;
     uint64_t stack; /* its serial */

@@ -2,6 +2,8 @@ profile_sources = \
     ct/profile/costs.h \
     ct/profile/facts.c \
     ct/profile/facts.h \
+    ct/profile/names.c \
+    ct/profile/names.h \
     ct/profile/profile.c \
     ct/profile/profile.h \
     ct/profile/rows.c \

@@ -178,6 +178,7 @@ bool profile_is_nameless(const struct profile *profile, uint32_t function)
 
 const char *profile_kind_name(enum function_kind kind)
 {
-    static const char *const names[] = {"code", "generated", "root", "label", "inlined", "placeholder"};
+    static const char *const names[] = {FORMAT_KIND_CODE,  FORMAT_KIND_GENERATED, FORMAT_KIND_ROOT,
+                                        FORMAT_KIND_LABEL, FORMAT_KIND_INLINED,   "placeholder"};
     return names[kind];
 }

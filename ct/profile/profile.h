@@ -10,6 +10,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "common/format.h"
 #include "profile/rows.h"
 
 #define PROFILE_MAX_EVENTS 64
@@ -51,8 +52,6 @@ struct position {
 struct scope {
     uint32_t parent, function, position;
 };
-
-enum { EDGE_TAIL = 1, EDGE_SCANNED = 2 };
 
 struct edge {
     uint64_t site;
@@ -148,8 +147,6 @@ struct mark {
 };
 
 enum stretch_kind { STRETCH_CALL, STRETCH_TURN, STRETCH_SYSCALL, STRETCH_MARK };
-enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER };
-enum { STRETCH_BEGAN_EARLIER = 1, STRETCH_STILL_OPEN = 2 };
 
 /* A record of the timeline, which reports read through timeline.h. */
 struct stretch {

@@ -1,5 +1,5 @@
 /* Which names are offered for a glob that matched none, and in what order. */
-#include "model/nearest.h"
+#include "common/nearest.h"
 
 #include <assert.h>
 #include <string.h>

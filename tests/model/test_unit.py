@@ -1,4 +1,4 @@
-"""Builds each *_test.c with ct/model, natively under ASan and UBSan, and runs it. Status 0 is a pass."""
+"""Builds each *_test.c with ct/common and ct/model, natively under ASan and UBSan, and runs it. Status 0 is a pass."""
 
 from pathlib import Path
 
@@ -17,7 +17,8 @@ def library(tmp_path_factory):
     """The model and the helpers beside the tests. From an archive, a test links only what it uses."""
     folder = tmp_path_factory.mktemp("model")
     helpers = sorted(set(HERE.glob("*.c")) - set(TESTS))
-    run("gcc", *FLAGS, "-c", *sorted(ROOT.glob("ct/model/**/*.c")), *helpers, cwd=folder)
+    sources = sorted([*ROOT.glob("ct/common/*.c"), *ROOT.glob("ct/model/**/*.c")])
+    run("gcc", *FLAGS, "-c", *sources, *helpers, cwd=folder)
     run("ar", "rc", folder / "model.a", *folder.glob("*.o"))
     return folder / "model.a"
 

@@ -57,9 +57,9 @@ static void print_slice(struct replay *replay, const struct slice *slice)
 
     if (stretch->kind == STRETCH_CALL) {
         terminal_print(terminal, STYLE_PLAIN, replay_name(replay, stretch->function));
-        if (stretch->flags & STRETCH_BEGAN_EARLIER)
+        if (stretch->flags & SPAN_BEGAN_EARLIER)
             terminal_print(terminal, STYLE_DIM, " (began earlier)");
-        if (stretch->flags & STRETCH_STILL_OPEN)
+        if (stretch->flags & SPAN_STILL_OPEN)
             terminal_print(terminal, STYLE_DIM, " (still open)");
     } else {
         bool is_mark = stretch->kind == STRETCH_MARK;

@@ -12,7 +12,6 @@
 #include "annotate/html/timeline.h"
 #include "annotate/html/tree.h"
 #include "annotate/report/sources.h"
-#include "profile/compare/diff.h"
 
 enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
 
@@ -244,10 +243,7 @@ enum status html_write(struct report *report, GError **error)
     struct diff *diff = report->old ? diff_new(analyses[SIDE_OLD], analyses[SIDE_NEW], error) : NULL;
     if (report->old && !diff)
         return STATUS_ERROR;
-    if (diff) {
-        page.matches[SIDE_NEW] = diff->matches[DIFF_NEW];
-        page.matches[SIDE_OLD] = diff->matches[DIFF_OLD];
-    }
+    page.diff = diff;
     page.json = json_new(NULL, JSON_COMPACT);
     rows_init(&page.functions, sizeof(struct page_function), sizeof(uint32_t));
     rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));

@@ -9,12 +9,20 @@ uint32_t page_function(struct page *page, enum page_side side, uint32_t function
 {
     if (!function)
         return 0;
-    uint32_t match = page->matches[side] ? page->matches[side][function] : function;
+    uint32_t match =
+        page->diff ? page->diff->matches[side == SIDE_NEW ? DIFF_NEW : DIFF_OLD][function] : function;
     uint32_t id = rows_intern(&page->functions, &match);
     struct page_function *entry = rows_at(&page->functions, id);
     if (!entry->id)
         *entry = (struct page_function){match, side, function};
     return id;
+}
+
+uint32_t page_matched_function(struct page *page, uint32_t match)
+{
+    const struct diff_example *example = &page->diff->examples[match];
+    return page_function(page, example->profile == page->profiles[SIDE_NEW] ? SIDE_NEW : SIDE_OLD,
+                         example->function);
 }
 
 uint32_t page_file(struct page *page, enum page_side side, uint32_t file)

@@ -7,6 +7,7 @@
 
 #include "annotate/report/report.h"
 #include "annotate/text/json.h"
+#include "profile/compare/diff.h"
 
 enum page_side { SIDE_NEW, SIDE_OLD };
 
@@ -16,11 +17,11 @@ struct page {
     GPtrArray *notes;
     uint32_t side_count, metric_count;
     struct profile *profiles[2];
-    GPtrArray *metrics;         /* the sides of a diff have the same events */
-    const uint32_t *matches[2]; /* in a diff, by function: a number that is the same on both sides */
-    struct rows functions;      /* of struct page_function */
-    struct rows files;          /* of struct page_file */
-    struct rows shown_lines;    /* of struct position, with the page's files: those that need their source */
+    GPtrArray *metrics;      /* the sides of a diff have the same events */
+    const struct diff *diff; /* NULL if there is one side */
+    struct rows functions;   /* of struct page_function */
+    struct rows files;       /* of struct page_file */
+    struct rows shown_lines; /* of struct position, with the page's files: those that need their source */
 };
 
 struct page_function {
@@ -45,6 +46,10 @@ static inline uint32_t page_columns(const struct page *page)
 }
 
 uint32_t page_function(struct page *page, enum page_side side, uint32_t function);
+
+/* The same for the function that has a match number in the diff. */
+uint32_t page_matched_function(struct page *page, uint32_t match);
+
 uint32_t page_file(struct page *page, enum page_side side, uint32_t file);
 
 void page_note(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -14,45 +14,54 @@ struct cut {
     struct page *page;
     const struct tree *tree;
     struct tree both;    /* in a diff, the tree: it has the page's functions, and its columns as events */
-    uint32_t *both_ids;  /* in a diff, by node of the new side's tree */
+    uint32_t *both_ids;  /* in a diff, the node that holds each node of the new side's site tree */
     uint16_t *ranks;     /* 0 for a path with no cost, and for folded cost */
     uint32_t *page_rows; /* by node; 0 if it is cut */
 };
 
-/* Adds a side's real frames, and returns where each of its nodes went. Inlined frames would show false
- * changes, because a path has them only if it had counters of its own. */
-static uint32_t *add_side(struct page *page, enum page_side side, const struct tree *tree,
-                          struct tree *joined)
+/* By path, its place in preorder. A path's callees follow it, each with room for all that is under it. */
+static uint32_t *number_in_preorder(const struct rows *paths)
 {
-    uint32_t *ids = g_new0(uint32_t, tree->nodes.end);
-    for (uint32_t id = 0; id < tree->nodes.end; id++) {
-        const struct node *from = tree_node(tree, id);
-        ids[id] = ids[from->parent];
-        if (id && !(from->flags & NODE_INLINED && from->parent)) {
-            ids[id] = joined->nodes.end;
-            struct node *to = rows_add(&joined->nodes);
-            to->parent = ids[from->parent];
-            to->function = page_function(page, side, from->function);
-            to->flags = from->flags;
-            to->calls = side == SIDE_NEW ? from->calls : 0;
-        }
-        page_add_costs(page, side, tree_self(joined, ids[id]), from->costs);
+    g_autofree uint32_t *sizes = g_new0(uint32_t, paths->end), *next = g_new(uint32_t, paths->end);
+    for (uint32_t id = paths->end - 1; id > 0; id--)
+        sizes[((struct diff_row *)rows_at(paths, id))->parent] += ++sizes[id];
+    uint32_t *places = g_new0(uint32_t, paths->end);
+    next[0] = 1;
+    for (uint32_t id = 1; id < paths->end; id++) {
+        uint32_t parent = ((struct diff_row *)rows_at(paths, id))->parent;
+        places[id] = next[parent];
+        next[parent] += sizes[id];
+        next[id] = places[id] + 1;
     }
-    return ids;
+    return places;
 }
 
+/* Makes the diff's paths the tree that is cut. */
 static void join_sides(struct cut *cut, struct analysis *const *analyses)
 {
-    struct tree joined;
-    tree_init(&joined, page_columns(cut->page));
-    cut->both_ids = add_side(cut->page, SIDE_NEW, cut->tree, &joined);
-    g_free(add_side(cut->page, SIDE_OLD, analysis_tree(analyses[SIDE_OLD]), &joined));
-    tree_finish(&joined);
-    g_autofree uint32_t *merged_ids = g_new0(uint32_t, joined.nodes.end);
-    tree_merge_siblings(&joined, cut->page->functions.end, &cut->both, merged_ids);
-    rows_clear(&joined.nodes);
-    for (uint32_t id = 0; id < cut->tree->nodes.end; id++)
-        cut->both_ids[id] = merged_ids[cut->both_ids[id]];
+    struct page *page = cut->page;
+    uint32_t site_end = analysis_site_tree(analyses[SIDE_NEW])->nodes.end;
+    struct rows paths;
+    cut->both_ids = g_new(uint32_t, site_end);
+    diff_join(page->diff, analyses[SIDE_OLD], analyses[SIDE_NEW], &paths, cut->both_ids);
+    g_autofree uint32_t *places = number_in_preorder(&paths);
+    for (uint32_t id = 0; id < site_end; id++)
+        cut->both_ids[id] = places[cut->both_ids[id]];
+
+    tree_init(&cut->both, page_columns(page));
+    rows_extend_to(&cut->both.nodes, paths.end - 1);
+    for (uint32_t id = 1; id < paths.end; id++) {
+        struct diff_row *path = rows_at(&paths, id);
+        struct node *node = tree_node(&cut->both, places[id]);
+        node->parent = places[path->parent];
+        node->function = page_matched_function(page, path->match);
+        node->flags = path->flags;
+        node->calls = path->calls[DIFF_NEW];
+        page_add_costs(page, SIDE_NEW, node->costs, diff_self(page->diff, path, DIFF_NEW));
+        page_add_costs(page, SIDE_OLD, node->costs, diff_self(page->diff, path, DIFF_OLD));
+    }
+    rows_clear(&paths);
+    tree_finish(&cut->both);
     cut->tree = &cut->both;
 }
 
@@ -157,10 +166,9 @@ static void write_missing(struct cut *cut, struct analysis *const *analyses)
 static struct page_row *line_row(struct cut *cut, struct analysis *analysis, struct rows *table,
                                  uint32_t lowest, uint32_t site_node, uint32_t position_id)
 {
-    uint32_t node = analysis_merged_node(analysis, site_node);
-    if (cut->both_ids && tree_node(analysis_tree(analysis), node)->flags & NODE_INLINED)
+    if (cut->both_ids && tree_node(analysis_site_tree(analysis), site_node)->flags & NODE_INLINED)
         return NULL;
-    node = cut->both_ids ? cut->both_ids[node] : node;
+    uint32_t node = cut->both_ids ? cut->both_ids[site_node] : analysis_merged_node(analysis, site_node);
     const struct position *position = profile_position(analysis->profile, position_id);
     if (cut->ranks[node] < lowest || !position->file || !position->line)
         return NULL;
@@ -217,10 +225,12 @@ void html_write_tree(struct page *page, struct analysis *const *analyses, double
 {
     struct rows lines;
     page_table_init(page, &lines);
-    struct cut cut = {.page = page, .tree = analysis_tree(analyses[SIDE_NEW])};
-    if (cut.tree && (page->side_count == 1 || analysis_tree(analyses[SIDE_OLD]))) {
-        if (page->side_count > 1)
+    struct cut cut = {.page = page};
+    if (page->profiles[SIDE_NEW]->has_paths && page->profiles[page->side_count - 1]->has_paths) {
+        if (page->diff)
             join_sides(&cut, analyses);
+        else
+            cut.tree = analysis_tree(analyses[SIDE_NEW]);
         g_autofree uint32_t *with_rank = g_new0(uint32_t, RANKS);
         rank_paths(&cut, with_rank);
         uint32_t room = share * MOST_NUMBERS / (3 + 2 * page_columns(page));

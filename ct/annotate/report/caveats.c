@@ -11,12 +11,12 @@
 static const struct noted_caveat {
     const char *note, *before, *noun, *after;
 } noted[] = {
-    {"lost-stack", "the stack was lost and found again", "time",
+    {NOTE_LOST_STACK, "the stack was lost and found again", "time",
      "; paths around those points may lack frames"},
-    {"stack-mismatch", "--verify-stack found", "wrong stack", ""},
-    {"untraced-exec", "the process went on to exec a program that was not profiled", NULL,
+    {NOTE_STACK_MISMATCH, "--verify-stack found", "wrong stack", ""},
+    {NOTE_UNTRACED_EXEC, "the process went on to exec a program that was not profiled", NULL,
      ". Record with --trace-children=yes to follow it"},
-    {"dropped-marks", "the recorder dropped", "marker", " past its limit"},
+    {NOTE_DROPPED_MARKS, "the recorder dropped", "marker", " past its limit"},
 };
 
 static void G_GNUC_PRINTF(3, 4) add(GPtrArray *sentences, const char *lead, const char *format, ...)

@@ -4,10 +4,9 @@
 
 #include <string.h>
 
-#include "annotate/text/names.h"
 #include "annotate/report/sources.h"
-
-enum { MOST_SUGGESTIONS = 3 };
+#include "common/nearest.h"
+#include "profile/names.h"
 
 char *frames_name(const struct function *function, bool full)
 {
@@ -51,33 +50,31 @@ bool *frames_find_start_up(const struct profile *profile, const struct tree *tre
     return nodes;
 }
 
-/* The user's own names come first, and then the shortest. */
-static gint compare_suggestions(gconstpointer left, gconstpointer right, gpointer own)
+static void find_nearest(Nearest *nearest, const struct profile *profile, bool only_own, GStringChunk *names)
 {
-    bool a_is_own = g_hash_table_lookup(own, left), b_is_own = g_hash_table_lookup(own, right);
-    size_t a = strlen(left), b = strlen(right);
-    if (a_is_own != b_is_own)
-        return b_is_own - a_is_own;
-    return a != b ? (a > b) - (a < b) : strcmp(left, right);
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const struct function *function = profile_function(profile, id);
+        if (only_own && !frames_is_own(profile, function))
+            continue;
+        g_autofree char *name = frames_name(function, false);
+        /* A function that the filter dropped matches, and yet is no help. */
+        if (strcmp(name, nearest->glob) != 0)
+            nearest_consider(nearest, g_string_chunk_insert(names, name));
+    }
 }
 
 void frames_suggest(const struct profile *profile, const char *pattern, GError **error)
 {
-    g_autofree char *wanted = g_ascii_strdown(pattern, -1);
-    g_autoptr(GHashTable) near = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (uint32_t id = 1; *wanted && id < profile->functions.end; id++) {
-        const struct function *function = profile_function(profile, id);
-        g_autofree char *name = frames_name(function, false);
-        g_autofree char *lower = g_ascii_strdown(name, -1);
-        if (strstr(lower, wanted) && strcmp(name, pattern) != 0)
-            g_hash_table_insert(near, g_steal_pointer(&name),
-                                GINT_TO_POINTER(frames_is_own(profile, function)));
-    }
-    g_autoptr(GList) names = g_list_sort_with_data(g_hash_table_get_keys(near), compare_suggestions, near);
+    if (!*pattern)
+        return;
+    g_autoptr(GStringChunk) names = g_string_chunk_new(1 << 14);
+    Nearest own = {.glob = pattern}, any = own;
+    find_nearest(&own, profile, true, names);
+    find_nearest(&any, profile, false, names);
+    const Nearest *nearest = own.count && own.best[0].distance <= any.best[0].distance ? &own : &any;
     GString *message = g_string_new((*error)->message);
-    int count = 0;
-    for (const GList *name = names; name && count < MOST_SUGGESTIONS; name = name->next)
-        g_string_append_printf(message, "%s'%s'", count++ ? " or " : ". Try ", (char *)name->data);
+    for (size_t i = 0; i < nearest->count; i++)
+        g_string_append_printf(message, "%s'%s'", i ? " or " : ". Try ", nearest->best[i].name);
     g_free((*error)->message);
     (*error)->message = g_string_free(message, false);
 }

@@ -17,7 +17,7 @@ bool frames_is_start_up(const struct profile *profile, const struct function *fu
 /* By node, whether it is such a function or library code that was inlined into one. Freed with g_free. */
 bool *frames_find_start_up(const struct profile *profile, const struct tree *tree);
 
-/* Adds to an error the few function names that hold the pattern's text, if there are any. */
+/* Adds to an error the few function names that come nearest to the pattern, if any is near. */
 void frames_suggest(const struct profile *profile, const char *pattern, GError **error);
 
 #endif

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "annotate/report/frames.h"
-#include "annotate/text/names.h"
 #include "annotate/text/text.h"
 #include "profile/read/load.h"
 
@@ -96,7 +95,6 @@ struct report *report_load(const struct options *options, char *const *paths, GE
         .depth = options->depth,
         .thread = options->thread,
         .real_frames = !options->inlines,
-        .shorten = names_shorten,
     };
     struct report *report = g_new0(struct report, 1);
     report->options = options;

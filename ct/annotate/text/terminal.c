@@ -1,4 +1,4 @@
-/* The only place that writes escape sequences. */
+/* Colour is written with ANSI escape sequences, and a paragraph is wrapped at its spaces. */
 #include "annotate/text/terminal.h"
 
 #include "annotate/text/text.h"

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "annotate/text/names.h"
 #include "annotate/views/objdump.h"
 #include "profile/dwarf/debug_file.h"
+#include "profile/names.h"
 
 /* Executed code that lies further apart than this, such as a .cold part, is disassembled on its own. */
 enum { LARGEST_GAP = 4096 };

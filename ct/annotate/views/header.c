@@ -81,7 +81,7 @@ static void print_asleep(struct view *view)
 {
     for (uint32_t id = 1; id < view->profile->functions.end; id++) {
         const struct function *function = profile_function(view->profile, id);
-        if (function->object || strcmp(function->name, "<asleep>") != 0)
+        if (function->object || strcmp(function->name, FORMAT_ASLEEP) != 0)
             continue;
         const struct cost_row *row = analysis_function(view->analysis, id);
         g_autofree char *share = text_percent(row ? view_value(view, row->inclusive) : 0, view_total(view));

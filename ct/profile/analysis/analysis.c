@@ -5,6 +5,7 @@
 #include "profile/analysis/filter.h"
 #include "profile/analysis/flat.h"
 #include "profile/analysis/tally.h"
+#include "profile/names.h"
 
 static uint32_t add_placeholder(struct profile *profile, const char *name)
 {
@@ -74,8 +75,7 @@ bool analysis_is_filtered(const struct analysis *analysis)
 
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
 {
-    return function &&
-           filter_matches(&analysis->filter, patterns, profile_function(analysis->profile, function)->name);
+    return function && names_match(patterns, profile_function(analysis->profile, function)->name);
 }
 
 bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error)

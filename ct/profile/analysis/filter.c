@@ -1,30 +1,11 @@
 /* Copies the site tree through the filter, and moves all that refers to its nodes along. */
 #include "profile/analysis/filter.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
-#include "profile/costs.h"
 #include "profile/analysis/sums.h"
-
-static bool name_matches(char *const *patterns, const char *name)
-{
-    /* C++ names hold brackets and stars, so a name is also tried as it is. */
-    for (; *patterns; patterns++)
-        if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0)
-            return true;
-    return false;
-}
-
-bool filter_matches(const struct filter *filter, char *const *patterns, const char *name)
-{
-    if (!patterns)
-        return false;
-    if (name_matches(patterns, name))
-        return true;
-    g_autofree char *short_name = filter->shorten ? filter->shorten(name) : NULL;
-    return short_name && name_matches(patterns, short_name);
-}
+#include "profile/costs.h"
+#include "profile/names.h"
 
 /* What became of an old node. */
 struct placement {
@@ -222,10 +203,8 @@ bool filter_sites(struct analysis *analysis, GError **error)
     g_autofree bool *is_focus = rows_allocate(profile->functions.end, sizeof *is_focus);
     bool has_focus = false;
     for (uint32_t id = 1; id < profile->functions.end; id++) {
-        has_focus |= is_focus[id] =
-            filter_matches(filter, filter->focus, profile_function(profile, id)->name);
-        state->functions[id].is_hidden =
-            filter_matches(filter, filter->hide, profile_function(profile, id)->name);
+        has_focus |= is_focus[id] = names_match(filter->focus, profile_function(profile, id)->name);
+        state->functions[id].is_hidden = names_match(filter->hide, profile_function(profile, id)->name);
     }
     if (filter->focus && !has_focus) {
         g_autofree char *patterns = g_strjoinv("' or '", filter->focus);

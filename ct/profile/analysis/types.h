@@ -5,15 +5,14 @@
 #include "profile/analysis/tree.h"
 #include "profile/profile.h"
 
-/* A pattern is a glob, matched against a function's whole name and against its name without parameters,
- * template arguments and return type. The lists end with NULL, or are NULL, and must outlive the analysis. */
+/* The lists are of patterns for names_match. They end with NULL, or are NULL, and must outlive the analysis.
+ */
 struct filter {
     char **focus;     /* keep the stacks that hold a matching frame, from their roots on */
     char **hide;      /* drop matching frames; their self cost goes to the caller */
     uint32_t depth;   /* keep this many levels, from the focus if any; deeper cost goes to the last. 0: all */
     uint32_t thread;  /* keep this thread's stacks. 0: all. Parts are chosen when loading */
     bool real_frames; /* leave out inlined frames, as --inlines=no does */
-    char *(*shorten)(const char *name); /* gives the second form of a name, to be freed; may be NULL */
 };
 
 /* A row of a table. Which fields are set depends on the table. */

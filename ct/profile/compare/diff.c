@@ -22,15 +22,18 @@ static bool are_comparable(struct analysis *const *sides, GError **error)
     return true;
 }
 
+static size_t row_size(const struct diff *diff)
+{
+    return sizeof(struct diff_row) + 2 * DIFF_SIDES * diff->event_count * sizeof(uint64_t);
+}
+
 struct diff *diff_new(struct analysis *old, struct analysis *new, GError **error)
 {
     if (!are_comparable((struct analysis *[]){old, new}, error))
         return NULL;
     struct diff *diff = g_new(struct diff, 1);
     *diff = (struct diff){.sides = {old, new}, .event_count = new->profile->event_count};
-    size_t row_size = sizeof(struct diff_row) + 2 * DIFF_SIDES * diff->event_count * sizeof(uint64_t);
-    rows_init(&diff->functions, row_size, 0);
-    rows_init(&diff->paths, row_size, 2 * sizeof(uint32_t));
+    rows_init(&diff->functions, row_size(diff), 0);
     matching_number_functions(diff);
     return diff;
 }
@@ -68,30 +71,40 @@ const struct rows *diff_functions(struct diff *diff)
     return &diff->functions;
 }
 
-static void add_paths(struct diff *diff, enum diff_side side)
+/* `ids` receives the path of each node, and may be NULL. */
+static void add_paths(const struct diff *diff, enum diff_side side, const struct tree *tree,
+                      struct rows *paths, uint32_t *ids)
 {
-    const struct tree *tree = analysis_site_tree(diff->sides[side]);
-    g_autofree uint32_t *paths = g_new0(uint32_t, tree->nodes.end);
+    g_autofree uint32_t *own_ids = ids ? NULL : (ids = g_new(uint32_t, tree->nodes.end));
+    ids[0] = 0;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
         const struct node *node = tree_node(tree, id);
-        uint32_t key[] = {paths[node->parent], diff->matches[side][node->function]};
+        uint32_t key[] = {ids[node->parent], diff->matches[side][node->function]};
         bool is_frame = !(node->flags & NODE_INLINED) || !node->parent;
-        paths[id] = is_frame ? rows_intern(&diff->paths, key) : paths[node->parent];
-        struct diff_row *row = rows_at(&diff->paths, paths[id]);
+        ids[id] = is_frame ? rows_intern(paths, key) : ids[node->parent];
+        struct diff_row *row = rows_at(paths, ids[id]);
         row->calls[side] += node->calls;
         costs_add(diff_self(diff, row, side), tree_self(tree, id), diff->event_count);
-        if (is_frame)
+        if (is_frame) {
+            row->flags |= node->flags;
             costs_add(diff_inclusive(diff, row, side), tree_inclusive(tree, id), diff->event_count);
+        }
     }
+}
+
+void diff_join(const struct diff *diff, struct analysis *old, struct analysis *new, struct rows *paths,
+               uint32_t *new_paths)
+{
+    rows_init(paths, row_size(diff), offsetof(struct diff_row, flags));
+    add_paths(diff, DIFF_OLD, analysis_site_tree(old), paths, NULL);
+    add_paths(diff, DIFF_NEW, analysis_site_tree(new), paths, new_paths);
 }
 
 const struct rows *diff_paths(struct diff *diff)
 {
     if (!diff->sides[DIFF_OLD]->profile->has_paths || !diff->sides[DIFF_NEW]->profile->has_paths)
         return NULL;
-    if (diff->paths.end == 1) {
-        add_paths(diff, DIFF_OLD);
-        add_paths(diff, DIFF_NEW);
-    }
+    if (!diff->paths.data)
+        diff_join(diff, diff->sides[DIFF_OLD], diff->sides[DIFF_NEW], &diff->paths, NULL);
     return &diff->paths;
 }

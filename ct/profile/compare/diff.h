@@ -11,6 +11,7 @@ enum diff_side { DIFF_OLD, DIFF_NEW, DIFF_SIDES };
 struct diff_row {
     uint32_t parent; /* of a path: the path that is one frame shorter, or 0 */
     uint32_t match;  /* the number of its (last) function */
+    uint32_t flags;  /* of a path: those of its nodes, on either side */
     uint64_t calls[DIFF_SIDES];
     uint64_t costs[];
 };
@@ -40,6 +41,12 @@ const struct rows *diff_functions(struct diff *diff);
 /* A row per path of real frames, parents first; NULL unless both sides have paths. Inlined frames are left
  * out because a path has them only where the recorder counted its lines, which differs from run to run. */
 const struct rows *diff_paths(struct diff *diff);
+
+/* The same for any two analyses with paths of the diff's profiles, such as those of one thread. It
+ * initialises `paths`. If `new_paths` is not NULL, it receives the path that holds each node of the new site
+ * tree. */
+void diff_join(const struct diff *diff, struct analysis *old, struct analysis *new, struct rows *paths,
+               uint32_t *new_paths);
 
 static inline uint64_t *diff_self(const struct diff *diff, struct diff_row *row, enum diff_side side)
 {

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { RUST_HASH_DIGITS = 16, SHORTEST_CRATE_HASH = 8 };
+#include "profile/names.h"
 
 static const char *base_name(const char *path)
 {
@@ -15,62 +15,17 @@ static const char *base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-/* The length of the build-dependent piece that starts here, or 0. */
-static size_t unstable_length(const char *at)
+/* The name without what changes from build to build. Compilers spell a template's return type differently,
+ * so that goes too. In other languages than C++, a word before the name may be all that tells two apart. */
+static char *stable_name(const char *name, bool with_parameters)
 {
-    static const char hexadecimal[] = "0123456789abcdef";
-    static const char *const suffixes[] = {".constprop.", ".isra.",   ".part.",       ".lto_priv.",
-                                           ".llvm.",      ".__uniq.", ".specialized."};
-    if (*at == ':' && strncmp(at, "::h", 3) == 0 && strspn(at + 3, hexadecimal) == RUST_HASH_DIGITS)
-        return 3 + RUST_HASH_DIGITS;
-    if (*at == ' ' && (strncmp(at, " [clone ", 8) == 0 || strncmp(at, " (.llvm.", 8) == 0))
-        return strlen(at);
-    if (*at == '[') {
-        size_t digits = strspn(at + 1, hexadecimal);
-        return digits >= SHORTEST_CRATE_HASH && at[1 + digits] == ']' ? digits + 2 : 0;
-    }
-    for (size_t i = 0; *at == '.' && i < G_N_ELEMENTS(suffixes); i++)
-        if (strncmp(at, suffixes[i], strlen(suffixes[i])) == 0 && g_ascii_isdigit(at[strlen(suffixes[i])]))
-            return strlen(at);
-    return 0;
-}
-
-/* Where the last parameter list starts, if nothing but qualifiers follows it; else 0. */
-static size_t find_parameters(const char *name)
-{
-    const char *at = strrchr(name, ')');
-    if (!at || (at[1] && at[1] != ' '))
-        return 0;
-    for (size_t depth = 0; at > name; at--) {
-        depth += (*at == ')') - (*at == '(');
-        if (!depth)
-            break;
-    }
-    return at - name;
-}
-
-/* Only a template has a return type in its name, and compilers spell it differently. The name of an operator
- * or a thunk has spaces of its own, and stays whole. */
-static size_t return_type_length(const char *name)
-{
-    size_t length = find_parameters(name);
-    if (!length || name[length - 1] != '>' || strstr(name, "operator") || strstr(name, "thunk to "))
-        return 0;
-    for (ptrdiff_t depth = 0; length > 0 && (depth || name[length - 1] != ' '); length--)
-        depth += (strchr(">)", name[length - 1]) != NULL) - (strchr("<(", name[length - 1]) != NULL);
-    return length;
-}
-
-static GString *stable_name(const char *name)
-{
-    GString *text = g_string_new(NULL);
-    while (*name) {
-        size_t skipped = unstable_length(name);
-        if (!skipped)
-            g_string_append_c(text, *name);
-        name += MAX(skipped, 1);
-    }
-    return g_string_erase(text, 0, (gssize)return_type_length(text->str));
+    uint8_t *parts = names_parse(name);
+    const uint8_t *parameters = memchr(parts, SYMBOL_PARAMETERS, strlen(name));
+    bool is_template = parameters && name[parameters - parts - 1] == '>';
+    unsigned wanted = SYMBOL_NAME | SYMBOL_DETAIL | SYMBOL_TRAIT | (is_template ? 0 : SYMBOL_RETURN_TYPE) |
+                      (with_parameters ? SYMBOL_PARAMETERS : 0);
+    symbol_select(name, parts, wanted, (char *)parts);
+    return (char *)parts;
 }
 
 /* ctrace calls a function without a symbol `object+0x36d0`, and Callgrind `0x00000000000036d0`. */
@@ -110,16 +65,15 @@ static void list_inlined(struct matching *matching, const struct profile *profil
     for (uint32_t id = 1; id < profile->functions.end; id++) {
         const struct function *function = profile_function(profile, id);
         if (function->kind == FUNCTION_INLINED)
-            g_hash_table_add(matching->inlined, g_string_free(stable_name(function->name), false));
+            g_hash_table_add(matching->inlined, stable_name(function->name, true));
     }
 }
 
 /* An inlined copy without a linkage name has no parameters, so the other copies must drop theirs. */
 static void append_name(const struct matching *matching, GString *text, const char *name)
 {
-    g_autoptr(GString) stable = stable_name(name);
-    g_autofree char *bare = g_strndup(stable->str, find_parameters(stable->str));
-    g_string_append(text, *bare && g_hash_table_contains(matching->inlined, bare) ? bare : stable->str);
+    g_autofree char *whole = stable_name(name, true), *bare = stable_name(name, false);
+    g_string_append(text, g_hash_table_contains(matching->inlined, bare) ? bare : whole);
 }
 
 static struct key make_key(struct matching *matching, const struct profile *profile, uint32_t id,

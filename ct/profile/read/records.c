@@ -48,11 +48,11 @@ static uint32_t read_position(struct records *records)
 static void read_version(struct records *records)
 {
     uint64_t version = scanner_number(records->scanner);
-    if (version > RECORDS_VERSION)
+    if (version > FORMAT_VERSION)
         scanner_fail(records->scanner,
                      "the profile has format version %" PRIu64
                      ", and this ctrace_annotate reads up to version %d",
-                     version, RECORDS_VERSION);
+                     version, FORMAT_VERSION);
 }
 
 static void read_object(struct records *records)
@@ -288,7 +288,7 @@ static void read_span(struct records *records)
 {
     struct stretch *span = read_stretch(records, STRETCH_CALL);
     span->function = read_function_id(records);
-    span->flags = scanner_number(records->scanner) & (STRETCH_BEGAN_EARLIER | STRETCH_STILL_OPEN);
+    span->flags = scanner_number(records->scanner) & (SPAN_BEGAN_EARLIER | SPAN_STILL_OPEN);
 }
 
 static void read_turn(struct records *records)

@@ -4,8 +4,6 @@
 
 #include "profile/read/scanner.h"
 
-#define RECORDS_VERSION 1
-
 struct records {
     struct scanner *scanner;
     struct profile *profile;

@@ -4,10 +4,6 @@
 
 #include <inttypes.h>
 
-#include "profile/read/records.h"
-
-enum { RECORDS_PER_LINE = 64 };
-
 struct writer {
     FILE *out;
     const struct profile *profile;
@@ -26,7 +22,7 @@ static void begin_line(struct writer *writer, const char *kind)
 /* Starts a record that may share its line, with its first field. */
 static void begin_record(struct writer *writer, const char *kind, uint32_t first)
 {
-    bool continues = strcmp(writer->kind, kind) == 0 && writer->records_on_line++ < RECORDS_PER_LINE;
+    bool continues = strcmp(writer->kind, kind) == 0 && writer->records_on_line++ < FORMAT_RECORDS_PER_LINE;
     if (!continues)
         begin_line(writer, kind);
     fprintf(writer->out, "%c%u", continues ? ';' : ' ', first);
@@ -55,8 +51,7 @@ static void write_text(struct writer *writer, const char *text, bool is_last)
 {
     fputs(*text ? " " : " -", writer->out);
     for (const char *at = text; *at; at++) {
-        bool is_bare_space = *at == ' ' && (!is_last || at == text || !at[1]);
-        if (is_bare_space || *at == '\\' || g_ascii_iscntrl(*at) || (*at == '-' && at == text && !at[1]))
+        if (format_escapes_in_field(text, at, is_last))
             fprintf(writer->out, "\\x%02x", *at);
         else
             putc_unlocked(*at, writer->out);
@@ -228,7 +223,7 @@ static void write_counters(struct writer *writer)
     }
     for (uint32_t id = 1; id < profile->sets.end; id++) {
         const struct set_entry *entry = rows_at(&profile->sets, id);
-        if (id % RECORDS_PER_LINE == 1 || entry->context != entry[-1].context)
+        if (id % FORMAT_RECORDS_PER_LINE == 1 || entry->context != entry[-1].context)
             begin_record(writer, "set", entry->context);
         fprintf(writer->out, " %u %" PRIu64, entry->counter, entry->count);
     }
@@ -320,7 +315,7 @@ static void write_records(FILE *out, const struct profile *profile)
     g_autofree uint32_t *functions = rows_allocate(profile->functions.end, sizeof *functions);
     struct writer writer = {.out = out, .profile = profile, .functions = functions};
     begin_line(&writer, "version");
-    write_number(&writer, RECORDS_VERSION);
+    write_number(&writer, FORMAT_VERSION);
     write_code(&writer);
     write_places(&writer);
     write_origins(&writer);

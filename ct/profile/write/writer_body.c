@@ -107,7 +107,7 @@ static void collect_calls(struct body_writer *writer)
 void writer_write_name(FILE *out, const char *name)
 {
     for (; *name; name++)
-        if (g_ascii_iscntrl(*name))
+        if (format_escapes_in_name(*name))
             fprintf(out, "\\x%02x", *name);
         else
             putc_unlocked(*name, out);

@@ -138,7 +138,7 @@ Word labels_sleep(const Request *request)
     if (labels_is_asleep(recorder.stack))
         return client_refuse(request, CTRACE_ERROR_UNBALANCED, "this stack is already asleep");
     if (!labels.asleep)
-        labels.asleep = code_add_function(&recorder.code, FUNCTION_LABEL, "<asleep>");
+        labels.asleep = code_add_function(&recorder.code, FUNCTION_LABEL, FORMAT_ASLEEP);
     const Frame *below = &recorder.stack->frames[SLEEP_DEPTH - 1];
     splice_insert_label(&recorder, below, edge_to(below, labels.asleep), true);
     return CTRACE_OK;

@@ -61,7 +61,7 @@ Word markers_add(const Request *request)
 static void write_markers(Records *records)
 {
     const Part *part = records->part;
-    records_note(records, "dropped-marks", markers.dropped);
+    records_note(records, NOTE_DROPPED_MARKS, markers.dropped);
     for (const Marker *marker = markers.all.items; marker < markers.all.items + markers.all.count; marker++) {
         if (part->thread && part->thread->number != marker->thread)
             continue;

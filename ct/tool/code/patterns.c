@@ -6,7 +6,8 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_seqmatch.h"
 
-#include "model/nearest.h"
+#include "common/nearest.h"
+#include "common/symbol.h"
 
 /* The demangler recurses on the tool's small stack. */
 enum { LONGEST_LOOKED_UP = 16 * 1024 };
@@ -44,24 +45,20 @@ static const char *subject(const Pattern *pattern, const Function *function)
     return pattern->action == PATTERN_SKIP_OBJECT ? function->object->path : function->name;
 }
 
-/* Whether `name` is `bare` with a list of parameters, rather than something local to such a function. */
-static bool adds_parameters(const char *bare, const char *name)
+static bool prints_as(const char *name, const char *printed)
 {
-    size_t length = VG_(strlen)(bare), depth = 0;
-    if (!VG_STREQN(length, bare, name) || name[length] != '(')
-        return false;
-    name += length;
-    do
-        depth += (*name == '(') - (*name == ')');
-    while (*++name && depth);
-    return *name != ':';
+    uint8_t *parts = host_allocate(VG_(strlen)(name) + 1);
+    symbol_parse(name, parts);
+    bool does = symbol_prints_as(name, parts, printed);
+    host_release(parts);
+    return does;
 }
 
 static bool matches(const Pattern *pattern, const Function *function, const char *other_name)
 {
     return VG_(string_match)(pattern->glob, subject(pattern, function)) ||
            (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name)) ||
-           (pattern->action == PATTERN_COLLECT && adds_parameters(pattern->glob, function->name));
+           (pattern->action == PATTERN_COLLECT && prints_as(function->name, pattern->glob));
 }
 
 void patterns_apply(Function *function, Address entry)

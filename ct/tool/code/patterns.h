@@ -1,8 +1,8 @@
 /* The options that pick functions by a glob, applied to each function when it is first seen.
  *
  * A glob is tried on the function's own name and on the one that Callgrind would give it, which may have
- * @@VERSION or be "(below main)" or an address. --collect-in, which Callgrind lacks, also takes a C++ name
- * without its parameters, as reports show it. */
+ * @@VERSION or be "(below main)" or an address. --collect-in, which Callgrind lacks, also takes a name as
+ * a report prints it. */
 #ifndef TOOL_PATTERNS_H
 #define TOOL_PATTERNS_H
 

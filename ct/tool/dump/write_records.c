@@ -5,8 +5,6 @@
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 
-enum { FORMAT_VERSION = 1, RECORDS_PER_LINE = 64 };
-
 void records_begin(Records *records, const char *kind)
 {
     output_string(records->out, "\n#ct ");
@@ -16,7 +14,7 @@ void records_begin(Records *records, const char *kind)
 
 void records_pack(Records *records, const char *kind, uint64_t first)
 {
-    bool joins = records->open_kind == kind && records->on_line++ < RECORDS_PER_LINE;
+    bool joins = records->open_kind == kind && records->on_line++ < FORMAT_RECORDS_PER_LINE;
     if (!joins) {
         records_begin(records, kind);
         records->open_kind = kind;
@@ -61,11 +59,11 @@ uint32_t records_file(Records *records, uint32_t file)
 
 uint32_t records_function(Records *records, Function *function)
 {
-    static const char *const kinds[] = {[FUNCTION_CODE] = " code",
-                                        [FUNCTION_GENERATED] = " generated",
-                                        [FUNCTION_STUB] = " code",
-                                        [FUNCTION_ROOT] = " root",
-                                        [FUNCTION_LABEL] = " label"};
+    static const char *const kinds[] = {[FUNCTION_CODE] = " " FORMAT_KIND_CODE,
+                                        [FUNCTION_GENERATED] = " " FORMAT_KIND_GENERATED,
+                                        [FUNCTION_STUB] = " " FORMAT_KIND_CODE,
+                                        [FUNCTION_ROOT] = " " FORMAT_KIND_ROOT,
+                                        [FUNCTION_LABEL] = " " FORMAT_KIND_LABEL};
     if (function && !is_defined(records, &function->dump)) {
         uint32_t object = records_object(records, function->object),
                  file = records_file(records, function->line.file);
@@ -316,8 +314,8 @@ void write_records(const Part *part)
     records_begin(&records, "clock");
     output_number(part->out, ' ', part->clock_begin);
     output_number(part->out, ' ', recorder.clock);
-    records_note(&records, "folds", recorder.tree.folds);
-    records_note(&records, "untraced-exec", part->untraced_exec);
+    records_note(&records, NOTE_FOLDS, recorder.tree.folds);
+    records_note(&records, NOTE_UNTRACED_EXEC, part->untraced_exec);
 
     write_threads(&records);
     write_contexts(&records);

@@ -33,8 +33,8 @@ static void finish(void)
 static void write_notes(Records *records)
 {
     Counts counts = counts_since(at_zero);
-    records_note(records, "lost-stack", counts.lost);
-    records_note(records, "stack-mismatch", counts.mismatches);
+    records_note(records, NOTE_LOST_STACK, counts.lost);
+    records_note(records, NOTE_STACK_MISMATCH, counts.mismatches);
 }
 
 static void zero(const Thread *only)

@@ -1,5 +1,6 @@
 #include "tool/valgrind/output.h"
 
+#include "common/format.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_vkiscnums.h"
@@ -231,7 +232,7 @@ void output_costs(Output *out, const uint64_t *costs, size_t count)
 
 static void put_escaped(Output *out, char character, bool escape)
 {
-    if (escape || (UChar)character < ' ' || character == 0x7f)
+    if (escape)
         output_format(out, "\\x%02x", (UInt)(UChar)character);
     else
         output_char(out, character);
@@ -240,7 +241,7 @@ static void put_escaped(Output *out, char character, bool escape)
 void output_name(Output *out, const char *name)
 {
     for (; *name; name++)
-        put_escaped(out, *name, false);
+        put_escaped(out, *name, format_escapes_in_name(*name));
 }
 
 void output_field(Output *out, const char *text, bool is_last)
@@ -248,8 +249,6 @@ void output_field(Output *out, const char *text, bool is_last)
     output_char(out, ' ');
     if (!*text)
         output_char(out, '-');
-    for (const char *at = text; *at; at++) {
-        bool alone = at == text && !at[1], inner = is_last && at > text && at[1];
-        put_escaped(out, *at, *at == '\\' || (*at == ' ' && !inner) || (*at == '-' && alone));
-    }
+    for (const char *at = text; *at; at++)
+        put_escaped(out, *at, format_escapes_in_field(text, at, is_last));
 }

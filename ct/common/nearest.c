@@ -1,4 +1,6 @@
-#include "model/nearest.h"
+#include "common/nearest.h"
+
+#include <stdbool.h>
 
 enum { LONGEST_GLOB = 255, LONGEST_NAME = 1024 };
 enum { OTHER_CASE = 1, WITHIN_WORD = 1, MISTAKE = 4, LETTERS_PER_MISTAKE = 4, MOST_MISTAKES = 4 };

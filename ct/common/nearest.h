@@ -2,10 +2,11 @@
  *
  * The distance is the number of typing mistakes between the glob and the best stretch of the name, so `rank`
  * is near `ns::rank(int)`. Among equals, a stretch of whole words wins, and then the shorter name. */
-#ifndef MODEL_NEAREST_H
-#define MODEL_NEAREST_H
+#ifndef COMMON_NEAREST_H
+#define COMMON_NEAREST_H
 
-#include "model/host.h"
+#include <stddef.h>
+#include <stdint.h>
 
 enum { NEAREST_SHOWN = 3 };
 

@@ -1,0 +1,55 @@
+/* What the recorder and the reader must agree on about a profile. docs/format.md describes the format. Every
+ * value here is in files that users keep, so none may change. */
+#ifndef COMMON_FORMAT_H
+#define COMMON_FORMAT_H
+
+#include <stdbool.h>
+
+/* The `version` record. */
+enum { FORMAT_VERSION = 1 };
+
+/* A writer starts a new line after this many records of one kind. A reader takes any number. */
+enum { FORMAT_RECORDS_PER_LINE = 64 };
+
+/* The flags of an `edge` record. */
+enum { EDGE_TAIL = 1, EDGE_SCANNED = 2 };
+
+/* The kind of stack in a record of the timeline. */
+typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
+
+/* The flags of a `span` record. */
+enum { SPAN_BEGAN_EARLIER = 1, SPAN_STILL_OPEN = 2 };
+
+/* The kinds in a `function` record. */
+#define FORMAT_KIND_CODE "code"
+#define FORMAT_KIND_GENERATED "generated"
+#define FORMAT_KIND_ROOT "root"
+#define FORMAT_KIND_LABEL "label"
+#define FORMAT_KIND_INLINED "inlined"
+
+/* The label that holds what a thread ran after it had declared itself asleep. */
+#define FORMAT_ASLEEP "<asleep>"
+
+/* The names in `note` records. */
+#define NOTE_LOST_STACK "lost-stack"
+#define NOTE_FOLDS "folds"
+#define NOTE_STACK_MISMATCH "stack-mismatch"
+#define NOTE_DROPPED_MARKS "dropped-marks"
+#define NOTE_UNTRACED_EXEC "untraced-exec"
+
+/* Whether a byte of a name is written as \xHH, because it would end the line or act on a terminal. */
+static inline bool format_escapes_in_name(char byte)
+{
+    return (unsigned char)byte < ' ' || byte == 0x7f;
+}
+
+/* The same for the byte at `at` in a text field of a record. An empty field is written as `-`, and only the
+ * last field of a record may have spaces inside it. */
+static inline bool format_escapes_in_field(const char *text, const char *at, bool is_last)
+{
+    bool is_alone = at == text && !at[1], is_inside = at > text && at[1];
+    return format_escapes_in_name(*at) || *at == '\\' || (*at == ' ' && !(is_last && is_inside)) ||
+           (*at == '-' && is_alone);
+}
+
+#endif

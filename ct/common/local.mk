@@ -1,0 +1,7 @@
+# These are also part of the tool: see ct/tool/local.mk.
+common_sources = \
+    ct/common/format.h \
+    ct/common/nearest.c \
+    ct/common/nearest.h \
+    ct/common/symbol.c \
+    ct/common/symbol.h

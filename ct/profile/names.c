@@ -1,0 +1,34 @@
+#include "profile/names.h"
+
+#include <fnmatch.h>
+#include <glib.h>
+#include <string.h>
+
+uint8_t *names_parse(const char *name)
+{
+    uint8_t *parts = g_malloc(strlen(name) + 1);
+    symbol_parse(name, parts);
+    return parts;
+}
+
+char *names_shorten(const char *name)
+{
+    uint8_t *parts = names_parse(name);
+    symbol_select(name, parts, SYMBOL_SHORT, (char *)parts);
+    return (char *)parts;
+}
+
+bool names_match(char *const *patterns, const char *name)
+{
+    if (!patterns)
+        return false;
+    g_autofree uint8_t *parts = names_parse(name);
+    g_autofree char *short_name = g_malloc(strlen(name) + 1);
+    symbol_select(name, parts, SYMBOL_SHORT, short_name);
+    /* A C++ name may hold brackets and stars, so it need not be a glob for itself. */
+    for (; *patterns; patterns++)
+        if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0 ||
+            fnmatch(*patterns, short_name, 0) == 0 || symbol_prints_as(name, parts, *patterns))
+            return true;
+    return false;
+}

@@ -1,0 +1,18 @@
+/* The forms of a function's name that reports print and patterns match. common/symbol.h defines them. */
+#ifndef PROFILE_NAMES_H
+#define PROFILE_NAMES_H
+
+#include "common/symbol.h"
+
+/* The part of the name that each byte is in. Freed with g_free. */
+uint8_t *names_parse(const char *name);
+
+/* The qualified name without its return type, template and parameter lists or hash. It is not escaped, and is
+ * freed with g_free. */
+char *names_shorten(const char *name);
+
+/* Whether one of the patterns is a glob for the whole name or the short one, or is the name as a report may
+ * print it. The list ends with NULL, or is NULL. */
+bool names_match(char *const *patterns, const char *name);
+
+#endif
