@@ -67,6 +67,7 @@ annotate_sources = \
     ct/annotate/views/functions.c \
     ct/annotate/views/header.c \
     ct/annotate/views/header.h \
+    ct/annotate/views/heap.c \
     ct/annotate/views/hot_path.c \
     ct/annotate/views/lines.c \
     ct/annotate/views/markers.c \

@@ -20,6 +20,9 @@ typedef enum { STACK_THREAD, STACK_COROUTINE, STACK_HANDLER } StackKind;
 /* The flags of a `span` record. */
 enum { SPAN_BEGAN_EARLIER = 1, SPAN_STILL_OPEN = 2 };
 
+/* The flags of a `heap` record. */
+enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
+
 /* The kinds in a `function` record. */
 #define FORMAT_KIND_CODE "code"
 #define FORMAT_KIND_GENERATED "generated"
@@ -36,6 +39,8 @@ enum { SPAN_BEGAN_EARLIER = 1, SPAN_STILL_OPEN = 2 };
 #define NOTE_STACK_MISMATCH "stack-mismatch"
 #define NOTE_DROPPED_MARKS "dropped-marks"
 #define NOTE_UNTRACED_EXEC "untraced-exec"
+#define NOTE_NO_ALLOCATOR "no-allocator"
+#define NOTE_HEAP_UNWATCHED "heap-unwatched"
 
 /* Whether a byte of a name is written as \xHH, because it would end the line or act on a terminal. */
 static inline bool format_escapes_in_name(char byte)

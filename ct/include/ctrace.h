@@ -125,6 +125,18 @@ enum { CTRACE_TRACE_CURRENT, CTRACE_TRACE_INTERRUPTED };
     CTRACE_REQUEST_(CTRACE_REQUEST_NAME_CODE, start, size, CTRACE_TEXT_(name), 0)
 #define CTRACE_FORGET_CODE(start, size) CTRACE_REQUEST_(CTRACE_REQUEST_FORGET_CODE, start, size, 0, 0)
 
+/* ---- Pools and arenas, for --collect-heap ---- */
+
+/* The pool has handed out a block, or taken one back. `pool` is any pointer that tells pools apart. */
+#define CTRACE_POOL_ALLOC(pool, block, size) CTRACE_REQUEST_(CTRACE_REQUEST_POOL_ALLOC, pool, block, size, 0)
+#define CTRACE_POOL_FREE(pool, block) CTRACE_REQUEST_(CTRACE_REQUEST_POOL_FREE, pool, block, 0, 0)
+/* The pool has been reset or destroyed, which frees all its blocks. */
+#define CTRACE_POOL_FREE_ALL(pool) CTRACE_REQUEST_(CTRACE_REQUEST_POOL_FREE_ALL, pool, 0, 0, 0)
+
+/* This block, which has just come from malloc or `new`, is memory for a pool. It stops being live itself, so
+ * that the pool's blocks are not counted twice. */
+#define CTRACE_POOL_CHUNK(block) CTRACE_REQUEST_(CTRACE_REQUEST_POOL_CHUNK, block, 0, 0, 0)
+
 /* ---- All threads at once ---- */
 
 /* No other thread executes an instruction between these two. They nest. */
@@ -174,7 +186,11 @@ enum {
     CTRACE_REQUEST_GET_ACTIVE_OFFSETS,
     CTRACE_REQUEST_REPLACE_RETURNS,
     CTRACE_REQUEST_BENCHMARK_BEGIN,
-    CTRACE_REQUEST_BENCHMARK_END
+    CTRACE_REQUEST_BENCHMARK_END,
+    CTRACE_REQUEST_POOL_ALLOC,
+    CTRACE_REQUEST_POOL_FREE,
+    CTRACE_REQUEST_POOL_FREE_ALL,
+    CTRACE_REQUEST_POOL_CHUNK
 };
 
 /* These make the compiler check an argument's type. */

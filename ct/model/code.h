@@ -45,8 +45,9 @@ typedef struct Function {
     struct Object *object; /* the tool's; NULL for roots and labels */
     ObjectOffset offset;
     SourceLine line;
-    uint32_t on_path; /* occurrences on the tree's cursor */
-    uint32_t watched; /* the tool's bits; if any is set, observers hear of each entry and exit */
+    uint32_t on_path;            /* occurrences on the tree's cursor */
+    uint32_t watched;            /* the tool's bits; if any is set, observers hear of each entry and exit */
+    struct Allocator *allocator; /* the host's record of how it allocates or frees, if it does */
 
     /* How the standard part of the file shows it: see shape.h. */
     uint32_t callers, recursions;

@@ -26,20 +26,27 @@ void fold_release_costs(const Tree *tree, uint64_t *inclusive)
     host_unreserve(inclusive, costs_size(tree));
 }
 
-void fold_add_to_sums(const Tree *tree, uint32_t id, const uint64_t *inclusive, ArcSums **sums)
+inline void fold_add_cost(const Tree *tree, ArcSums **sums, uint32_t flags, uint32_t event, uint64_t self,
+                          uint64_t inclusive)
 {
     size_t events = tree->event_count;
     if (!*sums)
         *sums = host_allocate(sizeof **sums + SUM_KINDS * events * sizeof(uint64_t));
+    uint64_t *costs = &(*sums)->costs[event];
+    costs[SUM_SELF * events] += self;
+    costs[SUM_OUTER_FUNCTION * events] += flags & CONTEXT_REPEATS_FUNCTION ? 0 : inclusive;
+    costs[SUM_OUTER_PAIR * events] += flags & CONTEXT_REPEATS_PAIR ? 0 : inclusive;
+    costs[SUM_OUTER_NODE * events] += flags & CONTEXT_REPEATS_NODE ? 0 : inclusive;
+}
+
+void fold_add_to_sums(const Tree *tree, uint32_t id, const uint64_t *inclusive, ArcSums **sums)
+{
+    uint32_t event = 0;
+    do
+        fold_add_cost(tree, sums, tree->details[id].flags, event, *tree_self(tree, id, event),
+                      inclusive[event]);
+    while (++event < tree->event_count);
     (*sums)->calls += tree->contexts[id].calls;
-    uint32_t flags = tree->details[id].flags;
-    for (uint32_t event = 0; event < events; event++) {
-        uint64_t *costs = &(*sums)->costs[event], cost = inclusive[event];
-        costs[SUM_SELF * events] += *tree_self(tree, id, event);
-        costs[SUM_OUTER_FUNCTION * events] += flags & CONTEXT_REPEATS_FUNCTION ? 0 : cost;
-        costs[SUM_OUTER_PAIR * events] += flags & CONTEXT_REPEATS_PAIR ? 0 : cost;
-        costs[SUM_OUTER_NODE * events] += flags & CONTEXT_REPEATS_NODE ? 0 : cost;
-    }
 }
 
 /* A logarithmic scale that never decreases as the cost grows. */
@@ -52,8 +59,8 @@ static uint32_t bucket_of(uint64_t cost)
 }
 
 /* Numbers the contexts that stay: the pinned ones, and then those with the most instructions at or below
- * them. `weights` is scratch that is all zeros before and after. A parent is at least as heavy as its child
- * and comes first, so it is always chosen before it. */
+ * them. `weights` has what fold_add_weight gave, and is left all zeros. A parent is at least as heavy as its
+ * child and comes first, so it is always chosen before it. */
 static uint32_t choose_survivors(Tree *tree, uint64_t *weights, uint32_t *new_ids)
 {
     static uint32_t histogram[BUCKETS];
@@ -155,19 +162,35 @@ static void close_gaps(Tree *tree, const uint32_t *new_ids, uint32_t count)
     tree->count = count;
 }
 
-const uint32_t *fold_tree(Tree *tree)
+static void reserve_scratch(Tree *tree)
 {
     if (!tree->new_ids) {
         tree->new_ids = host_reserve(tree->capacity * sizeof *tree->new_ids, PAGES_DENSE);
         tree->weights = host_reserve(tree->capacity * sizeof *tree->weights, PAGES_DENSE);
     }
+}
+
+void fold_add_weight(Tree *tree, uint32_t id, uint64_t weight)
+{
+    reserve_scratch(tree);
+    tree->weights[id] += weight;
+}
+
+const uint32_t *fold_choose(Tree *tree)
+{
+    reserve_scratch(tree);
     tree_reset_cursor(tree);
     /* A trunk is not written, so nothing may be folded into it. */
     for (uint32_t id = 1; id < tree->count; id++)
         if (!tree->details[tree->details[id].parent].parent)
             tree_pin(tree, id);
+    tree->new_count = choose_survivors(tree, tree->weights, tree->new_ids);
+    return tree->new_ids;
+}
 
-    uint32_t count = choose_survivors(tree, tree->weights, tree->new_ids);
+void fold_tree(Tree *tree)
+{
+    uint32_t count = tree->new_count;
     fold_into_parents(tree, tree->new_ids);
 
     table_clear(&tree->sets);
@@ -183,5 +206,4 @@ const uint32_t *fold_tree(Tree *tree)
     uint32_t breathing_room = count + count / 8 + 16;
     tree->fold_at = breathing_room > tree->limit ? breathing_room : tree->limit;
     tree->folds++;
-    return tree->new_ids;
 }

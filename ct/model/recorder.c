@@ -97,7 +97,9 @@ static void fold(Recorder *recorder)
         for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
             tree_pin(tree, tree_id(tree, frame->context));
     NOTIFY(recorder, pin);
-    const uint32_t *new_ids = fold_tree(tree);
+    const uint32_t *new_ids = fold_choose(tree);
+    NOTIFY(recorder, folding, new_ids);
+    fold_tree(tree);
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
             frame->context = &tree->contexts[new_ids[tree_id(tree, frame->context)]];

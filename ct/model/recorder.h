@@ -43,7 +43,9 @@ typedef struct {
     void (*end_stack)(Stack *stack);
     /* Contexts are about to be folded: those that must stay need tree_pin. */
     void (*pin)(void);
-    /* Contexts have moved, as fold_tree describes. */
+    /* The contexts that stay have been chosen, but nothing has moved yet. */
+    void (*folding)(const uint32_t *new_ids);
+    /* Contexts have moved, as fold_choose describes. */
     void (*moved)(const uint32_t *new_ids);
 } Observer;
 

@@ -23,6 +23,13 @@ typedef struct {
     ARRAY(struct Node *) nodes;
 } NodeGroup;
 
+/* One count of one context, which is too little to be worth a set. */
+typedef struct {
+    Counter *counter;
+    uint32_t context;
+    uint64_t count;
+} SingleCount;
+
 typedef struct Node {
     uint32_t id;
     uint32_t on_path; /* occurrences on the tree's cursor */
@@ -30,8 +37,9 @@ typedef struct Node {
     uint32_t level; /* of recursion, from 1 */
     CallerChain *callers;
     bool hidden; /* a skipped function: its counters are recorded, but its cost shows at its call site */
-    CounterSet shared; /* the head of the list of its sets */
-    struct Arc *arcs;  /* those that it owns */
+    CounterSet shared;                /* the head of the list of its sets */
+    ARRAY(SingleCount) single_counts; /* empty unless a part is being written */
+    struct Arc *arcs;                 /* those that it owns */
     DumpId dump;
 } Node;
 

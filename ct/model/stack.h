@@ -61,11 +61,12 @@ typedef struct Stack {
     bool moved;
     Address sp; /* also where a parked stack stopped */
 
-    struct Thread *home;       /* the thread that started on it */
-    struct Stack *interrupted; /* for a handler, the stack to go back to */
-    Address interrupted_at;    /* and the instruction there */
-    struct Stack *handler;     /* the inverse */
-    struct Regions *regions;   /* the tool's record of the watched functions on it */
+    struct Thread *home;           /* the thread that started on it */
+    struct Stack *interrupted;     /* for a handler, the stack to go back to */
+    Address interrupted_at;        /* and the instruction there */
+    struct Stack *handler;         /* the inverse */
+    struct Allocation *allocation; /* the host's record of the call of an allocator on it */
+    struct Regions *regions;       /* the tool's record of the watched functions on it */
     uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */
 
     bool parked;

@@ -61,10 +61,11 @@ typedef struct {
     uint32_t limit;   /* as asked for */
     uint32_t fold_at; /* the limit, unless open frames alone came close to it */
     uint32_t event_count;
-    uint64_t folds;    /* since costs were last zeroed */
-    uint64_t zeroed;   /* the instructions that zeroing has taken out, for check.h */
-    uint32_t *new_ids; /* the result of the last fold */
-    uint64_t *weights; /* scratch for folding */
+    uint64_t folds;     /* since costs were last zeroed */
+    uint64_t zeroed;    /* the instructions that zeroing has taken out, for check.h */
+    uint32_t *new_ids;  /* the result of the last fold */
+    uint32_t new_count; /* and the contexts that it left */
+    uint64_t *weights;  /* scratch for folding */
 
     Code *code;
     Shape *shape;

@@ -4,6 +4,8 @@ profile_sources = \
     ct/profile/facts.h \
     ct/profile/names.c \
     ct/profile/names.h \
+    ct/profile/heap.c \
+    ct/profile/heap.h \
     ct/profile/profile.c \
     ct/profile/profile.h \
     ct/profile/rows.c \
@@ -45,6 +47,8 @@ profile_sources = \
     ct/profile/read/body.h \
     ct/profile/read/check.c \
     ct/profile/read/check.h \
+    ct/profile/read/levels.c \
+    ct/profile/read/levels.h \
     ct/profile/read/load.c \
     ct/profile/read/load.h \
     ct/profile/read/merge.c \

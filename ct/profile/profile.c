@@ -33,6 +33,8 @@ struct profile *profile_new(void)
     rows_init(&profile->stretches, sizeof(struct stretch), 0);
     INIT(notes, note, name, 0);
     INIT(facts, fact, value, 0);
+    INIT(heap_dumps, heap_dump, live, 0);
+    INIT(heap_sizes, heap_size, clock, 0);
     rows_init(&profile->files, sizeof(char *), sizeof(char *));
 
     *(const char **)rows_at(&profile->files, 0) = empty;
@@ -68,6 +70,7 @@ void profile_free(struct profile *profile)
         &profile->counters,   &profile->sets,       &profile->threads,   &profile->parts,
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
         &profile->notes,      &profile->spreads,    &profile->stretches, &profile->facts,
+        &profile->heap_dumps, &profile->heap_sizes,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         rows_clear(tables[table]);

@@ -161,6 +161,18 @@ struct note {
     uint64_t count;
 };
 
+/* The heap of a whole process at one dump, and its size in a stretch before that. See heap.h. */
+struct heap_dump {
+    uint64_t pid, part, peak, peak_clock, live;
+    uint32_t flags;
+    bool has_sizes;
+};
+
+struct heap_size {
+    uint64_t clock, highest, last;
+    uint32_t dump;
+};
+
 /* See facts.h. */
 struct fact {
     const char *name, *value;
@@ -202,6 +214,7 @@ struct profile {
     struct rows counters, items, sets;
     struct rows flat_costs, flat_calls;
     struct rows threads, parts, inputs, marks, notes, facts, stretches;
+    struct rows heap_dumps, heap_sizes;
     struct rows spreads; /* empty unless there are several inputs */
 
     GStringChunk *strings;

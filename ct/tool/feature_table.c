@@ -38,4 +38,5 @@ void feature_table_init(void)
     ROW(periodic_feature);
     ROW(timeline_feature);
     ROW(system_time_feature);
+    ROW(heap_feature);
 }

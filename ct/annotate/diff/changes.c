@@ -133,9 +133,15 @@ static const char *sign_of(struct change change)
     return change.new > change.old ? "+" : change.new < change.old ? "-" : "";
 }
 
-char *change_amount(struct change change)
+char *change_exact(const struct metric *metric, uint64_t value)
 {
-    g_autofree char *count = text_count(size_of(change));
+    g_autofree char *count = text_count(value);
+    return g_strconcat(count, metric->is_bytes ? " B" : "", NULL);
+}
+
+char *change_amount(const struct metric *metric, struct change change)
+{
+    g_autofree char *count = change_exact(metric, size_of(change));
     return g_strconcat(sign_of(change), count, NULL);
 }
 
@@ -188,7 +194,8 @@ char *changes_path_text(const struct changes *changes, const struct diff_row *pa
 char *changes_verdict(const struct gate *gate)
 {
     struct change change = {gate->old, gate->new};
-    g_autofree char *count = text_count(size_of(change)), *percent = change_percent(change, gate->old);
+    g_autofree char *count = change_exact(gate->metric, size_of(change)),
+                    *percent = change_percent(change, gate->old);
     const char *separator = *gate->scope ? "; " : "";
     if (gate->new == gate->old)
         return g_strdup_printf("did not change; the limit is %s%s%s", gate->limit, separator, gate->scope);

@@ -34,7 +34,10 @@ const struct function *changes_function(const struct changes *changes, uint32_t 
 GArray *changes_frames(const struct changes *changes, const struct diff_row *path);
 
 /* The rest are freed with g_free. "+1,234", and that as a share of `whole`: "+1.23%". */
-char *change_amount(struct change change);
+char *change_amount(const struct metric *metric, struct change change);
+
+/* A count, or a number of bytes, to the last digit. */
+char *change_exact(const struct metric *metric, uint64_t value);
 char *change_percent(struct change change, uint64_t whole);
 
 /* "3", or "2 -> 3". */

@@ -42,8 +42,9 @@ static struct sheet totals_sheet(const struct changes *changes)
     for (guint i = 0; i < changes->totals->len; i++) {
         const struct metric *metric = changes->totals->pdata[i];
         struct change total = changes_total(changes, metric);
-        struct sheet_row row = {{change_amount(total), change_percent(total, total.old),
-                                 text_count(total.old), text_count(total.new), g_strdup(metric->name)},
+        struct sheet_row row = {{change_amount(metric, total), change_percent(total, total.old),
+                                 change_exact(metric, total.old), change_exact(metric, total.new),
+                                 g_strdup(metric->name)},
                                 "",
                                 total};
         g_array_append_val(sheet.rows, row);
@@ -64,13 +65,13 @@ static struct sheet changes_sheet(const struct changes *changes, const GPtrArray
     for (guint i = 0; i < rows->len - sheet.left_out; i++) {
         struct diff_row *from = rows->pdata[i];
         struct change change = changes_cost(changes, from, inclusive);
-        struct sheet_row row = {
-            {change_amount(change), change_percent(change, changes_total(changes, changes->metric).old)},
-            "",
-            change};
+        struct sheet_row row = {{change_amount(changes->metric, change),
+                                 change_percent(change, changes_total(changes, changes->metric).old)},
+                                "",
+                                change};
         char **cell = row.cells + 2;
         if (!are_paths)
-            *cell++ = change_amount(changes_cost(changes, from, !inclusive));
+            *cell++ = change_amount(changes->metric, changes_cost(changes, from, !inclusive));
         *cell++ = changes_calls(from);
         *cell = are_paths ? changes_path_text(changes, from)
                           : frames_name(changes_function(changes, from->match),

@@ -200,10 +200,10 @@ static void write_node(struct exporter *exporter, struct analysis *analysis, uin
     write_sample(exporter, id, 0, rest, node->calls);
 }
 
-static void write_sample_type(struct exporter *exporter, const char *name)
+static void write_sample_type(struct exporter *exporter, const char *name, const char *unit)
 {
     put_number(exporter->message, TYPE_NAME, intern_string(exporter, name));
-    put_number(exporter->message, TYPE_UNIT, intern_string(exporter, "count"));
+    put_number(exporter->message, TYPE_UNIT, intern_string(exporter, unit));
     put_message(exporter->out, OF_SAMPLE_TYPE, exporter->message);
 }
 
@@ -225,11 +225,11 @@ static void write_head(struct exporter *exporter)
     intern_string(exporter, "");
     for (guint i = 0; i < exporter->metrics->len; i++) {
         const struct metric *metric = exporter->metrics->pdata[i];
-        write_sample_type(exporter, metric->name);
+        write_sample_type(exporter, metric->name, metric->is_bytes ? "bytes" : "count");
         if (i == 0)
             put_number(exporter->out, OF_DEFAULT_SAMPLE_TYPE, intern_string(exporter, metric->name));
     }
-    write_sample_type(exporter, "calls");
+    write_sample_type(exporter, "calls", "count");
     put_number(exporter->out, OF_COMMENT, intern_string(exporter, profile->command));
 
     /* pprof takes the first mapping for the main program. */

@@ -3,8 +3,11 @@
 
 #include <string.h>
 
+#include <inttypes.h>
+
 #include "annotate/text/text.h"
 #include "profile/costs.h"
+#include "profile/heap.h"
 #include "profile/facts.h"
 
 /* The sentence is `before`, the count of `noun` unless that is NULL, and `after`. */
@@ -17,6 +20,10 @@ static const struct noted_caveat {
     {NOTE_UNTRACED_EXEC, "the process went on to exec a program that was not profiled", NULL,
      ". Record with --trace-children=yes to follow it"},
     {NOTE_DROPPED_MARKS, "the recorder dropped", "marker", " past its limit"},
+    {NOTE_NO_ALLOCATOR, "no allocator was found", NULL,
+     ": a process called no malloc, operator new or the like, or the program has no symbols for them"},
+    {NOTE_HEAP_UNWATCHED, "instrumentation was switched off while blocks were live", NULL,
+     ". Those that were freed while it was off count as not freed"},
 };
 
 static void G_GNUC_PRINTF(3, 4) add(GPtrArray *sentences, const char *lead, const char *format, ...)
@@ -49,6 +56,23 @@ static void add_failures(GPtrArray *sentences, const char *lead, const char *sub
     g_ptr_array_unref(endings);
 }
 
+/* Says which dump PeakBytes and LeakBytes are from, if there are several. */
+static void add_levels(GPtrArray *sentences, const char *lead, const struct profile *profile)
+{
+    const struct heap_dump *peak = heap_dump(profile, heap_level_dump(profile, LEVEL_PEAK));
+    const struct heap_dump *leak = heap_dump(profile, heap_level_dump(profile, LEVEL_LEAK));
+    if (heap_has_several_processes(profile))
+        add(sentences, lead,
+            "peaks and live bytes do not add up across processes. PeakBytes are those of process %" PRIu64
+            ", which had the highest peak, and LeakBytes those of process %" PRIu64 "%s.",
+            peak->pid, leak->pid, leak->flags & HEAP_FINAL ? ", which ended with the most" : "");
+    else if (profile->heap_dumps.end > 2)
+        add(sentences, lead,
+            "peaks and live bytes do not add up across parts. PeakBytes are those of part %" PRIu64
+            ", which had the highest peak, and LeakBytes those of part %" PRIu64 ", the last.",
+            peak->part, leak->part);
+}
+
 void caveats_add(GPtrArray *sentences, const char *lead, const struct report *report,
                  const struct metric *metric)
 {
@@ -72,6 +96,7 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
             "and each function's own figures are exact%s.",
             share, report->options->diff ? ", but a path that was folded on one side looks new or gone" : "");
     }
+    add_levels(sentences, lead, profile);
     for (const struct noted_caveat *row = noted; row < noted + G_N_ELEMENTS(noted); row++) {
         uint64_t count = profile_note(profile, row->note);
         g_autofree char *counted = row->noun ? text_counted(count, row->noun) : g_strdup("");

@@ -158,7 +158,8 @@ static void leave_out_columns(struct table *table, size_t width)
 }
 
 /* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A place or
- * a path says most of what it has to say in a few characters, so it gets less. */
+ * a path says most of what it has to say in a few characters, so it gets less, unless it is the place of the
+ * text that follows it. */
 static void fit(struct table *table, size_t width)
 {
     struct column *columns = &g_array_index(table->columns, struct column, 0),
@@ -174,8 +175,9 @@ static void fit(struct table *table, size_t width)
         struct column *narrowest = NULL;
         size_t lightest = SIZE_MAX;
         for (struct column *column = columns; column < end; column++) {
-            size_t weight =
-                column->least * (column->kind == COLUMN_PLACE || column->kind == COLUMN_PATH ? 2 : 1);
+            bool heads_text = column + 1 < end && column[1].kind == COLUMN_TEXT;
+            bool gets_less = column->kind == COLUMN_PATH || (column->kind == COLUMN_PLACE && !heads_text);
+            size_t weight = column->least * (gets_less ? 2 : 1);
             if (column->least < column->width && weight < lightest) {
                 narrowest = column;
                 lightest = weight;

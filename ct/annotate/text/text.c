@@ -152,6 +152,17 @@ char *text_count(uint64_t count)
     return g_string_free(out, FALSE);
 }
 
+char *text_bytes(uint64_t bytes)
+{
+    if (bytes < 1000)
+        return g_strdup_printf("%u B", (unsigned)bytes);
+    const char *prefix = "KMGTPE";
+    double value = (double)bytes / 1024;
+    for (; value >= 999.5; prefix++)
+        value /= 1024;
+    return g_strdup_printf("%.*f %ciB", (value < 99.95) + (value < 9.995), value, *prefix);
+}
+
 char *text_counted(uint64_t count, const char *noun)
 {
     g_autofree char *number = text_count(count);

@@ -31,6 +31,9 @@ char *text_markdown_sentence(const char *text);
 /* 1234567 as "1,234,567". */
 char *text_count(uint64_t count);
 
+/* "812 B", "1.50 KiB" or "123 MiB". */
+char *text_bytes(uint64_t bytes);
+
 /* "1 marker" or "2 markers". */
 char *text_counted(uint64_t count, const char *noun);
 

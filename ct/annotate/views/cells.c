@@ -4,6 +4,11 @@
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
 
+char *view_amount(const struct metric *metric, uint64_t value)
+{
+    return metric->is_bytes ? text_bytes(value) : text_count(value);
+}
+
 void view_cost_columns(const struct view *view, struct table *table, const char *title)
 {
     for (guint i = 0; i < view->shown->len; i++) {
@@ -30,7 +35,10 @@ void view_cost_cells(const struct view *view, struct table *table, const uint64_
         enum style heat = terminal_heat(value, whole);
         bool has_count = costs && view->counts && !metric->is_rate;
         bool has_percent = costs && (metric->is_rate || (view->percents && (value || !has_count)));
-        table_take(table, has_percent ? STYLE_PLAIN : heat, has_count ? text_count(value) : g_strdup(""));
+        /* An early part can have more bytes live than the end of the run, which is the total. */
+        has_percent &= !metric->is_bytes || value <= whole;
+        table_take(table, has_percent ? STYLE_PLAIN : heat,
+                   has_count ? view_amount(metric, value) : g_strdup(""));
         table_take(table, heat,
                    has_percent ? (metric->is_rate ? text_rate : text_percent)(value, whole) : g_strdup(""));
     }

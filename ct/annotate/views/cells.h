@@ -5,6 +5,9 @@
 #include "annotate/text/table.h"
 #include "annotate/views/view.h"
 
+/* A count with its commas, or bytes with their unit. Freed with g_free. */
+char *view_amount(const struct metric *metric, uint64_t value);
+
 /* The columns, and the cells, for one list of costs in all shown metrics. NULL costs give empty cells. */
 void view_cost_columns(const struct view *view, struct table *table, const char *title);
 void view_cost_cells(const struct view *view, struct table *table, const uint64_t *costs);

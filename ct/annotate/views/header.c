@@ -6,6 +6,7 @@
 #include "annotate/report/caveats.h"
 #include "annotate/text/table.h"
 #include "annotate/text/text.h"
+#include "annotate/views/cells.h"
 
 #define NOTE(view, ...) terminal_paragraph(&(view)->terminal, STYLE_WARM, "Note: " __VA_ARGS__)
 
@@ -38,7 +39,7 @@ static char *total_text(const struct view *view, const struct metric *metric)
 {
     const uint64_t *totals = view->analysis->totals;
     uint64_t value = metric_value(metric, totals);
-    return metric->is_rate ? text_rate(value, metric_divisor(metric, totals)) : text_count(value);
+    return metric->is_rate ? text_rate(value, metric_divisor(metric, totals)) : view_amount(metric, value);
 }
 
 /* The shown events get a line each, and the others share a paragraph. */

@@ -30,6 +30,15 @@ static bool opens_type(const struct view *view, const GRegex *pattern, const str
     return g_regex_match(pattern, text, 0, NULL);
 }
 
+/* Whether a line costs enough, in any event, for its source to be worth reading. */
+static bool can_show(const struct view *view, const struct cost_row *line)
+{
+    for (uint32_t event = 0; event < view->profile->event_count; event++)
+        if (line->inclusive[event] > view->analysis->totals[event] / SMALLEST_FRACTION / 10)
+            return true;
+    return false;
+}
+
 static uint32_t position_of(const struct view *view, const struct cost_row *row)
 {
     return rows_find(&view->profile->positions, &(struct position){row->file, row->line});
@@ -52,8 +61,8 @@ static void find_own_lines(struct blame *blame)
             sources_is_system(profile_object(profile, profile_function(profile, line->id)->object)->path))
             continue;
         uint32_t position = position_of(view, line);
-        bool can_show = view_value(view, line->inclusive) >= view_total(view) / SMALLEST_FRACTION / 10;
-        blame->owners[position] = can_show && opens_type(view, pattern, line) ? OWNER_COMPILER : OWNER_USER;
+        blame->owners[position] =
+            can_show(view, line) && opens_type(view, pattern, line) ? OWNER_COMPILER : OWNER_USER;
         if (blame->owners[position] == OWNER_COMPILER)
             continue;
         /* Without inlined frames, a function's file may be the header of its first instruction. */
@@ -100,7 +109,7 @@ static void blame_by_calls(struct blame *blame)
     }
 }
 
-static void line_cells(struct view *view, struct table *table, const struct cost_row *row, GHashTable *newer)
+void view_line_cells(struct view *view, struct table *table, const struct cost_row *row, GHashTable *newer)
 {
     bool is_newer;
     const struct source *source = view_source(view, row->file, &is_newer);
@@ -117,6 +126,14 @@ static void line_cells(struct view *view, struct table *table, const struct cost
     }
 }
 
+void view_warn_of_lines(struct view *view, GHashTable *newer)
+{
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(newer), (GCompareFunc)g_strcmp0);
+    for (const GList *path = paths; path; path = path->next)
+        view_warn_newer(view, path->data);
+    view_warn_without_lines(view);
+}
+
 static void print_lines(struct view *view, const GPtrArray *rows, uint32_t count, const char *self_title)
 {
     g_autoptr(GHashTable) newer = g_hash_table_new(NULL, NULL);
@@ -128,16 +145,13 @@ static void print_lines(struct view *view, const GPtrArray *rows, uint32_t count
     table_column(table, COLUMN_TEXT, "");
     for (uint32_t i = 0; i < count; i++) {
         view_row_cells(view, table, rows->pdata[i]);
-        line_cells(view, table, rows->pdata[i], newer);
+        view_line_cells(view, table, rows->pdata[i], newer);
     }
     table_print(table, &view->terminal);
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(newer), (GCompareFunc)g_strcmp0);
-    for (const GList *path = paths; path; path = path->next)
-        view_warn_newer(view, path->data);
-    view_warn_without_lines(view);
+    view_warn_of_lines(view, newer);
 }
 
-void view_hot_lines(struct view *view, uint32_t limit)
+struct cost_table *view_blame_lines(struct view *view)
 {
     const struct profile *profile = view->profile;
     g_autofree uint32_t *rows = g_new0(uint32_t, profile->positions.end);
@@ -153,8 +167,14 @@ void view_hot_lines(struct view *view, uint32_t limit)
         (profile->has_paths ? blame_by_paths : blame_by_calls)(&blame);
     for (struct cost_row *row = blame.lines.rows; row < blame.lines.rows + blame.lines.count; row++)
         costs_lower_to(row->self, row->inclusive, profile->event_count);
+    return g_memdup2(&blame.lines, sizeof blame.lines);
+}
 
-    g_autoptr(GPtrArray) sorted = view_sort(view, &blame.lines, false);
+void view_hot_lines(struct view *view, uint32_t limit)
+{
+    const struct profile *profile = view->profile;
+    struct cost_table *lines = view_blame_lines(view);
+    g_autoptr(GPtrArray) sorted = view_sort(view, lines, false);
     uint32_t count = MIN(sorted->len, limit);
     while (count > 1 && !view->options->limit &&
            view_value(view, ((struct cost_row *)sorted->pdata[count - 1])->self) <
@@ -172,8 +192,7 @@ void view_hot_lines(struct view *view, uint32_t limit)
         terminal_paragraph(&view->terminal, STYLE_PLAIN,
                            "No source lines outside the system's libraries. To see them, build with -g.");
     }
-    g_free(blame.lines.rows);
-    g_free(blame.lines.storage);
+    cost_table_free(lines);
 }
 
 bool view_lines(struct view *view, GError **error G_GNUC_UNUSED)

@@ -98,11 +98,13 @@ static void add_cells(const struct view *view, struct table *table, const struct
         uint64_t maximum = metric_value(metric, list_of(spreads, id, MAXIMUM));
         double imbalance = sum ? (double)maximum * inputs / (double)sum : 1;
         table_take(table, STYLE_PLAIN,
-                   view->percents ? text_percent(sum, metric_value(metric, view->analysis->totals))
+                   view->percents ? text_percent(sum, metric_value(metric, list_of(spreads, 0, SUM)))
                                   : g_strdup(""));
-        table_take(table, STYLE_PLAIN, text_count(metric_value(metric, list_of(spreads, id, MINIMUM))));
-        table_take(table, STYLE_PLAIN, text_count(sum / inputs + (sum % inputs >= inputs - inputs / 2)));
-        table_take(table, STYLE_PLAIN, text_count(maximum));
+        table_take(table, STYLE_PLAIN,
+                   view_amount(metric, metric_value(metric, list_of(spreads, id, MINIMUM))));
+        table_take(table, STYLE_PLAIN,
+                   view_amount(metric, sum / inputs + (sum % inputs >= inputs - inputs / 2)));
+        table_take(table, STYLE_PLAIN, view_amount(metric, maximum));
         table_take(table, imbalance >= 1.1 ? STYLE_WARM : STYLE_PLAIN, g_strdup_printf("%.2f", imbalance));
     }
 }

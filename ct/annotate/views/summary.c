@@ -4,7 +4,7 @@
 
 #include "annotate/text/text.h"
 
-enum { PATH_ROWS = 10, FUNCTION_ROWS = 8, LINE_ROWS = 5 };
+enum { PATH_ROWS = 10, FUNCTION_ROWS = 8, LINE_ROWS = 5, HEAP_ROWS = 6 };
 
 /* With a simulation, each function also shows its share of these. */
 static GPtrArray *simulated_metrics(const struct view *view)
@@ -51,6 +51,7 @@ bool view_summary(struct view *view, GError **error G_GNUC_UNUSED)
     if (view_total(view) == 0)
         return true;
     view_prefer_shares(view);
+    view_heap_section(view, view_limit(view, HEAP_ROWS));
     if (view->profile->has_paths)
         view_hot_path(view, view_limit(view, PATH_ROWS));
     print_top_functions(view, view_limit(view, FUNCTION_ROWS));

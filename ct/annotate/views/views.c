@@ -24,6 +24,7 @@ static const struct view_kind kinds[] = {
     {"bottom-up", view_bottom_up, TAKES(SORT) | TAKES(THRESHOLD) | TAKES(LIMIT),
      "costly functions and the paths that lead to them"},
     {"lines", view_lines, LIST | TAKES(INCLUDE), "source lines"},
+    {"heap", view_heap, TAKES(LIMIT) | TAKES(INCLUDE), "your lines that allocate, after --collect-heap=yes"},
     {"objects", view_objects, LIST, "programs and libraries"},
     {"files", view_files, LIST, "source files"},
     {"threads", view_threads, TAKES(SORT) | TAKES(LIMIT), "threads"},

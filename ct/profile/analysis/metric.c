@@ -37,6 +37,11 @@ static const char *const event_meanings[][2] = {
     {"Bim", "mispredicted indirect branches"},
     {"Ge", "global bus events"},
     {"sysCount", "system calls"},
+    {"Allocs", "allocations"},
+    {"AllocBytes", "bytes allocated"},
+    {"TempAllocs", "temporary allocations"},
+    {"PeakBytes", "bytes live at the heap's peak"},
+    {"LeakBytes", "bytes not freed"},
 };
 
 static struct metric *lookup(const GArray *metrics, const char *name, size_t length)
@@ -112,6 +117,7 @@ GArray *metrics_list(struct profile *profile)
                                 .event = event,
                                 .event_count = profile->event_count};
         metric.weights[event] = 1;
+        metric.is_bytes = g_str_has_suffix(metric.name, "Bytes");
         for (size_t row = 0; row < G_N_ELEMENTS(event_meanings); row++)
             if (strcmp(event_meanings[row][0], metric.name) == 0)
                 metric.description = event_meanings[row][1];

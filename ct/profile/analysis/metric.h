@@ -9,6 +9,7 @@ struct metric {
     const char *description; /* in words; for a derived metric, with its formula. May be empty */
     int event;               /* the index of a recorded event, or -1 if derived */
     bool is_rate;            /* a rate does not add up: show metric_rate, and no share of the total */
+    bool is_bytes;
     uint32_t event_count;
     uint64_t weights[PROFILE_MAX_EVENTS], divisor_weights[PROFILE_MAX_EVENTS];
 };

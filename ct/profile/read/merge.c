@@ -5,6 +5,7 @@
 #include "profile/analysis/analysis.h"
 #include "profile/costs.h"
 #include "profile/facts.h"
+#include "profile/read/levels.h"
 
 /* A row of an index, which finds a row of the sum by something other than that row's own key. */
 struct indexed {
@@ -15,6 +16,7 @@ struct indexed {
 
 struct merger {
     struct profile *sum;
+    struct levels levels;
     bool has_indexes;
     struct rows build_ids; /* objects, by the address of the build-id's text */
     struct rows entries;   /* functions, by offset and object */
@@ -395,6 +397,7 @@ static void merge_profile(struct merger *merger, const struct profile *from, boo
     merge_code(&merge);
     merge_tree(&merge);
     merge_counters(&merge);
+    levels_merge(&merger->levels, into, from, &(struct level_maps){contexts, edges, counters});
     merge_flat(&merge);
     merge_spreads(&merge);
     merge_inputs(&merge, same_input);
@@ -426,8 +429,10 @@ bool merger_add(struct merger *merger, struct profile *more, bool same_file, GEr
         measure_spread(merger->sum);
         measure_spread(more);
     }
-    if (fits)
+    if (fits) {
+        levels_choose(&merger->levels, merger->sum, more, same_input);
         merge_profile(merger, more, same_input);
+    }
     profile_free(more);
     return fits;
 }
@@ -439,6 +444,7 @@ struct profile *merger_finish(struct merger *merger)
     rows_clear(&merger->entries);
     rows_clear(&merger->roots);
     rows_clear(&merger->counters);
+    levels_clear(&merger->levels);
     g_free(merger);
     return sum;
 }

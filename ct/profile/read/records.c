@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "profile/facts.h"
+#include "profile/heap.h"
 
 /* From `offset` up to the next run, the function's code has this position or scope. */
 struct run {
@@ -302,6 +303,28 @@ static void read_syscall(struct records *records)
     syscall->name = read_text(records, true);
 }
 
+static void read_heap(struct records *records)
+{
+    struct heap_dump *dump = rows_add(&records->profile->heap_dumps);
+    uint64_t *fields[] = {&dump->pid, &dump->part, &dump->peak, &dump->peak_clock, &dump->live};
+    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
+        *fields[field] = scanner_number(records->scanner);
+    dump->flags = scanner_small_number(records->scanner);
+}
+
+static void read_heap_size(struct records *records)
+{
+    struct heap_size *size = rows_add(&records->profile->heap_sizes);
+    size->clock = scanner_number(records->scanner);
+    size->highest = scanner_number(records->scanner);
+    size->last = scanner_number(records->scanner);
+    size->dump = records->profile->heap_dumps.end - 1;
+    if (size->dump)
+        heap_dump(records->profile, size->dump)->has_sizes = true;
+    else
+        scanner_fail(records->scanner, "a heap-size record comes before any heap record");
+}
+
 static void read_input(struct records *records)
 {
     struct input *input = rows_add(&records->profile->inputs);
@@ -343,6 +366,8 @@ static const struct record_kind {
     {"turn", read_turn, true},
     {"syscall", read_syscall, false},
     {"mark", read_mark, false},
+    {"heap-size", read_heap_size, true},
+    {"heap", read_heap, false},
     {"file", read_file, false},
     {"object", read_object, false},
     {"resolved", read_resolved, true},

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "profile/heap.h"
+
 struct writer {
     FILE *out;
     const struct profile *profile;
@@ -20,12 +22,12 @@ static void begin_line(struct writer *writer, const char *kind)
 }
 
 /* Starts a record that may share its line, with its first field. */
-static void begin_record(struct writer *writer, const char *kind, uint32_t first)
+static void begin_record(struct writer *writer, const char *kind, uint64_t first)
 {
     bool continues = strcmp(writer->kind, kind) == 0 && writer->records_on_line++ < FORMAT_RECORDS_PER_LINE;
     if (!continues)
         begin_line(writer, kind);
-    fprintf(writer->out, "%c%u", continues ? ';' : ' ', first);
+    fprintf(writer->out, "%c%" PRIu64, continues ? ';' : ' ', first);
 }
 
 static void write_number(struct writer *writer, uint64_t number)
@@ -310,6 +312,31 @@ static void write_timeline(struct writer *writer)
     }
 }
 
+static void write_heap_dump(struct writer *writer, const struct heap_dump *dump)
+{
+    begin_line(writer, "heap");
+    uint64_t fields[] = {dump->pid, dump->part, dump->peak, dump->peak_clock, dump->live, dump->flags};
+    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
+        write_number(writer, fields[field]);
+}
+
+/* A dump's sizes come together, though not always in the order of the dumps. */
+static void write_heap(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (uint32_t id = 1; id < profile->heap_dumps.end; id++)
+        if (!heap_dump(profile, id)->has_sizes)
+            write_heap_dump(writer, heap_dump(profile, id));
+    for (uint32_t id = 1; id < profile->heap_sizes.end; id++) {
+        const struct heap_size *size = rows_at(&profile->heap_sizes, id);
+        if (size->dump != size[-1].dump)
+            write_heap_dump(writer, heap_dump(profile, size->dump));
+        begin_record(writer, "heap-size", size->clock);
+        write_number(writer, size->highest);
+        write_number(writer, size->last);
+    }
+}
+
 static void write_records(FILE *out, const struct profile *profile)
 {
     g_autofree uint32_t *functions = rows_allocate(profile->functions.end, sizeof *functions);
@@ -322,6 +349,7 @@ static void write_records(FILE *out, const struct profile *profile)
     write_tree(&writer);
     write_counters(&writer);
     write_notes(&writer);
+    write_heap(&writer);
     if (profile->has_timeline && profile->inputs.end == 2)
         write_timeline(&writer);
 }

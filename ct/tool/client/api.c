@@ -7,6 +7,7 @@
 #include "tool/client/live_update.h"
 #include "tool/client/markers.h"
 #include "tool/client/pause.h"
+#include "tool/client/pools.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 
@@ -46,6 +47,10 @@ static const struct {
     ROW(REPLACE_RETURNS, live_update_replace, NEEDS_STACK),
     ROW(BENCHMARK_BEGIN, benchmark_regions_begin, ANY_TIME),
     ROW(BENCHMARK_END, benchmark_regions_end, ANY_TIME),
+    ROW(POOL_ALLOC, pools_allocate, NEEDS_STACK),
+    ROW(POOL_FREE, pools_free, ANY_TIME),
+    ROW(POOL_FREE_ALL, pools_free_all, ANY_TIME),
+    ROW(POOL_CHUNK, pools_take_chunk, ANY_TIME),
 };
 
 bool api_handle(ThreadId tid, const UWord *arguments, UWord *result)

@@ -3,6 +3,7 @@
 #include "tool/code/named_code.h"
 #include "tool/code/objects.h"
 #include "tool/code/patterns.h"
+#include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "tool/code/unwind_table.h"
 #include "pub_tool_libcfile.h"
@@ -168,8 +169,13 @@ static Function *function_of_symbol(const Mapping *mapping, const Symbol *symbol
     Function *function = known_function(mapping, symbol->start);
     if (function)
         return function;
-    if (!cold_part_of(symbol->name))
-        return function_at(mapping, symbol->start, symbol->name);
+    if (!cold_part_of(symbol->name)) {
+        function = function_at(mapping, symbol->start, symbol->name);
+        const char **others = symbol->other_names;
+        for (const char *name = symbol->name; name; name = others ? *others++ : NULL)
+            FEATURES_CALL(symbol_found, function, name);
+        return function;
+    }
     function = owner_of_cold_part(mapping, symbol, from);
     table_put(&map.functions, mapping->object->id, symbol->start - mapping->bias, function);
     return function;

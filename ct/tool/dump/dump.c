@@ -207,6 +207,7 @@ static bool write_dump(Dump *dump)
 {
     const Tree *tree = &recorder.tree;
     REQUIRE(recorder_is_charged(&recorder));
+    FEATURES_CALL(before_reading);
     uint64_t *inclusive = fold_inclusive_costs(tree);
     uint32_t *ids = host_reserve(tree->count * sizeof *ids, PAGES_DENSE);
     size_t *ends = host_allocate((tree->trunks.count + 1) * sizeof *ends);
@@ -216,6 +217,8 @@ static bool write_dump(Dump *dump)
                   .inclusive = inclusive,
                   .context_ids = ids,
                   .clock_begin = dumps.clock_begin,
+                  .number = dumps.part,
+                  .is_final = !dump->numbered,
                   .untraced_exec = dump->untraced_exec};
     bool written = write_files(dump, whole, ends);
 
@@ -223,6 +226,7 @@ static bool write_dump(Dump *dump)
     host_unreserve(list, tree->count * sizeof *list);
     host_unreserve(ids, tree->count * sizeof *ids);
     fold_release_costs(tree, inclusive);
+    FEATURES_CALL(after_reading);
     return written;
 }
 
@@ -232,7 +236,7 @@ static void zero_thread(Thread *thread)
     FEATURES_CALL(zero, thread);
 }
 
-void dump_zero(void)
+static void zero_all(void)
 {
     tree_zero(&recorder.tree);
     FEATURES_CALL(zero, NULL);
@@ -240,18 +244,23 @@ void dump_zero(void)
     dumps.blocks_begin = blocks_run();
 }
 
+void dump_zero(void)
+{
+    FEATURES_CALL(discard);
+    zero_all();
+}
+
 static bool write_and_zero(Dump *dump)
 {
     if (!write_dump(dump))
         return false;
-    for (uint32_t event = 0; event < events_count(); event++)
-        dumps.dumped[event] += dump->totals[event];
+    events_add_part(dumps.dumped, dump->totals);
     dumps.part++;
     dumps.begun = true;
     if (dump->only)
         zero_thread(dump->only);
     else
-        dump_zero();
+        zero_all();
     return true;
 }
 
@@ -262,7 +271,7 @@ bool dump_part(const char *trigger)
 
 static bool concerns_one_thread(void)
 {
-    return options.separate_threads && !options.timeline && threads_count() > 1;
+    return options.separate_threads && !options.timeline && !options.collect_heap && threads_count() > 1;
 }
 
 bool dump_own_part(const char *trigger)
@@ -285,9 +294,8 @@ void dump_final(void)
 
     if (VG_(clo_verbosity) == 0)
         return;
-    for (uint32_t event = 0; event < events_count(); event++)
-        dump.totals[event] += dumps.dumped[event];
-    events_print_summary(dump.totals);
+    events_add_part(dumps.dumped, dump.totals);
+    events_print_summary(dumps.dumped);
     if (written && !options.as_callgrind && !output_is_special(dumps.name)) {
         VG_(umsg)("\n");
         bool one_file = !options.separate_threads || options.combine_dumps;

@@ -17,7 +17,7 @@ bool dump_part(const char *trigger);
 /* Forgets the costs so far. */
 void dump_zero(void);
 /* The same two at the wish of the recorder's thread. With --separate-threads they concern that thread alone,
- * unless there is a timeline, which is cut at one moment for all. */
+ * unless there is a timeline or a heap, which are cut at one moment for all. */
 bool dump_own_part(const char *trigger);
 void dump_own_zero(void);
 /* Writes the last part, and prints the closing summary. */

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t *context_ids; /* by context: its number in the file, or 0; set by the writer of the records */
     uint64_t totals[MAX_EVENTS];
     uint64_t clock_begin;
+    uint64_t number;
+    bool is_final; /* the process writes no later dump */
     bool untraced_exec;
     bool is_first; /* of the parts of this dump; it carries what belongs to no thread */
 } Part;

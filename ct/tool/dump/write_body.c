@@ -316,6 +316,8 @@ static void gather_rows(Body *body, Node *node)
         if (count)
             add_counter_rows(body, node->function->counters.items[i], count);
     }
+    for (size_t i = 0; !node->hidden && i < node->single_counts.count; i++)
+        add_counter_rows(body, node->single_counts.items[i].counter, node->single_counts.items[i].count);
     for (Arc *arc = node->arcs; arc; arc = arc->next) {
         if (arc->total || arc->folded)
             add_arc_rows(body, arc);

@@ -227,6 +227,18 @@ static void write_set(Records *records, const CounterSet *set)
     }
 }
 
+static void write_single_counts(Records *records, const Node *node)
+{
+    for (size_t i = 0; i < node->single_counts.count; i++) {
+        const SingleCount *single = &node->single_counts.items[i];
+        if (!is_defined(records, &single->counter->dump))
+            define_counter(records, single->counter);
+        records_pack(records, "set", records->part->context_ids[single->context]);
+        output_number(records->out, ' ', single->counter->dump.id);
+        output_number(records->out, ' ', single->count);
+    }
+}
+
 typedef struct {
     uintptr_t offset;
     SourceLine line;
@@ -275,9 +287,11 @@ static void write_lines(Records *records, Function *function)
 static void write_counters(Records *records)
 {
     const NodeGroup *group = records->part->nodes;
-    for (size_t i = 0; i < group->nodes.count; i++)
+    for (size_t i = 0; i < group->nodes.count; i++) {
         for (const CounterSet *set = &group->nodes.items[i]->shared; set; set = set->next)
             write_set(records, set);
+        write_single_counts(records, group->nodes.items[i]);
+    }
 
     bool *done = host_allocate(records->functions + 1);
     for (size_t i = 0; i < records->counters.count; i++) {

@@ -3,6 +3,7 @@
 #include "tool/dump/dump.h"
 #include "tool/monitor/reply.h"
 #include "tool/run/events.h"
+#include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
@@ -35,7 +36,9 @@ static Overview take_overview(void)
         if (threads_by_id(tid))
             array_push(&overview.threads, tid);
     }
+    FEATURES_CALL(before_reading);
     overview.inclusive = fold_inclusive_costs(&recorder.tree);
+    FEATURES_CALL(after_reading);
     return overview;
 }
 

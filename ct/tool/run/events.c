@@ -2,7 +2,7 @@
 
 #include "tool/run/options.h"
 
-typedef enum { ALWAYS, CACHES, WRITE_BACK, BRANCHES, LINE_USE, BUS, SYSTEM, SYSTEM_CPU } Group;
+typedef enum { ALWAYS, CACHES, WRITE_BACK, BRANCHES, LINE_USE, BUS, SYSTEM, SYSTEM_CPU, HEAP } Group;
 
 static const struct {
     const char *name;
@@ -32,6 +32,11 @@ static const struct {
     [EVENT_SYSTEM_COUNT] = {"sysCount", SYSTEM},
     [EVENT_SYSTEM_TIME] = {"sysTime", SYSTEM},
     [EVENT_SYSTEM_CPU_TIME] = {"sysCpuTime", SYSTEM_CPU},
+    [EVENT_ALLOCS] = {"Allocs", HEAP},
+    [EVENT_ALLOC_BYTES] = {"AllocBytes", HEAP},
+    [EVENT_TEMP_ALLOCS] = {"TempAllocs", HEAP},
+    [EVENT_PEAK_BYTES] = {"PeakBytes", HEAP},
+    [EVENT_LEAK_BYTES] = {"LeakBytes", HEAP},
 };
 
 static struct {
@@ -51,6 +56,7 @@ void events_init(void)
         [BUS] = options.collect_bus,
         [SYSTEM] = options.system_time != SYSTEM_TIME_OFF,
         [SYSTEM_CPU] = options.system_time == SYSTEM_TIME_NSEC,
+        [HEAP] = options.collect_heap,
     };
     for (Event event = 0; event < EVENT_KINDS; event++) {
         if (wanted[table[event].group]) {
@@ -73,6 +79,18 @@ const char *events_name(uint32_t column)
 const Columns *events_columns(void)
 {
     return &events.columns;
+}
+
+void events_add_part(uint64_t *totals, const uint64_t *part)
+{
+    for (uint32_t column = 0; column < events.count; column++) {
+        if (events.by_column[column] == EVENT_PEAK_BYTES)
+            totals[column] = part[column] > totals[column] ? part[column] : totals[column];
+        else if (events.by_column[column] == EVENT_LEAK_BYTES)
+            totals[column] = part[column];
+        else
+            totals[column] += part[column];
+    }
 }
 
 void events_describe(Output *out)
@@ -164,6 +182,16 @@ static void print_branches(const uint64_t *cost, Widths widths)
     print_rates("Mispred rate:", widths, wrong, all, "     ", "   ");
 }
 
+static void print_heap(const uint64_t *cost, Widths widths)
+{
+    VG_(umsg)("\n");
+    print_count("Allocations:", widths, cost[EVENT_ALLOCS]);
+    print_count("  temporary:", widths, cost[EVENT_TEMP_ALLOCS]);
+    print_count("Bytes in all:", widths, cost[EVENT_ALLOC_BYTES]);
+    print_count("  at the peak:", widths, cost[EVENT_PEAK_BYTES]);
+    print_count("  at the end:", widths, cost[EVENT_LEAK_BYTES]);
+}
+
 void events_print_summary(const uint64_t *totals)
 {
     uint64_t cost[EVENT_KINDS] = {0};
@@ -186,4 +214,6 @@ void events_print_summary(const uint64_t *totals)
         print_caches(cost, widths);
     if (options.branch_sim)
         print_branches(cost, widths);
+    if (options.collect_heap)
+        print_heap(cost, widths);
 }

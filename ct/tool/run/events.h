@@ -14,6 +14,9 @@ uint32_t events_count(void);
 const char *events_name(uint32_t column);
 const Columns *events_columns(void);
 
+/* Adds a part's costs to those of the parts before it. A peak and the live bytes are no sums. */
+void events_add_part(uint64_t *totals, const uint64_t *part);
+
 /* The header's `event:` and `events:` lines. */
 void events_describe(Output *out);
 /* Prints the closing summary of the whole run, from its costs by column. */

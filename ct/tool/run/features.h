@@ -31,10 +31,18 @@ typedef struct {
     /* The process has ended, and its last part is about to be written. */
     void (*finish)(void);
 
+    /* A function has been seen for the first time. This comes for each raw symbol at its entry. */
+    void (*symbol_found)(Function *function, const char *symbol);
+
+    /* Around each reading of the tree's costs, for a feature that keeps its own elsewhere meanwhile. */
+    void (*before_reading)(void);
+    void (*after_reading)(void);
     /* Adds records to a part, after its contexts. It must change nothing, since a dump can fail. */
     void (*write)(struct Records *records);
     /* Forgets what was recorded for one thread, or for all if `only` is NULL. */
     void (*zero)(const Thread *only);
+    /* The costs are about to be zeroed without being written: on request, or in a forked child. */
+    void (*discard)(void);
     /* Replaces the core's count of the basic blocks run so far, for a part's header. */
     void (*count_blocks)(uint64_t *blocks);
 

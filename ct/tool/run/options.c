@@ -183,6 +183,7 @@ static const Option table[] = {
      parse_benchmarks, .target = &chosen.benchmarks},
 
     HEADING("other events"),
+    FLAG("--collect-heap", collect_heap, "no", "count allocations, their bytes, the peak and leaks"),
     FLAG("--cache-sim", cache_sim, "no", "simulate the caches"),
     FLAG("--simulate-cache", cache_sim, NULL, NULL),
     CACHE("--I1", instruction_cache, "the instruction cache [this CPU's]"),

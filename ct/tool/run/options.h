@@ -50,6 +50,7 @@ typedef struct {
     bool cache_sim, write_back, prefetch, cache_use, branch_sim, collect_bus, collect_jumps;
     Geometry instruction_cache, data_cache, last_cache; /* all zeros for this CPU's */
     SystemTime system_time;
+    bool collect_heap;
 
     uint64_t max_contexts, verify_stack;
     bool self_check;

@@ -47,6 +47,10 @@ int main(void)
     note(CTRACE_RESUME_THREADS());
     note(CTRACE_BENCHMARK_BEGIN(name));
     note(CTRACE_BENCHMARK_END(1));
+    note(CTRACE_POOL_CHUNK(code));
+    note(CTRACE_POOL_ALLOC(&symbol, code, sizeof code));
+    note(CTRACE_POOL_FREE(&symbol, code));
+    note(CTRACE_POOL_FREE_ALL(&symbol));
 #if __STDC_HOSTED__
     printf("%d of %d absent, cost %lu\n", absent, made, (unsigned long)CTRACE_GET_COST());
 #endif

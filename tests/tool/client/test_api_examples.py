@@ -1,4 +1,4 @@
-"""Runs each example of docs/api.md as it is printed there, and the examples folder's programs in more depth."""
+"""Runs each example of docs/api.md and docs/heap.md as it is printed, and the examples folder's programs in depth."""
 
 import os
 import re
@@ -10,8 +10,8 @@ import pytest
 from api_support import HERE, paths_to, profile, records
 from support import INCLUDE, PREFIX, ROOT, annotate, compile_program, folded, report, run
 
-SECTIONS = {section.split("\n")[0]: section for section in re.split(r"\n##+ ", (ROOT / "docs/api.md").read_text())
-            if "```console" in section}
+SECTIONS = {section.split("\n")[0]: section for page in ("api", "heap")
+            for section in re.split(r"\n##+ ", (ROOT / f"docs/{page}.md").read_text()) if "```console" in section}
 
 
 def blocks(section, language):
@@ -31,7 +31,8 @@ def test_the_manual(title):
         Path(re.match(r"/\* (\S+) \*/", source)[1]).write_text(source)
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(SECTIONS[title], "console")), re.MULTILINE)
     script = "\n".join(command for command, _ in steps)
-    result = run("bash", "-ec", script, env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "CPATH": INCLUDE})
+    result = run("bash", "-ec", script,
+                 env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "CPATH": INCLUDE, "COLUMNS": 80})
     assert result.stderr == ""
     assert re.fullmatch(with_wildcards("".join(output for _, output in steps)), result.stdout.strip(), re.DOTALL)
     annotate("--check", "out")

@@ -14,7 +14,7 @@ SOURCE = HERE / "every_request.c"
 @pytest.mark.parametrize("flag", ["-O0", "-O2", "-DNVALGRIND"])
 def test_it_compiles_cleanly_and_does_nothing_natively(compiler, language, standard, flag):
     run(compiler, "-x", language, f"-std={standard}", *STRICT, flag, SOURCE, "-o", "program")
-    assert run("./program").stdout == "20 of 20 absent, cost 0\n"
+    assert run("./program").stdout == "24 of 24 absent, cost 0\n"
 
 
 @pytest.mark.heavy
@@ -35,8 +35,8 @@ def test_only_ctrace_answers():
     run("gcc", f"-I{INCLUDE}", SOURCE, "-o", "program")
     for tool in ("memcheck", "callgrind"):
         result = valgrind(tool, "-q", "./program")
-        assert (result.stdout, result.stderr) == ("20 of 20 absent, cost 0\n", "")
-    assert profile("./program", warnings=True).stdout.startswith("0 of 20 absent")
+        assert (result.stdout, result.stderr) == ("24 of 24 absent, cost 0\n", "")
+    assert profile("./program", warnings=True).stdout.startswith("0 of 24 absent")
 
 
 def test_the_manual_names_all_that_is_public():

@@ -1,0 +1,31 @@
+/* The rule for merging the heap's levels (see profile/heap.h), which is to choose rather than to add.
+ *
+ * PeakBytes come from the dump with the highest peak. LeakBytes come from the last dump of a process, and
+ * among processes from the one that ended with the most. The parts that hold the threads of that one dump do
+ * add up. So before two profiles are added, the one that loses has that event set to zero. */
+#ifndef PROFILE_LEVELS_H
+#define PROFILE_LEVELS_H
+
+#include "profile/heap.h"
+
+/* Where a sum has each level, so that dropping one takes no pass over all of it. All zeros at first. */
+struct levels {
+    GArray *cells[LEVELS];
+};
+
+/* For each id of a profile, the id in the sum that it has been added to. */
+struct level_maps {
+    const uint32_t *contexts, *edges, *counters;
+};
+
+/* Comes before `more` is added to `sum`. With `same_input`, the totals of their inputs are about to be added
+ * too. */
+void levels_choose(struct levels *levels, struct profile *sum, struct profile *more, bool same_input);
+
+/* Comes after the costs have been added, and adds the dumps and sizes. */
+void levels_merge(struct levels *levels, struct profile *sum, const struct profile *more,
+                  const struct level_maps *maps);
+
+void levels_clear(struct levels *levels);
+
+#endif
