@@ -31,8 +31,7 @@ def test_the_manual(title):
         Path(re.match(r"/\* (\S+) \*/", source)[1]).write_text(source)
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(SECTIONS[title], "console")), re.MULTILINE)
     script = "\n".join(command for command, _ in steps)
-    result = run("bash", "-ec", script,
-                 env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "CPATH": INCLUDE, "COLUMNS": 80})
+    result = run("bash", "-ec", script, env={"PATH": f"{PREFIX}/bin:{os.environ['PATH']}", "CPATH": INCLUDE})
     assert result.stderr == ""
     assert re.fullmatch(with_wildcards("".join(output for _, output in steps)), result.stdout.strip(), re.DOTALL)
     annotate("--check", "out")
