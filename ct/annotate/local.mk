@@ -28,6 +28,8 @@ annotate_sources = \
     ct/annotate/export/pprof.h \
     ct/annotate/export/replay.c \
     ct/annotate/export/replay.h \
+    ct/annotate/html/heap.c \
+    ct/annotate/html/heap.h \
     ct/annotate/html/html.c \
     ct/annotate/html/html.h \
     ct/annotate/html/notes.c \

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #include "annotate/report/frames.h"
+#include "annotate/html/heap.h"
 #include "annotate/html/notes.h"
 #include "annotate/html/source.h"
 #include "annotate/html/timeline.h"
@@ -178,6 +179,7 @@ static void write_head(struct page *page)
         json_object(page->json, NULL);
         page_text(page, "name", metric->name);
         page_text(page, "description", metric->description);
+        json_bool(page->json, "isBytes", metric->is_bytes);
         json_close(page->json);
     }
     json_close(page->json);
@@ -194,6 +196,7 @@ static bool write_data(struct page *page, const struct report *report, struct an
     html_write_lines(page, analyses[SIDE_NEW]);
     if (!html_write_timeline(page, analyses[SIDE_NEW], error))
         return false;
+    html_write_heap(page);
     write_functions(page);
     html_write_files(page);
     json_array(page->json, "notes");

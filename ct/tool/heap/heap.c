@@ -292,10 +292,12 @@ static void write(Records *records)
         heap.peak_clock, heap.live,    HEAP_GIVES_PEAK | HEAP_GIVES_LEAK | (part->is_final ? HEAP_FINAL : 0)};
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         output_number(records->out, ' ', fields[i]);
-    for (uint32_t i = 0; i < heap.sample_count && part->is_first; i++) {
-        records_pack(records, "heap-size", heap.samples[i].clock);
-        output_number(records->out, ' ', heap.samples[i].highest);
-        output_number(records->out, ' ', heap.samples[i].last);
+    for (uint32_t i = 0; i <= heap.sample_count && part->is_first; i++) {
+        HeapSample sample =
+            i < heap.sample_count ? heap.samples[i] : (HeapSample){recorder.clock, heap.live, heap.live};
+        records_pack(records, "heap-size", sample.clock);
+        output_number(records->out, ' ', sample.highest);
+        output_number(records->out, ' ', sample.last);
     }
 }
 

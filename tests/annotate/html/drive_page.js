@@ -80,6 +80,22 @@ const scenarios = {
         assert.match((await user.texts("footer"))[0], /nothing was folded or left out/);
     },
 
+    async heap(user, page) {
+        await user.open("shop");
+        assert.equal(await page.isVisible("#heap"), false);
+        await user.open("heap");
+        const { x, y, width } = await page.locator("#heap-plot").boundingBox();
+        assert.equal(Math.round((await page.locator("#heap-peak").boundingBox()).x), Math.round(x + width / 2));
+        await page.mouse.move(x + width / 4, y + 9);
+        assert.deepEqual(await user.texts("#heap output"), ["1.00 KiB after 250 instructions"]);
+        await page.mouse.move(x + 0.75 * width, y + 9);
+        assert.deepEqual(await user.texts("#heap output"), ["100 B, and briefly 3.00 MiB, after 750 instructions"]);
+        await page.click("#heap >> text=peak 3.00 MiB");
+        assert.match(await user.box(0.9, 2), /^holder .* Total 3,145,728 B 100% .* Calls 2 1.50 MiB each$/);
+        await page.click("#heap >> text=100 B at the end");
+        assert.match(await user.box(0.9, 1), /^main .* Self 100 B 100%/);
+    },
+
     async zoom(user, page) {
         await user.open("shop");
         await user.click(0.5, 2, 2);

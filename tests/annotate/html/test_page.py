@@ -47,6 +47,19 @@ def write_deep(path, depth=40):
     return writer.write(path)
 
 
+def write_heap(path):
+    """The heap holds 1 KiB in the first half of the run, peaks at 3 MiB in the middle, and ends with 100 bytes."""
+    writer = ProfileWriter(events=("Ir", "PeakBytes", "LeakBytes"))
+    writer.add("resolved", writer.object("holder"))
+    main, holder = (writer.function(name, offset=offset) for offset, name in enumerate(["main", "holder"]))
+    root = writer.context(0, writer.edge(0, main), 1, [900, 0, 100])
+    writer.context(root, writer.edge(main, holder), 2, [100, 3 << 20, 0])
+    writer.add("heap", 1, 1, 3 << 20, 500, 100, 7)
+    for size in (0, 1024, 1024), (500, 3 << 20, 100), (1000, 100, 100):
+        writer.add("heap-size", *size)
+    return writer.write(path)
+
+
 @pytest.fixture(scope="module")
 def results():
     counted = compile_program(HERE / "../counted.S", "-nostdlib", "-static")
@@ -58,6 +71,7 @@ def results():
         "folded": [ctrace("--max-contexts=100", "true", output="folded.out").profile],
         "deep": [write_deep("deep.out")],
         "huge": [write_huge("huge.out")],
+        "heap": [write_heap("heap.out")],
         "callgrind": [callgrind(counted).profile],
     }
     for name, arguments in pages.items():

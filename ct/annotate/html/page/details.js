@@ -3,7 +3,7 @@
 import { selectedBox } from "./boxes.js";
 import { isDiff, nameCell, placeOf, report } from "./data.js";
 import { brief, byId, changeCell, count, element, facts, growth, percent, shareCell } from "./format.js";
-import { currentScope, currentTotal, oldColumn, state, update } from "./state.js";
+import { briefCost, currentScope, currentTotal, exactCost, oldColumn, state, update } from "./state.js";
 
 const MOST_NEIGHBOURS = 300;
 
@@ -18,9 +18,9 @@ function neighbourList(title, ours, theirs) {
     const largest = weight(rows[0]);
 
     const lines = rows.slice(0, MOST_NEIGHBOURS).map((row) => {
-        const cost = isDiff ? changeCell(now[row] - before[row], largest) : shareCell(now[row], currentTotal());
+        const cost = isDiff ? changeCell(now[row] - before[row], largest, briefCost) : shareCell(now[row], currentTotal());
         const times = element("span", "number faint", calls[row] ? `${brief(calls[row])}×` : "");
-        if (calls[row]) times.title = `${count(calls[row])} calls, ${count(now[row] / calls[row])} each`;
+        if (calls[row]) times.title = `${count(calls[row])} calls, ${exactCost(now[row] / calls[row])} each`;
         const line = element("button", "row", cost, times, nameCell(theirs[row]));
         line.onclick = () => {
             update({ id: theirs[row], path: "" });
@@ -39,13 +39,13 @@ function functionFacts(row) {
     /** @param {string} name @param {number} now @param {number} before */
     const figures = (name, now, before) =>
         isDiff
-            ? [name, `${brief(before)} → ${brief(now)}`, growth(now, before)]
-            : [name, count(now), percent(now, currentTotal())];
+            ? [name, `${briefCost(before)} → ${briefCost(now)}`, growth(now, before)]
+            : [name, exactCost(now), percent(now, currentTotal())];
     const rows = [
         figures("Total", total[state.event][row], total[oldColumn()][row]),
         figures("Self", self[state.event][row], self[oldColumn()][row]),
     ];
-    if (calls[row]) rows.push(["Calls", count(calls[row]), `${brief(total[state.event][row] / calls[row])} each`]);
+    if (calls[row]) rows.push(["Calls", count(calls[row]), `${briefCost(total[state.event][row] / calls[row])} each`]);
     const box = state.view === "flame" && selectedBox();
     if (box && box.now !== total[state.event][row]) rows.push(figures("This path", box.now, box.before));
     return facts(rows);

@@ -2,9 +2,9 @@
 
 import { LEFT_OUT, currentRoot, currentTree, selectedBox } from "./boxes.js";
 import { describeFunction, isDiff, report } from "./data.js";
-import { brief, count, element, facts, growth, percent, signed } from "./format.js";
+import { count, element, facts, growth, percent, signed } from "./format.js";
 import { Painter, ROW } from "./paint.js";
-import { currentTotal, eventUnit, state, update } from "./state.js";
+import { briefCost, currentTotal, eventUnit, exactCost, state, update } from "./state.js";
 import { areaOf, bringIntoRange, reveal, scrollChart, viewport, zoomTo } from "./viewport.js";
 
 /** @typedef {import("./boxes.js").Box} FlameBox */
@@ -20,13 +20,13 @@ function boxRange(box) {
 
 /** @param {FlameBox} box */
 function boxFacts(box) {
-    const share = (/** @type {number} */ cost) => [count(cost), percent(cost, currentTotal())];
+    const share = (/** @type {number} */ cost) => [exactCost(cost), percent(cost, currentTotal())];
     const tree = currentTree();
     if (isDiff)
         return [
-            ["Before", count(box.before)],
-            ["Now", count(box.now)],
-            ["Change", signed(box.now - box.before), growth(box.now, box.before)],
+            ["Before", exactCost(box.before)],
+            ["Now", exactCost(box.now)],
+            ["Change", signed(box.now - box.before, exactCost), growth(box.now, box.before)],
         ];
     if (!tree || box.row <= 0) return [[box.depth === 1 && box.id > 0 ? "Self" : "Cost", ...share(box.now)]];
     const rows = [
@@ -34,7 +34,7 @@ function boxFacts(box) {
         ["Self", ...share(tree.self[0][box.row])],
     ];
     const calls = tree.table.calls[box.row];
-    return calls ? [...rows, ["Calls", count(calls), `${brief(box.now / calls)} each`]] : rows;
+    return calls ? [...rows, ["Calls", count(calls), `${briefCost(box.now / calls)} each`]] : rows;
 }
 
 /** @param {FlameBox} box */

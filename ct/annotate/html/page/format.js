@@ -14,6 +14,13 @@ export function brief(value) {
     return unit ? value.toPrecision(3) + " kMGTPE"[unit] : count(value);
 }
 
+/** Three significant digits: 1.50 KiB. @param {number} value */
+export function bytes(value) {
+    let unit = 0;
+    for (; value >= 999.5 && unit < 6; unit++) value /= 1024;
+    return unit ? `${value.toPrecision(3)} ${" KMGTPE"[unit]}iB` : `${count(value)} B`;
+}
+
 /** Only nothing is 0%, and only everything is 100%. @param {number} part @param {number} whole */
 export function percent(part, whole) {
     if (!part || !whole) return "0%";
@@ -61,9 +68,9 @@ export function barCell(text, share, classes = "") {
     return cell;
 }
 
-/** @param {number} change @param {number} largest */
-export function changeCell(change, largest) {
-    const cell = barCell(signed(change, brief), change / largest, change > 0 ? "worse" : change ? "better" : "faint");
+/** @param {number} change @param {number} largest @param {(value: number) => string} format */
+export function changeCell(change, largest, format) {
+    const cell = barCell(signed(change, format), change / largest, change > 0 ? "worse" : change ? "better" : "faint");
     cell.title = signed(change);
     return cell;
 }

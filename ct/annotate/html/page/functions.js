@@ -2,7 +2,7 @@
 
 import { isDiff, nameCell, placeOf, report, searchMatches } from "./data.js";
 import { brief, byId, changeCell, count, element, shareCell } from "./format.js";
-import { currentScope, currentTotal, oldColumn, state, update, watch } from "./state.js";
+import { briefCost, currentScope, currentTotal, oldColumn, state, update, watch } from "./state.js";
 
 const LINE = 24;
 const list = byId("function-list");
@@ -26,7 +26,7 @@ function tableColumns() {
     const change = (costs, title, help) => {
         const of = (/** @type {number} */ row) => costs[state.event][row] - costs[oldColumn()][row];
         const largest = id.reduce((most, _, row) => Math.max(most, Math.abs(of(row))), 0);
-        return { title, help, value: (row) => Math.abs(of(row)), cell: (row) => changeCell(of(row), largest) };
+        return { title, help, value: (row) => Math.abs(of(row)), cell: (row) => changeCell(of(row), largest, briefCost) };
     };
     /** @type {Column} */
     const name = {

@@ -10,6 +10,7 @@ page_sources = \
     ct/annotate/html/page/boxes.js \
     ct/annotate/html/page/flame.js \
     ct/annotate/html/page/timeline.js \
+    ct/annotate/html/page/heap.js \
     ct/annotate/html/page/functions.js \
     ct/annotate/html/page/details.js \
     ct/annotate/html/page/source.js \

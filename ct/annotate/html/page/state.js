@@ -1,6 +1,7 @@
 // All that the user has chosen. It is mirrored in the address's fragment, so the address is a link to the view.
 
 import { isDiff, report } from "./data.js";
+import { brief, bytes, count } from "./format.js";
 
 const defaults = {
     view: "flame",
@@ -85,6 +86,16 @@ export function currentTotal() {
 
 /** What the chosen event counts, as a word to put after a number. */
 export function eventUnit() {
-    const { name } = report.events[state.event];
-    return name === "Ir" ? "instructions" : name;
+    const { name, description, isBytes } = report.events[state.event];
+    return name === "Ir" ? "instructions" : (isBytes && description) || name;
+}
+
+/** A cost of the chosen event, to the last digit. @param {number} cost */
+export function exactCost(cost) {
+    return count(cost) + (report.events[state.event].isBytes ? " B" : "");
+}
+
+/** The same to three digits. @param {number} cost */
+export function briefCost(cost) {
+    return (report.events[state.event].isBytes ? bytes : brief)(cost);
 }

@@ -7,7 +7,7 @@ interface Report {
     title: string;
     /** The title of the old profile, in a diff. */
     baseline?: string;
-    events: { name: string; description: string }[];
+    events: { name: string; description: string; isBytes: boolean }[];
     /** All that was folded, left out or warned about. */
     notes: string[];
     functions: FunctionEntry[];
@@ -17,6 +17,19 @@ interface Report {
     /** By function, for all its calls in all threads. */
     lines: LineTable;
     timeline: Timeline | null;
+    heap: Heap | null;
+}
+
+/** The heap of the process that had the highest peak, in bytes. */
+interface Heap {
+    /** Its pid, or 0 if it is the only one. */
+    process: number;
+    peak: number;
+    peakClock: number;
+    /** From each clock up to the next, the heap's highest size and its last. */
+    clock: number[];
+    highest: number[];
+    last: number[];
 }
 
 interface FunctionEntry {
