@@ -1,8 +1,12 @@
 """ctrace_control, the stock callgrind_control and a debugger, on a run that only they can see."""
 
+import fcntl
+import os
 import re
+import select
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -150,6 +154,25 @@ def test_failures_are_reported(start):
     Path("folder").mkdir()
     server.control("--dump")
     assert served("folder/out.1") == ("dump", 2)
+
+
+def test_a_run_that_is_killed_during_a_dump(start):
+    """The dump goes to a pipe that is too small for it, so it has begun and cannot end when the run is killed."""
+    os.mkfifo("pipe")
+    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe, ThreadPoolExecutor() as pool:
+        fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4096)
+        server = start("--ctrace-out-file=pipe")
+        asking = pool.submit(server.control, "--dump", status=1)
+        select.select([pipe], [], [], 60)
+        server.process.kill()
+        assert "OK" not in asking.result().stdout
+        assert asking.result().stderr.startswith(f"ctrace_control: {server.pid}: ")
+
+
+def test_without_vgdb():
+    Path("control").write_text(re.sub(r"(?m)^vgdb=.*", "vgdb=/absent/vgdb", CONTROL.read_text()))
+    result = run("sh", "control", status=1)
+    assert result.stdout == "" and "/absent/vgdb is missing" in result.stderr
 
 
 def test_a_function_called_error_is_no_failure(start):
