@@ -91,7 +91,15 @@ static void open_temporary(Output *out)
     }
 }
 
-Output *output_open(const char *name, bool append)
+/* A folder that takes no new file can still hold one that may be written, as one mounted into a container. */
+static bool can_only_overwrite(const Output *out)
+{
+    return (out->error == EACCES || out->error == EROFS) &&
+           !sr_isError(core_syscall(__NR_faccessat, VKI_AT_FDCWD, (UWord)out->target, WRITE_ACCESS, 0));
+}
+
+/* `overwrite` is O_TRUNC, unless the file is opened only to see that it can be. */
+static Output *open_output(const char *name, bool append, int overwrite)
 {
     static Output only;
     Output *out = &only;
@@ -102,12 +110,22 @@ Output *output_open(const char *name, bool append)
     out->target = regular_target(name);
     if (out->target && !append) {
         open_temporary(out);
+        if (can_only_overwrite(out)) {
+            host_release(out->temporary);
+            out->temporary = NULL;
+            open_file(out, out->target, overwrite);
+        }
     } else {
         open_file(out, name, VKI_O_APPEND | (out->target ? VKI_O_CREAT : 0));
         if (out->target && !out->error)
             out->kept = VG_(lseek)(out->fd, 0, VKI_SEEK_END);
     }
     return out;
+}
+
+Output *output_open(const char *name, bool append)
+{
+    return open_output(name, append, VKI_O_TRUNC);
 }
 
 /* A failed write raises a signal that would otherwise reach the program. */
@@ -138,6 +156,26 @@ static void note_result(Output *out, SysRes result)
         out->error = sr_Err(result);
 }
 
+/* A file that is a mount point cannot be replaced, only written. */
+static void copy_to_target(Output *out)
+{
+    SysRes source = VG_(open)(out->temporary, VKI_O_RDONLY | VKI_O_LARGEFILE, 0);
+    if (sr_isError(source)) {
+        out->error = sr_Err(source);
+        return;
+    }
+    open_file(out, out->target, VKI_O_TRUNC);
+    for (Int length; !out->error && (length = VG_(read)((Int)sr_Res(source), out->buffer, OUTPUT_BUFFER));) {
+        if (length < 0)
+            out->error = -length;
+        out->next = out->buffer + (length < 0 ? 0 : length);
+        output_flush(out);
+    }
+    if (out->fd >= 0)
+        note_result(out, core_syscall(__NR_close, out->fd, 0, 0, 0));
+    VG_(close)((Int)sr_Res(source));
+}
+
 static void finish(Output *out, bool keep)
 {
     if (out->fd >= 0) {
@@ -147,7 +185,10 @@ static void finish(Output *out, bool keep)
         if (out->temporary && keep && !out->error)
             note_result(out, core_syscall(__NR_renameat, VKI_AT_FDCWD, (UWord)out->temporary, VKI_AT_FDCWD,
                                           (UWord)out->target));
-        if (out->temporary && (out->error || !keep))
+        bool is_left = out->temporary && (out->error || !keep);
+        if (is_left && out->error == EBUSY)
+            copy_to_target(out);
+        if (is_left)
             VG_(unlink)(out->temporary);
     }
     host_release(out->temporary);
@@ -173,7 +214,7 @@ const char *output_check(const char *name)
         SysRes access = core_syscall(__NR_faccessat, VKI_AT_FDCWD, (UWord)name, WRITE_ACCESS, 0);
         return sr_isError(access) ? describe(sr_Err(access)) : NULL;
     }
-    Output *out = output_open(name, false);
+    Output *out = open_output(name, false, 0);
     finish(out, false);
     return out->error ? describe(out->error) : NULL;
 }

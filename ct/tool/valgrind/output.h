@@ -1,7 +1,8 @@
 /* A file being written, so that it is either whole or not there. The core's own files ignore write errors.
  *
  * A regular file is written under a temporary name and renamed. Anything else, such as /dev/null or a pipe,
- * is written in place. After the first error the rest is dropped, and output_close reports it. */
+ * is written in place, and so is a regular file that cannot be replaced. After the first error the rest is
+ * dropped, and output_close reports it. */
 #ifndef TOOL_OUTPUT_H
 #define TOOL_OUTPUT_H
 
@@ -26,8 +27,8 @@ const char *output_check(const char *name);
 
 /* Only one is open at a time. */
 Output *output_open(const char *name, bool append);
-/* Says whether the file was written whole. If not, what was there before is intact, and a message is printed.
- */
+/* Says whether the file was written whole. If not, a message is printed, and a file that was to be replaced
+ * is intact. */
 bool output_close(Output *out);
 
 void output_flush(Output *out);

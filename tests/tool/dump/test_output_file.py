@@ -77,6 +77,20 @@ def test_a_device_is_written_directly(scripted, device, message):
     assert os.listdir() == ["device"]
 
 
+@pytest.mark.heavy
+@pytest.mark.parametrize("folder_mode", ["rw", "ro"])
+def test_a_file_mounted_into_a_container(scripted, folder_mode):
+    """The earlier content is longer than the profile, and stays until the profile is written."""
+    Path("outside").write_text("earlier\n" * 100_000)
+    os.mkdir("inside")
+    mounts = (f"mount -t tmpfs none inside && touch inside/out && mount -o remount,bind,{folder_mode} inside && "
+              'mount --bind outside inside/out && "$@" && ls -A inside')
+    command = ["unshare", "-rm", "sh", "-c", mounts, "sh", CTRACE, "-q", "--ctrace-out-file=inside/out"]
+    assert run(*command, "wc", "-l", "outside").stdout == "100000 outside\nout\n"
+    assert run(*command, scripted, "work").stderr == ""
+    assert work_in("outside") == 1
+
+
 @pytest.mark.parametrize("option, message", [
     ("--ctrace-out-file=missing/out", r"missing/out.*No such file"),
     ("--ctrace-out-file=folder", r"folder.*[Ii]s a directory"),
