@@ -55,6 +55,8 @@ annotate_sources = \
     ct/annotate/report/report.h \
     ct/annotate/report/sources.c \
     ct/annotate/report/sources.h \
+    ct/annotate/report/spinning.c \
+    ct/annotate/report/spinning.h \
     ct/annotate/text/json.c \
     ct/annotate/text/json.h \
     ct/annotate/text/table.c \

@@ -41,6 +41,20 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define NOTE_UNTRACED_EXEC "untraced-exec"
 #define NOTE_NO_ALLOCATOR "no-allocator"
 #define NOTE_HEAP_UNWATCHED "heap-unwatched"
+#define NOTE_CLOCK_READS "clock-reads"
+
+/* The names in `fact` records. */
+#define FACT_ENDING "ending"
+#define FACT_CHILD_ENDING "child-ending"
+#define FACT_CPU "cpu"
+#define FACT_PREFETCH "prefetch"
+#define FACT_CACHE "cache"
+#define FACT_RECORDER "recorder"
+
+/* The value of an ending is one of these words, and then a status or the name of a signal. */
+#define ENDING_EXIT "exit "
+#define ENDING_SIGNAL "signal "
+#define ENDING_SUCCESS ENDING_EXIT "0"
 
 /* Whether a byte of a name is written as \xHH, because it would end the line or act on a terminal. */
 static inline bool format_escapes_in_name(char byte)

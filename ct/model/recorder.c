@@ -79,15 +79,20 @@ void recorder_charge(Recorder *recorder)
     }
 }
 
+uint32_t recorder_plane(Recorder *recorder, Context *context)
+{
+    if (recorder->shape.has_split && context->plane == PLANE_SHARED && context->edge)
+        return tree_shared_plane(&recorder->tree, context, recorder->clock);
+    return context->plane;
+}
+
 void recorder_refresh(Recorder *recorder)
 {
     bool general = !recorder->stack || recorder->always_general || recorder->stack->moved;
     bool collecting = recorder->stack && recorder->thread->collecting;
     recorder->frames_only = !general && !collecting;
     recorder->general_mask = general || !collecting || recorder->shape.has_split ? UINT64_MAX : 0;
-    recorder->plane = collecting ? recorder->top->context->plane : PLANE_SCRATCH;
-    if (recorder->shape.has_split && recorder->plane == PLANE_SHARED && recorder->top->context->edge)
-        recorder->plane = tree_shared_plane(&recorder->tree, recorder->top->context, recorder->clock);
+    recorder->plane = collecting ? recorder_plane(recorder, recorder->top->context) : PLANE_SCRATCH;
 }
 
 static void fold(Recorder *recorder)

@@ -100,6 +100,8 @@ static inline bool recorder_is_charged(const Recorder *recorder)
 
 /* Works out `plane`, `general_mask` and `frames_only` from the rest. */
 void recorder_refresh(Recorder *recorder);
+/* The plane that counts what this context collects. */
+uint32_t recorder_plane(Recorder *recorder, Context *context);
 
 /* The function whose code runs in this frame; NULL at a thread's root. */
 static inline Function *recorder_function(const Recorder *recorder, const Frame *frame)

@@ -5,19 +5,8 @@
 #ifndef PROFILE_FACTS_H
 #define PROFILE_FACTS_H
 
+#include "common/format.h"
 #include "profile/profile.h"
-
-#define FACT_ENDING "ending"
-#define FACT_CHILD_ENDING "child-ending"
-#define FACT_CPU "cpu"
-#define FACT_CACHE "cache"
-#define FACT_PREFETCH "prefetch"
-#define FACT_RECORDER "recorder"
-
-/* The values of an ending are these words, and then a status or the name of a signal. */
-#define ENDING_EXIT "exit "
-#define ENDING_SIGNAL "signal "
-#define ENDING_SUCCESS ENDING_EXIT "0"
 
 void facts_add(struct profile *profile, const char *name, const char *value);
 

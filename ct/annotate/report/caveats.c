@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#include "annotate/report/spinning.h"
 #include "annotate/text/text.h"
 #include "profile/costs.h"
 #include "profile/heap.h"
@@ -73,6 +74,36 @@ static void add_levels(GPtrArray *sentences, const char *lead, const struct prof
             peak->part, leak->part);
 }
 
+/* More than a tenth is worth a note. */
+static bool is_large(uint64_t part, uint64_t whole)
+{
+    return part > whole / 10;
+}
+
+static void add_clock_reads(GPtrArray *sentences, const char *lead, const struct profile *profile)
+{
+    int event = profile_find_event(profile, "sysCount");
+    uint64_t reads = profile_note(profile, NOTE_CLOCK_READS);
+    if (event < 0 || !is_large(reads, profile->totals[event]))
+        return;
+    g_autofree char *some = text_count(reads), *all = text_count(profile->totals[event]);
+    add(sentences, lead,
+        "%s of the run's %s system calls only read a clock. Outside Valgrind, which turns the vDSO off, they "
+        "would not enter the kernel.",
+        some, all);
+}
+
+static void add_spinning(GPtrArray *sentences, const char *lead, const struct profile *profile)
+{
+    uint64_t cost = spinning_in_openmp(profile);
+    g_autofree char *share = text_percent(cost, profile->totals[0]);
+    if (is_large(cost, profile->totals[0]))
+        add(sentences, lead,
+            "%s of the run looks like idle OpenMP threads spinning. Record with OMP_WAIT_POLICY=passive to "
+            "make them sleep.",
+            share);
+}
+
 void caveats_add(GPtrArray *sentences, const char *lead, const struct report *report,
                  const struct metric *metric)
 {
@@ -87,6 +118,8 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
             "the run dumped several times, and the parts before part %u are missing here. They are in the "
             "files that end in .1, .2 and so on.",
             first_part(profile));
+    add_clock_reads(sentences, lead, profile);
+    add_spinning(sentences, lead, profile);
     uint64_t folded[PROFILE_MAX_EVENTS];
     if (profile_folded(profile, folded) || !costs_are_zero(folded, profile->event_count)) {
         g_autofree char *share =

@@ -14,7 +14,7 @@ bool coverage_has_end(const struct profile *profile)
         if (*trigger ? strcmp(trigger, "Program termination") == 0 : !cpus->len)
             return true;
     }
-    return endings->len || profile_note(profile, "untraced-exec");
+    return endings->len || profile_note(profile, NOTE_UNTRACED_EXEC);
 }
 
 static gint compare_numbers(gconstpointer left, gconstpointer right)

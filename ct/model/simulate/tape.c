@@ -322,13 +322,14 @@ uint64_t tape_entry_word(const Tape *tape, const Probe *probe, uint32_t size)
     return (uint64_t)probe->id << WORD_ID_SHIFT | (probe->kind == PROBE_FETCH ? WORD_FETCH : 0) | reach;
 }
 
-void tape_charge_now(Tape *tape, Probe *probe, Event event, uint64_t cost)
+void tape_charge_now(Tape *tape, const Thread *thread, Probe *probe, Event event, uint64_t cost)
 {
     Recorder *recorder = tape->recorder;
     uint32_t column = tape->columns.of[event];
-    if (!cost || recorder->plane == PLANE_SCRATCH)
+    if (!cost || !thread->collecting)
         return;
-    Edge *stub_edge = recorder->top->flags & FRAME_STUB ? recorder->top->stub_edge : NULL;
-    *counter_slot(counter_of(tape, probe, stub_edge, column), recorder->plane) += cost;
-    *tree_other_cost(&recorder->tree, tree_id(&recorder->tree, recorder->top->context), column) += cost;
+    const Frame *top = recorder_top(recorder, thread->stack);
+    Edge *stub_edge = top->flags & FRAME_STUB ? top->stub_edge : NULL;
+    *counter_slot(counter_of(tape, probe, stub_edge, column), recorder_plane(recorder, top->context)) += cost;
+    *tree_other_cost(&recorder->tree, tree_id(&recorder->tree, top->context), column) += cost;
 }

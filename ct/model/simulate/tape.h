@@ -102,7 +102,7 @@ void tape_restart(Tape *tape);
 /* Empties the caches. The tape must be drained. */
 void tape_flush_caches(Tape *tape);
 
-/* Charges a cost to the probe's instruction and the recorder's top context. */
-void tape_charge_now(Tape *tape, Probe *probe, Event event, uint64_t cost);
+/* Charges a cost to the probe's instruction and the top context of a thread, which must have a stack. */
+void tape_charge_now(Tape *tape, const Thread *thread, Probe *probe, Event event, uint64_t cost);
 
 #endif

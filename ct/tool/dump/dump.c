@@ -207,6 +207,7 @@ static bool write_dump(Dump *dump)
 {
     const Tree *tree = &recorder.tree;
     REQUIRE(recorder_is_charged(&recorder));
+    features_catch_up();
     FEATURES_CALL(before_reading);
     uint64_t *inclusive = fold_inclusive_costs(tree);
     uint32_t *ids = host_reserve(tree->count * sizeof *ids, PAGES_DENSE);

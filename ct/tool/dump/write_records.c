@@ -306,7 +306,13 @@ static void write_counters(Records *records)
 
 void records_note(Records *records, const char *name, uint64_t count)
 {
-    if (!count || !records->part->is_first)
+    if (records->part->is_first)
+        records_own_note(records, name, count);
+}
+
+void records_own_note(Records *records, const char *name, uint64_t count)
+{
+    if (!count)
         return;
     records_begin(records, "note");
     output_field(records->out, name, false);

@@ -24,6 +24,8 @@ void records_begin(Records *records, const char *kind);
 void records_pack(Records *records, const char *kind, uint64_t first);
 /* Writes a note, unless the count is zero. Of the parts of one dump, only the first gets it. */
 void records_note(Records *records, const char *name, uint64_t count);
+/* The same for a count that is only about the threads of this part, so that each part gets its own. */
+void records_own_note(Records *records, const char *name, uint64_t count);
 /* Writes a fact of the run. Every part gets it. */
 void records_fact(Records *records, const char *name, const char *value);
 /* These give the number in this part, and write the definition first if there is none yet. */

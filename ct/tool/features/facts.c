@@ -7,6 +7,8 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 
+#include "common/format.h"
+
 static char *ending; /* NULL while the process runs */
 
 /* The architecture and the features that the program finds, with a space between words. To be released. */
@@ -27,20 +29,20 @@ static void finish(void)
     if (!ending_read(&end))
         core_warn("cannot tell from this Valgrind how the process ended, so the profile will not say");
     else if (end.signal)
-        ending = core_format("signal %s", VG_(signame)(end.signal));
+        ending = core_format(ENDING_SIGNAL "%s", VG_(signame)(end.signal));
     else
-        ending = core_format("exit %d", end.status);
+        ending = core_format(ENDING_EXIT "%d", end.status);
 }
 
 static void write(Records *records)
 {
     char *features = cpu_features();
-    records_fact(records, "cpu", features);
+    records_fact(records, FACT_CPU, features);
     host_release(features);
     if (options.cache_sim)
-        records_fact(records, "prefetch", options.prefetch ? "yes" : "no");
+        records_fact(records, FACT_PREFETCH, options.prefetch ? "yes" : "no");
     if (ending)
-        records_fact(records, (uint64_t)VG_(getpid)() == options.first_pid ? "ending" : "child-ending",
+        records_fact(records, (uint64_t)VG_(getpid)() == options.first_pid ? FACT_ENDING : FACT_CHILD_ENDING,
                      ending);
 }
 

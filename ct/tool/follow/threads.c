@@ -209,6 +209,7 @@ static Function *signal_root(Int signal)
 static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
     (void)on_alternate_stack;
+    FEATURES_CALL(catch_up, tid);
     bool in_mid_block = threads.in_generated_code;
     if (in_mid_block)
         fetch_clock(tid);
@@ -254,6 +255,7 @@ static void end_thread(ThreadId tid)
     Thread *thread = threads.slots[tid].thread;
     if (!thread)
         return;
+    FEATURES_CALL(catch_up, tid);
     switch_to(thread);
     for (Stack *stack = thread->stack, *outer; stack; stack = outer) {
         outer = stack->interrupted;

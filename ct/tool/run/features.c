@@ -1,5 +1,7 @@
 #include "tool/run/features.h"
 
+#include "pub_tool_threadstate.h"
+
 static Features wanted;
 
 void features_add(const Feature *feature)
@@ -11,4 +13,12 @@ void features_add(const Feature *feature)
 const Features *features_wanted(void)
 {
     return &wanted;
+}
+
+void features_catch_up(void)
+{
+    const Features *features = features_wanted();
+    for (size_t i = 0; i < features->count; i++)
+        for (ThreadId tid = 1; features->items[i]->catch_up && tid < VG_N_THREADS; tid++)
+            features->items[i]->catch_up(tid);
 }

@@ -58,6 +58,9 @@ typedef struct {
     void (*before_syscall)(const Syscall *call);
     /* Other threads may have run meanwhile, so the recorder's thread can be any. */
     void (*after_syscall)(const Syscall *call);
+    /* Charges what a thread has run up while it was blocked, and leaves it so. It comes before a dump, before
+     * instrumentation is switched, and before the thread takes a signal or ends. */
+    void (*catch_up)(ThreadId tid);
 
     void (*after_fork_in_parent)(void);
     /* The other threads have ended, and the costs have been zeroed. */
@@ -80,6 +83,9 @@ typedef ARRAY(const Feature *) Features;
 /* Keeps the feature if it is wanted. */
 void features_add(const Feature *feature);
 const Features *features_wanted(void);
+
+/* Calls `catch_up` for every thread id. */
+void features_catch_up(void);
 
 /* Calls one hook of every wanted feature that has it. */
 #define FEATURES_CALL(hook, ...)                                                                             \

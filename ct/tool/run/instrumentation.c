@@ -14,6 +14,7 @@ void instrumentation_switch(bool on)
 {
     if (on == instrumentation_is_on())
         return;
+    features_catch_up();
     is_flipped = !is_flipped;
     core_discard_all();
     FEATURES_CALL(instrumentation_switched);
