@@ -4,6 +4,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "common/coroutine_body.h"
+
 uint8_t *names_parse(const char *name)
 {
     uint8_t *parts = g_malloc(strlen(name) + 1);
@@ -31,4 +33,12 @@ bool names_match(char *const *patterns, const char *name)
             fnmatch(*patterns, short_name, 0) == 0 || symbol_prints_as(name, parts, *patterns))
             return true;
     return false;
+}
+
+bool names_match_focus(char *const *patterns, const char *name)
+{
+    if (!patterns)
+        return false;
+    g_autofree char *owner = g_malloc(strlen(name) + 1);
+    return names_match(patterns, name) || (coroutine_body_owner(name, owner) && names_match(patterns, owner));
 }

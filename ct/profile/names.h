@@ -15,4 +15,7 @@ char *names_shorten(const char *name);
  * print it. The list ends with NULL, or is NULL. */
 bool names_match(char *const *patterns, const char *name);
 
+/* The same for --focus, where the name of an async function or a coroutine also stands for its body. */
+bool names_match_focus(char *const *patterns, const char *name);
+
 #endif

@@ -5,6 +5,7 @@
 
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
+#include "profile/names.h"
 #include "profile/read/load.h"
 
 enum { PROGRESS_DELAY = G_USEC_PER_SEC / 2, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10, PROGRESS_WIDTH = 50 };
@@ -64,22 +65,22 @@ static struct profile *load_profile(const struct options *options, char *const *
     return profile_load(paths, &load, error);
 }
 
-static bool has_match(const struct report *report, char *pattern)
+static bool has_match(const struct report *report, char *pattern, bool (*match)(char *const *, const char *))
 {
     for (uint32_t id = 1; id < report->profile->functions.end; id++)
-        if (analysis_matches(report->analysis, (char *[]){pattern, NULL}, id))
+        if (match((char *[]){pattern, NULL}, profile_function(report->profile, id)->name))
             return true;
-    return report->old && has_match(report->old, pattern);
+    return report->old && has_match(report->old, pattern, match);
 }
 
 void report_warn_of_idle_patterns(const struct report *report)
 {
     const struct options *options = report->options;
     for (char **pattern = options->focus; pattern && *pattern; pattern++)
-        if (!has_match(report, *pattern))
+        if (!has_match(report, *pattern, names_match_focus))
             report_warn("--focus=%s matches no function", *pattern);
     for (char **pattern = options->hide; pattern && *pattern; pattern++)
-        if (!has_match(report, *pattern))
+        if (!has_match(report, *pattern, names_match))
             report_warn("--hide=%s matches no function", *pattern);
 }
 

@@ -8,7 +8,7 @@ static bool *find_focus(struct view *view, const struct tree *tree)
 {
     g_autofree bool *matches = g_new(bool, view->profile->functions.end);
     for (uint32_t id = 0; id < view->profile->functions.end; id++)
-        matches[id] = analysis_matches(view->analysis, view->options->focus, id);
+        matches[id] = analysis_is_focus(view->analysis, id);
     bool *in_focus = g_new0(bool, tree->nodes.end);
     for (uint32_t id = 1; id < tree->nodes.end; id++)
         in_focus[id] = in_focus[tree_node(tree, id)->parent] || matches[tree_node(tree, id)->function];

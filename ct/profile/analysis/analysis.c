@@ -73,6 +73,12 @@ bool analysis_is_filtered(const struct analysis *analysis)
     return analysis->state->is_filtered;
 }
 
+bool analysis_is_focus(const struct analysis *analysis, uint32_t function)
+{
+    return function &&
+           names_match_focus(analysis->filter.focus, profile_function(analysis->profile, function)->name);
+}
+
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
 {
     return function && names_match(patterns, profile_function(analysis->profile, function)->name);

@@ -21,6 +21,9 @@ bool analysis_is_filtered(const struct analysis *analysis);
 /* Whether a function matches one of the patterns, by the filter's rules. */
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function);
 
+/* Whether the filter's focus names this function. */
+bool analysis_is_focus(const struct analysis *analysis, uint32_t function);
+
 /* Succeeds if the profile has paths. Otherwise the error says that `what` needs them. */
 bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error);
 

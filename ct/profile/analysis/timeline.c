@@ -245,8 +245,7 @@ static unsigned match(const struct analysis *analysis, uint8_t *matches, uint32_
 {
     const struct filter *filter = &analysis->filter;
     if (!matches[function])
-        matches[function] = MATCH_KNOWN |
-                            (analysis_matches(analysis, filter->focus, function) ? MATCH_FOCUS : 0) |
+        matches[function] = MATCH_KNOWN | (analysis_is_focus(analysis, function) ? MATCH_FOCUS : 0) |
                             (analysis_matches(analysis, filter->hide, function) ? MATCH_HIDE : 0);
     return matches[function];
 }

@@ -6,6 +6,7 @@
 #include "pub_tool_libcproc.h"
 #include "pub_tool_seqmatch.h"
 
+#include "common/coroutine_body.h"
 #include "common/nearest.h"
 #include "common/symbol.h"
 
@@ -54,11 +55,22 @@ static bool prints_as(const char *name, const char *printed)
     return does;
 }
 
+/* --collect-in takes a function's name for its body too, if it is an async function or a coroutine. */
+static bool names_owner(const char *name, const char *glob)
+{
+    char *owner = host_allocate(VG_(strlen)(name) + 1);
+    bool does =
+        coroutine_body_owner(name, owner) && (VG_(string_match)(glob, owner) || prints_as(owner, glob));
+    host_release(owner);
+    return does;
+}
+
 static bool matches(const Pattern *pattern, const Function *function, const char *other_name)
 {
     return VG_(string_match)(pattern->glob, subject(pattern, function)) ||
            (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name)) ||
-           (pattern->action == PATTERN_COLLECT && prints_as(function->name, pattern->glob));
+           (pattern->action == PATTERN_COLLECT &&
+            (prints_as(function->name, pattern->glob) || names_owner(function->name, pattern->glob)));
 }
 
 void patterns_apply(Function *function, Address entry)
