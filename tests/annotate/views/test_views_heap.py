@@ -1,0 +1,72 @@
+"""The heap in the reports, on examples/sessions.cc, whose counts follow from its loops."""
+
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+
+from sketch import section
+from support import ROOT, annotate, compile_program, compile_text, ctrace, folded, run
+
+SOURCE = ROOT / "examples/sessions.cc"
+COPY, LEAK = "auto pages =", "new Session"
+COPIES = 5000 * 39  # A user's first visit copies an empty vector, which allocates nothing.
+
+
+def place_of(text):
+    (number,) = [number for number, line in enumerate(SOURCE.read_text().splitlines(), 1) if text in line]
+    return f"sessions.cc:{number}"
+
+
+def record(program, output):
+    return ctrace("--collect-heap=yes", program, output=output).profile
+
+
+@pytest.fixture(scope="module")
+def sessions():
+    return record(compile_program(SOURCE, "-O2"), "sessions.out")
+
+
+def test_the_copy_and_the_leak_are_on_the_first_screen(sessions):
+    screen = annotate(sessions, env={"COLUMNS": 80}).stdout.splitlines()[:24]
+    assert max(map(len, screen)) <= 80
+    rows = {re.search(r"sessions\.cc:\d+|the rest", row)[0]: row for row in section("\n".join(screen), "Heap:")}
+    assert rows[place_of(COPY)].split()[0] == f"{COPIES:,}"
+    # Each of the 4,900 sessions that were logged out has 56 bytes.
+    assert f"{4900 * 56 / 1024:.0f} KiB {place_of(LEAK)}" in rows[place_of(LEAK)]
+
+
+def test_the_heap_view(sessions):
+    (row,) = [row for row in section(annotate("--view=heap", sessions).stdout, "Heap:") if place_of(COPY) in row]
+    assert row.split()[:2] == [f"{COPIES:,}"] * 2
+    assert "record it with --collect-heap=yes" in annotate("--view=heap", ctrace("true").profile, status=2).stderr
+
+
+@pytest.mark.heavy
+def test_rust_lines():
+    Path("words.rs").write_text("fn main() {\n    let mut all = Vec::new();\n    for i in 0..100 {\n"
+                                "        all.push(vec![i as u8; 1000]);\n    }\n    std::mem::forget(all);\n}\n")
+    run("rustc", "-g", "words.rs")
+    assert "words.rs:4" in section(annotate(record("./words", "out")).stdout, "Heap:")[0]
+
+
+def test_bytes_gates_and_exports():
+    source = """#include <stdlib.h>
+        void *wrapper(size_t size) { return malloc(size); }
+        int main() { for (int i = 0; i < COUNT; i++) wrapper(1536 * 1024); }"""
+    old, new = (record(compile_text(source, "-O0", "-static", f"-DCOUNT={count}"), f"{count}.out") for count in (1, 2))
+    assert re.search(r"3\.00 MiB .* wrapper", annotate("--view=functions", "--show=LeakBytes", new).stdout)
+    paths = folded(new, "--hide=wrapper", show="Allocs")
+    assert [cost for path, cost in paths.items() if path.endswith(";main")] == [2]
+
+    annotate("--diff", old, new, "--fail-above=Allocs:1")
+    assert "rose by 1 " in annotate("--diff", old, new, "--fail-above=Allocs:0", status=1).stdout
+    assert "rose by 1,572,864 B" in annotate("--diff", old, new, "--fail-above=PeakBytes:1%", status=1).stdout
+
+    # No share may pass 100%, although the inputs' peaks sum to more than the total.
+    spread = annotate("--view=spread", "--show=PeakBytes", old, new).stdout
+    assert re.search(r"\b(100|99\.9)% +1\.50 MiB +2\.25 MiB +3\.00 MiB .* wrapper", spread)
+
+    annotate("--format=pprof", "-o", "new.pb.gz", new)
+    assert b"\x05bytes" in gzip.decompress(Path("new.pb.gz").read_bytes())
