@@ -19,8 +19,8 @@ def place_of(text):
     return f"sessions.cc:{number}"
 
 
-def record(program, output):
-    return ctrace("--collect-heap=yes", program, output=output).profile
+def record(program, output, *arguments):
+    return ctrace("--collect-heap=yes", program, *arguments, output=output).profile
 
 
 @pytest.fixture(scope="module")
@@ -54,8 +54,9 @@ def test_rust_lines():
 def test_bytes_gates_and_exports():
     source = """#include <stdlib.h>
         void *wrapper(size_t size) { return malloc(size); }
-        int main() { for (int i = 0; i < COUNT; i++) wrapper(1536 * 1024); }"""
-    old, new = (record(compile_text(source, "-O0", "-static", f"-DCOUNT={count}"), f"{count}.out") for count in (1, 2))
+        int main(int count, char **arguments) { while (count--) wrapper(1536 * 1024); }"""
+    program = compile_text(source, "-O0", "-static")
+    old, new = record(program, "old"), record(program, "new", "one more")
     assert re.search(r"3\.00 MiB .* wrapper", annotate("--view=functions", "--show=LeakBytes", new).stdout)
     paths = folded(new, "--hide=wrapper", show="Allocs")
     assert [cost for path, cost in paths.items() if path.endswith(";main")] == [2]
