@@ -15,6 +15,7 @@ include ct/profile/local.mk
 include ct/annotate/local.mk
 include tests/local.mk
 include packaging/tool.mk
+include packaging/self-test.mk
 include packaging/install.mk
 include packaging/manual.mk
 include packaging/tidy.mk

@@ -20,6 +20,10 @@ CTRACE_CHOOSE_PLATFORMS
 CTRACE_CHECK_PRIVATE_SYMBOLS
 CTRACE_MEND_DWARF_READER
 
+AC_ARG_ENABLE([self-test], [AS_HELP_STRING([--disable-self-test],
+    [do not end `make' by profiling a small program, for machines on which Valgrind cannot run])])
+AM_CONDITIONAL([SELF_TEST], [test "$enable_self_test" != no && test "$cross_compiling" = no])
+
 # See tool_is_registered in packaging/install.mk.
 AS_IF([test "$prefix" = NONE], [AC_SUBST([UNCHOSEN_PREFIX], [$ac_default_prefix])])
 
@@ -30,8 +34,14 @@ PKG_CHECK_MODULES([LIBDW], [libdw libelf], [],
 PKG_CHECK_MODULES([ZLIB], [zlib], [],
     [AC_MSG_ERROR([ctrace_annotate needs zlib's development files (Debian: zlib1g-dev).])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:],
-    [AC_MSG_ERROR([ctrace_annotate needs libiberty (Debian: libiberty-dev).])])
+    [AC_MSG_ERROR([ctrace_annotate needs libiberty (Debian: libiberty-dev; Fedora: binutils-devel).])])
+AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [has_demangle_header=yes; break])
+AS_IF([test -z "$has_demangle_header"],
+    [AC_MSG_ERROR([ctrace needs libiberty's demangle.h (Debian: libiberty-dev; Fedora: binutils-devel).])])
 
 AC_CONFIG_HEADERS([config.h])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AS_IF([test -n "$lacks_vgdb"],
+    [AC_MSG_WARN([this Valgrind has no vgdb (Fedora: valgrind-gdb), without which ctrace_control cannot work.])])

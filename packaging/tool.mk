@@ -44,9 +44,9 @@ one-tool: ctrace-$(tool_platform)
 
 # The manual page needs the primary tool too, so only this make may build it.
 all_tools = ctrace-$(VALGRIND_ARCH)-linux $(addprefix tool-,$(filter-out $(VALGRIND_ARCH),$(TOOL_ARCHES)))
-all-local: $(all_tools)
+all-local: $(all_tools) $(self_test)
 
 clean-local:
-	rm -rf objects-* ctrace-*-linux tidy
+	rm -rf objects-* ctrace-*-linux self-test-* tidy
 
 .PHONY: one-tool

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, run, totals
+from support import BUILD, ROOT, TOOL_DIR, run, totals
 
 pytestmark = pytest.mark.heavy
 
@@ -61,6 +61,18 @@ def test_own_prefix(home, name):
 
     make(home, "uninstall", f"prefix={prefix}")
     assert not files_under(prefix)
+
+
+def test_a_broken_tool_is_not_installed(home):
+    """Callgrind stands in for it: that runs the program, but takes none of ctrace's own options."""
+    tool = home / "source tree/ctrace-amd64-linux"
+    working = tool.read_bytes()
+    try:
+        tool.write_bytes((TOOL_DIR / "callgrind-amd64-linux").read_bytes())
+        result = as_user(tool.parent, "make", "install", f"prefix={home}/broken", status=2)
+        assert "self-test: ctrace-amd64-linux failed" in result.stderr and not (home / "broken").exists()
+    finally:
+        tool.write_bytes(working)
 
 
 def test_nothing_is_written_outside_a_chosen_prefix(home):

@@ -6,9 +6,14 @@
 
 #include <dwarf.h>
 #include <glib.h>
-#include <libiberty/demangle.h>
 #include <stdbool.h>
 #include <stdlib.h>
+
+#if __has_include(<libiberty/demangle.h>)
+#include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as on Fedora */
+#endif
 
 /* Damaged DWARF can refer in a circle. */
 enum { MAX_DEPTH = 32 };
