@@ -74,6 +74,8 @@ annotate_sources = \
     ct/annotate/views/heap.c \
     ct/annotate/views/hot_path.c \
     ct/annotate/views/lines.c \
+    ct/annotate/views/listing.c \
+    ct/annotate/views/listing.h \
     ct/annotate/views/markers.c \
     ct/annotate/views/objdump.c \
     ct/annotate/views/objdump.h \

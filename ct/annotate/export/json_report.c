@@ -104,16 +104,22 @@ static void write_pairs(struct json *json, struct analysis *analysis, const uint
     json_close(json);
 }
 
-static void write_lines(struct json *json, struct analysis *analysis)
+/* With `indexes`, each row also names its function. */
+static void write_lines(struct json *json, const char *key, const struct profile *profile,
+                        const struct cost_table *lines, const uint32_t *indexes)
 {
-    g_autoptr(GPtrArray) rows = costliest_first(analysis_lines(analysis));
-    json_array(json, "lines");
+    g_autoptr(GPtrArray) rows = costliest_first(lines);
+    json_array(json, key);
     for (guint index = 0; index < rows->len; index++) {
         const struct cost_row *row = rows->pdata[index];
+        if (indexes && !indexes[row->id])
+            continue;
         json_object(json, NULL);
-        json_text(json, "file", profile_file(analysis->profile, row->file));
+        if (indexes)
+            json_number(json, "function", indexes[row->id] - 1);
+        json_text(json, "file", profile_file(profile, row->file));
         json_number(json, "line", row->line);
-        write_row(json, analysis->profile, row, true);
+        write_row(json, profile, row, true);
         json_close(json);
     }
     json_close(json);
@@ -248,7 +254,8 @@ enum status json_report_write(struct report *report, GError **error G_GNUC_UNUSE
     write_notes(json, profile);
     write_functions(json, report->analysis, indexes);
     write_pairs(json, report->analysis, indexes);
-    write_lines(json, report->analysis);
+    write_lines(json, "lines", profile, analysis_lines(report->analysis), NULL);
+    write_lines(json, "function_lines", profile, analysis_function_lines(report->analysis), indexes);
     json_close(json);
     json_free(json);
     return STATUS_OK;

@@ -65,12 +65,6 @@ static int compare_keys(const void *left, const void *right)
     return 0;
 }
 
-void page_table_sort(struct rows *table)
-{
-    qsort(rows_at(table, 1), table->end - 1, table->row_size, compare_keys);
-    rows_rekey(table);
-}
-
 void page_text(struct page *page, const char *key, const char *text)
 {
     g_autofree char *clean = text_clean(text);
@@ -103,4 +97,19 @@ void page_table_write(struct page *page, const char *name, struct rows *table, c
     }
     json_close(page->json);
     rows_clear(table);
+}
+
+struct page_row *page_line_row(struct page *page, struct rows *table, uint32_t owner,
+                               const struct position *line)
+{
+    struct position shown = {page_file(page, SIDE_NEW, line->file), line->line};
+    if (shown.line)
+        rows_intern(&page->shown_lines, &shown);
+    return page_row(table, owner, shown.file, shown.line);
+}
+
+void page_lines_write(struct page *page, struct rows *table)
+{
+    qsort(rows_at(table, 1), table->end - 1, table->row_size, compare_keys);
+    page_table_write(page, "lines", table, (const char *[]){"owner", "file", "line", NULL, "self", "total"});
 }

@@ -62,11 +62,17 @@ struct page_row *page_row(struct rows *table, uint64_t first, uint64_t second, u
 /* Adds a side's recorded costs to a list of columns. */
 void page_add_costs(const struct page *page, enum page_side side, uint64_t *columns, const uint64_t *costs);
 
-void page_table_sort(struct rows *table);
-
 /* Writes a table by column, and clears it. `names` lists the three keys, the calls and the two lists of
  * costs; a NULL leaves that one out. */
 void page_table_write(struct page *page, const char *name, struct rows *table, const char *const names[6]);
+
+/* Finds or makes the row of a table of lines for an owner and a line of the new side, which may be the
+ * unknown one. The page will hold the source around that line. */
+struct page_row *page_line_row(struct page *page, struct rows *table, uint32_t owner,
+                               const struct position *line);
+
+/* Writes such a table as `lines`, in order of owner, and clears it. */
+void page_lines_write(struct page *page, struct rows *table);
 
 /* Like json_text, for text that the page shows: control characters are spelt out as on a terminal. */
 void page_text(struct page *page, const char *key, const char *text);

@@ -12,82 +12,24 @@ enum {
     MOST_SOURCE_BYTES = 12 << 20,
 };
 
-/* A source line's costs, and the functions that have code on it. */
-struct line {
-    struct position position;
-    const struct cost_row *costs;
-    uint32_t owners;
-};
-
-struct owned_line {
-    uint32_t function, line;
-};
-
-static void add_owner(struct rows *owned, struct rows *lines, uint32_t function,
-                      const struct position *position)
-{
-    struct owned_line key = {function, rows_find(lines, position)};
-    uint32_t end = owned->end;
-    if (key.line && rows_intern(owned, &key) == end)
-        ((struct line *)rows_at(lines, key.line))->owners++;
-}
-
-/* An analysis has one row for a line, though the instances of a template, for one, all have code there. */
-static void find_owners(struct rows *owned, struct rows *lines, struct analysis *analysis)
-{
-    const struct profile *profile = analysis->profile;
-    for (uint32_t id = 1; id < profile->counters.end; id++) {
-        const struct counter *counter = profile_counter(profile, id);
-        for (uint32_t i = 0; i < counter->item_count; i++) {
-            const struct counter_item *item = profile_item(profile, counter->first_item + i);
-            uint32_t function =
-                item->scope ? profile_scope(profile, item->scope)->function : counter->function;
-            add_owner(owned, lines, function, profile_position(profile, item->position));
-        }
-    }
-    for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
-        const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
-        add_owner(owned, lines, cost->function, profile_position(profile, cost->position));
-    }
-    const struct cost_table *sites = analysis_sites(analysis);
-    for (const struct cost_row *site = sites->rows; site < sites->rows + sites->count; site++)
-        add_owner(owned, lines, site->caller, &(struct position){site->file, site->line});
-}
-
 void html_write_lines(struct page *page, struct analysis *analysis)
 {
-    struct rows lines, owned, table;
-    rows_init(&lines, sizeof(struct line), sizeof(struct position));
-    rows_init(&owned, sizeof(struct owned_line), sizeof(struct owned_line));
-    const struct cost_table *costs = analysis_lines(analysis);
-    for (const struct cost_row *row = costs->rows; row < costs->rows + costs->count; row++) {
-        struct line line = {{row->file, row->line}, row, 0};
-        *(struct line *)rows_add(&lines) = line;
-        add_owner(&owned, &lines, row->id, &line.position);
-    }
-    find_owners(&owned, &lines, analysis);
+    const struct cost_table *lines = analysis_function_lines(analysis);
+    g_autofree bool *has_lines = g_new0(bool, analysis->profile->functions.end);
+    for (const struct cost_row *line = lines->rows; line < lines->rows + lines->count; line++)
+        has_lines[line->id] |= line->line != 0;
 
+    struct rows table;
     page_table_init(page, &table);
-    for (uint32_t id = 1; id < owned.end; id++) {
-        const struct owned_line *owner = rows_at(&owned, id);
-        const struct line *line = rows_at(&lines, owner->line);
-        if (!line->position.line || !analysis_function(analysis, owner->function))
+    for (const struct cost_row *line = lines->rows; line < lines->rows + lines->count; line++) {
+        if (!has_lines[line->id])
             continue;
-        struct position shown = {page_file(page, SIDE_NEW, line->position.file), line->position.line};
-        rows_intern(&page->shown_lines, &shown);
-        struct page_row *row =
-            page_row(&table, page_function(page, SIDE_NEW, owner->function), shown.file, shown.line);
-        if (row->calls)
-            continue;
-        row->calls = line->owners;
-        page_add_costs(page, SIDE_NEW, row->costs, line->costs->self);
-        page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), line->costs->inclusive);
+        struct page_row *row = page_line_row(page, &table, page_function(page, SIDE_NEW, line->id),
+                                             &(struct position){line->file, line->line});
+        page_add_costs(page, SIDE_NEW, row->costs, line->self);
+        page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), line->inclusive);
     }
-    page_table_sort(&table);
-    page_table_write(page, "lines", &table,
-                     (const char *[]){"owner", "file", "line", "owners", "self", "total"});
-    rows_clear(&owned);
-    rows_clear(&lines);
+    page_lines_write(page, &table);
 }
 
 static int compare_positions(const void *left, const void *right)

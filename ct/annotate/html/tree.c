@@ -3,6 +3,7 @@
 #include "annotate/html/tree.h"
 
 #include "annotate/text/text.h"
+#include "profile/costs.h"
 
 enum {
     MOST_NUMBERS = 4000000, /* in the trees of one page: 800,000 paths if there is one event */
@@ -169,37 +170,43 @@ static struct page_row *line_row(struct cut *cut, struct analysis *analysis, str
     if (cut->both_ids && tree_node(analysis_site_tree(analysis), site_node)->flags & NODE_INLINED)
         return NULL;
     uint32_t node = cut->both_ids ? cut->both_ids[site_node] : analysis_merged_node(analysis, site_node);
-    const struct position *position = profile_position(analysis->profile, position_id);
-    if (cut->ranks[node] < lowest || !position->file || !position->line)
+    if (cut->ranks[node] < lowest)
         return NULL;
-    struct position shown = {page_file(cut->page, SIDE_NEW, position->file), position->line};
-    rows_intern(&cut->page->shown_lines, &shown);
-    return page_row(table, cut->page_rows[node] - 1, shown.file, shown.line);
+    return page_line_row(cut->page, table, cut->page_rows[node] - 1,
+                         profile_position(analysis->profile, position_id));
+}
+
+static void add_self_cost(const struct page *page, struct page_row *row, const uint64_t *costs)
+{
+    if (row) {
+        page_add_costs(page, SIDE_NEW, row->costs, costs);
+        page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), costs);
+    }
 }
 
 static void fill_lines(struct cut *cut, struct analysis *analysis, struct rows *table, uint32_t lowest)
 {
     struct page *page = cut->page;
     const struct tree *sites = analysis_site_tree(analysis);
-    uint64_t costs[PROFILE_MAX_EVENTS] = {0};
+    uint64_t costs[PROFILE_MAX_EVENTS] = {0}, rest[PROFILE_MAX_EVENTS];
     for (uint32_t id = 1; id < sites->nodes.end; id++) {
         const struct node *node = tree_node(sites, id);
         struct page_row *row = line_row(cut, analysis, table, lowest, node->parent, node->position);
         if (row)
             page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), tree_inclusive(sites, id));
 
+        memcpy(rest, node->costs, sites->event_count * sizeof *rest);
         uint32_t count;
         const struct spot *spots = analysis_spots(analysis, id, &count);
-        for (uint32_t i = 0; i < count; i++) {
-            if (!(row = line_row(cut, analysis, table, lowest, id, spots[i].position)))
-                continue;
-            costs[spots[i].event] = spots[i].cost;
-            page_add_costs(page, SIDE_NEW, row->costs, costs);
-            page_add_costs(page, SIDE_NEW, row->costs + page_columns(page), costs);
-            costs[spots[i].event] = 0;
+        for (const struct spot *spot = spots; spot < spots + count; spot++) {
+            costs[spot->event] = spot->cost;
+            add_self_cost(page, line_row(cut, analysis, table, lowest, id, spot->position), costs);
+            costs[spot->event] = 0;
+            rest[spot->event] -= spot->cost;
         }
+        if (!costs_are_zero(rest, sites->event_count))
+            add_self_cost(page, line_row(cut, analysis, table, lowest, id, 0), rest);
     }
-    page_table_sort(table);
 }
 
 static void note_cut(struct cut *cut, const uint32_t *with_rank, uint32_t lowest, uint64_t cost,
@@ -241,7 +248,7 @@ void html_write_tree(struct page *page, struct analysis *const *analyses, double
     } else {
         json_null(page->json, "tree");
     }
-    page_table_write(page, "lines", &lines, (const char *[]){"owner", "file", "line", NULL, "self", "total"});
+    page_lines_write(page, &lines);
 
     if (cut.both_ids)
         rows_clear(&cut.both.nodes);

@@ -62,6 +62,21 @@ void view_row_cells(const struct view *view, struct table *table, const struct c
         view_cost_cells(view, table, row ? row->self : NULL);
 }
 
+void view_gap_row(struct table *table)
+{
+    table_skip_to(table, -2);
+    table_cell(table, STYLE_DIM, "...");
+    table_skip_to(table, 0);
+}
+
+void view_rest_row(const struct view *view, struct table *table, const struct cost_row *rest,
+                   const char *text)
+{
+    view_row_cells(view, table, rest);
+    table_skip_to(table, -1);
+    table_cell(table, STYLE_WARM, text);
+}
+
 void view_count_cell(struct table *table, uint64_t count)
 {
     table_take(table, STYLE_PLAIN, count ? text_count(count) : g_strdup(""));

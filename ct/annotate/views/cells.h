@@ -16,6 +16,12 @@ void view_cost_cells(const struct view *view, struct table *table, const uint64_
 void view_row_columns(const struct view *view, struct table *table);
 void view_row_cells(const struct view *view, struct table *table, const struct cost_row *row);
 
+/* Rows of a listing, whose columns are those of view_row_columns, a number and a text. A gap stands for what
+ * is left out, and the rest for the cost that belongs to no other row. */
+void view_gap_row(struct table *table);
+void view_rest_row(const struct view *view, struct table *table, const struct cost_row *rest,
+                   const char *text);
+
 /* An empty cell for 0. */
 void view_count_cell(struct table *table, uint64_t count);
 

@@ -5,40 +5,34 @@
 #include <string.h>
 
 #include "annotate/views/objdump.h"
+#include "profile/costs.h"
 #include "profile/dwarf/debug_file.h"
 #include "profile/names.h"
 
 /* Executed code that lies further apart than this, such as a .cold part, is disassembled on its own. */
 enum { LARGEST_GAP = 4096 };
 
-struct listing {
+struct printer {
     struct view *view;
     struct table *table;
     uint32_t file, line; /* of the last source line shown */
 };
 
-static void add_source_line(struct listing *listing, const struct cost_row *row)
+static void add_source_line(struct printer *printer, const struct cost_row *row)
 {
-    struct view *view = listing->view;
-    if (!row->file || (row->file == listing->file && row->line == listing->line))
+    struct view *view = printer->view;
+    if (!row->file || (row->file == printer->file && row->line == printer->line))
         return;
-    listing->file = row->file;
-    listing->line = row->line;
+    printer->file = row->file;
+    printer->line = row->line;
     g_autofree char *place = view_place(view, row->file, row->line);
     g_autofree char *text = view_source_text(view, row->file, row->line);
     const struct function *function = profile_function(view->profile, row->id);
     g_autofree char *name = function->kind == FUNCTION_INLINED ? view_name(view, row->id) : NULL;
-    table_skip_to(listing->table, -1);
-    table_take(listing->table, STYLE_PLACE,
+    table_skip_to(printer->table, -1);
+    table_take(printer->table, STYLE_PLACE,
                g_strchomp(name ? g_strdup_printf("%s [inlined %s]  %s", place, name, text)
                                : g_strdup_printf("%s  %s", place, text)));
-}
-
-static void add_gap(struct listing *listing)
-{
-    table_skip_to(listing->table, -2);
-    table_cell(listing->table, STYLE_DIM, "...");
-    table_skip_to(listing->table, 0);
 }
 
 /* objdump ends an instruction that has a target with `<name+0xoffset>`. */
@@ -53,39 +47,53 @@ static char *shorten_target(const char *text)
     return g_strdup_printf("%.*s%s%s", (int)(name - text), text, shortened, end);
 }
 
-static void add_instruction(struct listing *listing, uint64_t offset, const char *text,
+static void add_instruction(struct printer *printer, uint64_t offset, const char *text,
                             const struct cost_row *row)
 {
     if (row)
-        add_source_line(listing, row);
-    view_row_cells(listing->view, listing->table, row);
-    table_take(listing->table, STYLE_DIM,
-               g_strdup_printf("%s%" PRIx64, view_cycle_mark(listing->view, row), offset));
-    table_take(listing->table, row ? STYLE_PLAIN : STYLE_DIM,
-               listing->view->options->full_names ? g_strdup(text) : shorten_target(text));
-    table_decorate(listing->table, "  ", "");
+        add_source_line(printer, row);
+    view_row_cells(printer->view, printer->table, row);
+    table_take(printer->table, STYLE_DIM,
+               g_strdup_printf("%s%" PRIx64, view_cycle_mark(printer->view, row), offset));
+    table_take(printer->table, row ? STYLE_PLAIN : STYLE_DIM,
+               printer->view->options->full_names ? g_strdup(text) : shorten_target(text));
+    table_decorate(printer->table, "  ", "");
 }
 
 /* Instructions that never ran show within --context of one that did. */
-static void add_range(struct listing *listing, const GArray *instructions, const struct cost_row *row,
+static void add_range(struct printer *printer, const GArray *instructions, const struct cost_row *row,
                       const struct cost_row *end)
 {
     const struct objdump_instruction *all = (const struct objdump_instruction *)instructions->data;
-    uint64_t context = listing->view->context;
+    uint64_t context = printer->view->context;
     for (guint shown = 0; row < end; row++) {
         guint at = shown;
         while (at < instructions->len && all[at].offset < row->offset)
             at++;
         for (guint i = shown; i < at; i++)
             if (i - shown < context || at - i <= context)
-                add_instruction(listing, all[i].offset, all[i].text, NULL);
+                add_instruction(printer, all[i].offset, all[i].text, NULL);
             else if (i - shown == context)
-                add_gap(listing);
+                view_gap_row(printer->table);
         bool is_start = at < instructions->len && all[at].offset == row->offset;
-        add_instruction(listing, row->offset, is_start ? all[at].text : "<inside the instruction above>",
+        add_instruction(printer, row->offset, is_start ? all[at].text : "<inside the instruction above>",
                         row);
         shown = at + is_start;
     }
+}
+
+/* A filter can keep cost whose addresses were counted together with those of paths that it drops, and can
+ * give a function the cost of hidden frames. */
+static void add_rest(struct printer *printer, uint32_t id, const struct cost_table *addresses)
+{
+    uint32_t events = printer->view->profile->event_count;
+    uint64_t rest[PROFILE_MAX_EVENTS];
+    memcpy(rest, analysis_function(printer->view->analysis, id)->inclusive, events * sizeof *rest);
+    for (uint32_t i = 0; i < addresses->count; i++)
+        costs_subtract(rest, addresses->rows[i].inclusive, events);
+    if (!costs_are_zero(rest, events))
+        view_rest_row(printer->view, printer->table, &(struct cost_row){.inclusive = rest},
+                      "<no known address>");
 }
 
 /* The path of the build that was profiled: where it was then, or in a --debug-dir. */
@@ -108,10 +116,10 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
     g_autofree char *path = find_binary(view, profile_object(view->profile, function->object), error);
     if (!path)
         return false;
-    struct listing listing = {.view = view, .table = table_new()};
-    view_row_columns(view, listing.table);
-    table_column(listing.table, COLUMN_NUMBER, "offset");
-    table_column(listing.table, COLUMN_TEXT, "");
+    struct printer printer = {.view = view, .table = table_new()};
+    view_row_columns(view, printer.table);
+    table_column(printer.table, COLUMN_NUMBER, "offset");
+    table_column(printer.table, COLUMN_TEXT, "");
     const struct cost_row *end = addresses->rows + addresses->count;
     for (const struct cost_row *first = addresses->rows, *last; first < end; first = last + 1) {
         for (last = first; last + 1 < end && last[1].offset - last->offset <= LARGEST_GAP;)
@@ -120,13 +128,14 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
         if (instructions && instructions->len == 0)
             report_fail(error, "%s has no code at 0x%" PRIx64, path, first->offset);
         if (!instructions || instructions->len == 0) {
-            table_free(listing.table);
+            table_free(printer.table);
             return false;
         }
         if (first != addresses->rows)
-            add_gap(&listing);
-        add_range(&listing, instructions, first, last + 1);
+            view_gap_row(printer.table);
+        add_range(&printer, instructions, first, last + 1);
     }
+    add_rest(&printer, id, addresses);
     g_autofree char *name = view_name(view, id);
     view_header(view, false);
     terminal_heading(&view->terminal, "%s, in %s", name, path);
@@ -134,7 +143,7 @@ static bool print_function(struct view *view, uint32_t id, const struct cost_tab
     const struct source *source = view_source(view, function->file, &is_newer);
     if (is_newer)
         view_warn_newer(view, source->path);
-    table_print(listing.table, &view->terminal);
+    table_print(printer.table, &view->terminal);
     view_warn_without_lines(view);
     return true;
 }

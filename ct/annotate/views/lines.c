@@ -121,7 +121,7 @@ void view_line_cells(struct view *view, struct table *table, const struct cost_r
         table_take(table, STYLE_PLAIN, view_source_text(view, row->file, row->line));
     } else {
         table_take(table, STYLE_PLAIN, view_name(view, row->id));
-        table_decorate(table, "in ", "");
+        table_decorate(table, "in ", row->is_shared ? " and others" : "");
         table_cut_as_name(table);
     }
 }

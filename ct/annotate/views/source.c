@@ -1,155 +1,206 @@
-/* Annotated source: each line with its costs, and under it the notable calls that it makes. */
+/* Annotated source: which files and functions to list, and which rows each gets. A file's lines have the cost
+ * of all the functions that have code there, and a function's lines have only its own. */
 #include "annotate/views/writers.h"
 
 #include <fnmatch.h>
 #include <string.h>
 
 #include "annotate/report/frames.h"
-#include "annotate/text/text.h"
+#include "annotate/views/listing.h"
+#include "profile/costs.h"
 
 /* What to annotate. */
 struct selection {
-    GArray *files;     /* of file ids, in the order of printing */
-    bool *whole_files; /* by file */
-    bool *is_listed;   /* by file */
-    bool *functions;   /* by function: annotate its lines, in whichever file */
+    GArray *files;      /* of file ids, in the order of printing */
+    bool *has_file;     /* by file */
+    bool *has_function; /* by function */
+    GPtrArray *missing; /* the paths of the files that were not found */
 };
 
 static struct selection selection_new(const struct profile *profile)
 {
     return (struct selection){g_array_new(false, false, sizeof(uint32_t)), g_new0(bool, profile->files.end),
-                              g_new0(bool, profile->files.end), g_new0(bool, profile->functions.end)};
+                              g_new0(bool, profile->functions.end), g_ptr_array_new()};
 }
 
 static void selection_clear(struct selection *selection)
 {
     g_array_unref(selection->files);
-    g_free(selection->whole_files);
-    g_free(selection->is_listed);
-    g_free(selection->functions);
+    g_free(selection->has_file);
+    g_free(selection->has_function);
+    g_ptr_array_unref(selection->missing);
 }
 
-static void select_file(struct selection *selection, uint32_t file, bool whole)
+static void select_file(struct selection *selection, uint32_t file)
 {
-    if (file && !selection->is_listed[file])
+    if (file && !selection->has_file[file])
         g_array_append_val(selection->files, file);
-    selection->is_listed[file] = true;
-    selection->whole_files[file] |= whole;
+    selection->has_file[file] = true;
 }
 
 static gint compare_lines(gconstpointer left, gconstpointer right)
 {
     const struct cost_row *a = *(struct cost_row *const *)left, *b = *(struct cost_row *const *)right;
+    if (a->file != b->file)
+        return a->file < b->file ? -1 : 1;
     return (a->line > b->line) - (a->line < b->line);
 }
 
-/* By file, the selected rows in order of line, and within a line costliest first. */
-static GPtrArray *group_by_file(struct view *view, const struct selection *selection,
-                                const struct cost_table *table, bool are_sites)
+static void free_group(gpointer group)
 {
-    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    for (uint32_t file = 0; file < view->profile->files.end; file++)
-        g_ptr_array_add(groups, g_ptr_array_new());
+    if (group)
+        g_ptr_array_unref(group);
+}
+
+/* Sorts a table's rows into groups by the id at the offset `field`, and keeps the groups that are `wanted`. A
+ * group is in order of file and line, and within a line costliest first. An empty group is NULL. */
+static GPtrArray *group_rows(struct view *view, const struct cost_table *table, size_t field,
+                             const bool *wanted, uint32_t group_end)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(free_group);
+    g_ptr_array_set_size(groups, (gint)group_end);
     g_autoptr(GPtrArray) rows = view_sort(view, table, true);
     g_ptr_array_sort(rows, compare_lines);
     for (guint i = 0; i < rows->len; i++) {
         struct cost_row *row = rows->pdata[i];
-        if (row->line &&
-            (selection->whole_files[row->file] || selection->functions[are_sites ? row->caller : row->id]) &&
-            (!are_sites || view_is_notable(view, view_value(view, row->inclusive))))
-            g_ptr_array_add(groups->pdata[row->file], row);
+        uint32_t group = G_STRUCT_MEMBER(uint32_t, row, field);
+        /* Only calls have a caller, and the small ones are left out. */
+        if (!wanted[group] || (row->caller && !view_is_notable(view, view_value(view, row->inclusive))))
+            continue;
+        if (!groups->pdata[group])
+            groups->pdata[group] = g_ptr_array_new();
+        g_ptr_array_add(groups->pdata[group], row);
     }
     return groups;
 }
 
-static void add_line(struct view *view, struct table *table, const struct source *source, uint32_t line,
-                     const struct cost_row *row)
+static const struct source *find_source(const struct view *view, struct selection *selection, uint32_t file)
 {
-    size_t length;
-    const char *text = source_line(source, line, &length);
-    view_row_cells(view, table, row);
-    table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_mark(view, row), line));
-    bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
-    if (text)
-        table_take(table, is_hot ? STYLE_BOLD : STYLE_PLAIN, g_strchomp(text_clean_source(text, length)));
+    const struct source *source = view_source(view, file, NULL);
+    const char *path = profile_file(view->profile, file);
+    if (!source && !g_ptr_array_find(selection->missing, path, NULL))
+        g_ptr_array_add(selection->missing, (char *)path);
+    return source;
+}
+
+/* `function` is 0 for a whole file. */
+static void print_listing(struct view *view, const struct listing *listing, uint32_t file, uint32_t function)
+{
+    const struct source *source = listing->source;
+    const char *path = source ? source->path : profile_file(view->profile, file);
+    g_autofree char *name = function ? view_name(view, function) : NULL;
+    if (function)
+        terminal_heading(&view->terminal, "%s, the lines of %s%s", path, name,
+                         profile_function(view->profile, function)->kind == FUNCTION_INLINED ? " [inlined]"
+                                                                                             : "");
     else
-        table_cell(table, STYLE_WARM, "<past the end of the file>");
+        terminal_heading(&view->terminal, "%s", path);
+    if (source && source_is_newer(source, view->profile))
+        view_warn_newer(view, path);
+    listing_print(view, listing);
 }
 
-static void add_call(struct view *view, struct table *table, const struct cost_row *site)
+/* By file, the self cost with no known line of the functions that start in it. Freed with g_free. */
+static uint64_t *sum_rests_by_file(struct view *view)
 {
-    g_autofree char *name = view_name(view, site->id);
-    g_autofree char *calls = text_count(site->calls);
-    g_autofree char *suffix = profile_function(view->profile, site->id)->kind == FUNCTION_INLINED
-                                  ? g_strdup(" [inlined]")
-                                  : g_strdup_printf(" (%sx)", calls);
-    view_cost_cells(view, table, site->inclusive);
-    table_skip_to(table, -1);
-    table_cell(table, STYLE_PLACE, name);
-    g_autofree char *prefix = g_strconcat("    => ", view_cycle_mark(view, site), NULL);
-    table_decorate(table, prefix, suffix);
-    table_cut_as_name(table);
+    uint32_t events = view->profile->event_count;
+    uint64_t *rests = g_new0(uint64_t, (size_t)view->profile->files.end * events);
+    const struct cost_table *lines = analysis_function_lines(view->analysis);
+    for (const struct cost_row *row = lines->rows; row < lines->rows + lines->count; row++)
+        if (!row->line)
+            costs_add(rests + (size_t)profile_function(view->profile, row->id)->file * events, row->self,
+                      events);
+    return rests;
 }
 
-static void print_file(struct view *view, const struct source *source, const GPtrArray *lines,
-                       const GPtrArray *sites)
+static void print_files(struct view *view, struct selection *selection)
 {
-    struct table *table = table_new();
-    view_row_columns(view, table);
-    table_column(table, COLUMN_NUMBER, "line");
-    table_column(table, COLUMN_TEXT, "");
-    uint64_t next = 1;
-    guint site = 0;
-    for (guint i = 0; i < lines->len; i++) {
-        const struct cost_row *row = lines->pdata[i];
-        uint64_t first = MAX(next, row->line - MIN(row->line, view->context));
-        if (i && first > next) {
-            table_skip_to(table, -2);
-            table_cell(table, STYLE_DIM, "...");
-            table_skip_to(table, 0);
-        }
-        for (uint64_t line = first; line < row->line && line <= source->line_count; line++)
-            add_line(view, table, source, (uint32_t)line, NULL);
-        add_line(view, table, source, row->line, row);
-        for (; site < sites->len && ((struct cost_row *)sites->pdata[site])->line <= row->line; site++)
-            if (((struct cost_row *)sites->pdata[site])->line == row->line)
-                add_call(view, table, sites->pdata[site]);
-        uint64_t last = MIN((uint64_t)row->line + view->context, source->line_count);
-        if (i + 1 < lines->len)
-            last = MIN(last, ((struct cost_row *)lines->pdata[i + 1])->line - 1);
-        for (next = (uint64_t)row->line + 1; next <= last; next++)
-            add_line(view, table, source, (uint32_t)next, NULL);
-    }
-    table_print(table, &view->terminal);
-}
-
-static void print_selection(struct view *view, const struct selection *selection)
-{
-    g_autoptr(GPtrArray) lines = group_by_file(view, selection, analysis_lines(view->analysis), false);
-    g_autoptr(GPtrArray) sites = group_by_file(view, selection, analysis_sites(view->analysis), true);
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    if (!view->options->show && view->shown->len == 1)
-        view_prefer_shares(view);
+    uint32_t end = view->profile->files.end, events = view->profile->event_count;
+    size_t by_file = offsetof(struct cost_row, file);
+    g_autoptr(GPtrArray) lines =
+        group_rows(view, analysis_lines(view->analysis), by_file, selection->has_file, end);
+    g_autoptr(GPtrArray) sites =
+        group_rows(view, analysis_sites(view->analysis), by_file, selection->has_file, end);
+    g_autofree uint64_t *rests = sum_rests_by_file(view);
     for (guint i = 0; i < selection->files->len; i++) {
         uint32_t file = g_array_index(selection->files, uint32_t, i);
-        if (((GPtrArray *)lines->pdata[file])->len == 0)
-            continue;
-        bool is_newer;
-        const struct source *source = view_source(view, file, &is_newer);
-        if (!source) {
-            g_ptr_array_add(missing, (char *)profile_file(view->profile, file));
-            continue;
-        }
-        terminal_heading(&view->terminal, "%s", source->path);
-        if (is_newer)
-            view_warn_newer(view, source->path);
-        print_file(view, source, lines->pdata[file], sites->pdata[file]);
+        struct cost_row rest = {.self = rests + (size_t)file * events};
+        struct listing listing = {NULL, lines->pdata[file], sites->pdata[file],
+                                  costs_are_zero(rest.self, events) ? NULL : &rest};
+        if (listing.lines && (listing.source = find_source(view, selection, file)))
+            print_listing(view, &listing, file, 0);
     }
+}
+
+/* Those of a function's rows that are in one file. `rows` may be NULL. */
+static GPtrArray *rows_in_file(const GPtrArray *rows, uint32_t file)
+{
+    GPtrArray *found = g_ptr_array_new();
+    for (guint i = 0; rows && i < rows->len; i++)
+        if (((struct cost_row *)rows->pdata[i])->file == file)
+            g_ptr_array_add(found, rows->pdata[i]);
+    return found;
+}
+
+/* The files of a function's lines, with the one that it starts in first. */
+static GArray *files_of(const struct function *function, const GPtrArray *lines)
+{
+    GArray *files = g_array_new(false, false, sizeof(uint32_t));
+    for (guint i = 0, last = 0; i < lines->len; i++) {
+        uint32_t file = ((struct cost_row *)lines->pdata[i])->file;
+        if (file != last)
+            g_array_insert_val(files, file == function->file ? 0 : files->len, file);
+        last = file;
+    }
+    return files;
+}
+
+/* A function is left out if its lines are all in files that are listed whole. */
+static void print_function(struct view *view, struct selection *selection, uint32_t id,
+                           const GPtrArray *lines, const GPtrArray *sites)
+{
+    g_autoptr(GArray) files = files_of(profile_function(view->profile, id), lines);
+    bool is_shown = true;
+    for (guint i = 0; i < files->len; i++)
+        is_shown &= selection->has_file[g_array_index(files, uint32_t, i)];
+    const struct cost_row *first = lines->pdata[0];
+    for (guint i = 0; !is_shown && i < files->len; i++) {
+        uint32_t file = g_array_index(files, uint32_t, i);
+        g_autoptr(GPtrArray) own_lines = rows_in_file(lines, file), own_sites = rows_in_file(sites, file);
+        struct listing listing = {find_source(view, selection, file), own_lines, own_sites,
+                                  i == 0 && !first->line ? first : NULL};
+        print_listing(view, &listing, file, id);
+    }
+}
+
+static void print_functions(struct view *view, struct selection *selection)
+{
+    uint32_t end = view->profile->functions.end;
+    g_autoptr(GPtrArray) lines = group_rows(view, analysis_function_lines(view->analysis),
+                                            offsetof(struct cost_row, id), selection->has_function, end);
+    g_autoptr(GPtrArray) sites = group_rows(view, analysis_sites(view->analysis),
+                                            offsetof(struct cost_row, caller), selection->has_function, end);
+    g_autoptr(GPtrArray) functions = view_sort(view, analysis_functions(view->analysis), true);
+    for (guint i = 0; i < functions->len; i++) {
+        uint32_t id = ((struct cost_row *)functions->pdata[i])->id;
+        if (lines->pdata[id])
+            print_function(view, selection, id, lines->pdata[id], sites->pdata[id]);
+    }
+}
+
+static void print_selection(struct view *view, struct selection *selection)
+{
+    if (!view->options->show && view->shown->len == 1)
+        view_prefer_shares(view);
+    if (selection->files->len)
+        print_files(view, selection);
+    if (view->options->source)
+        print_functions(view, selection);
     view_warn_without_lines(view);
-    if (missing->len)
+    if (selection->missing->len)
         terminal_heading(&view->terminal, "Not found; name their folders with -I:");
-    for (guint i = 0; i < missing->len; i++)
-        terminal_paragraph(&view->terminal, STYLE_PLAIN, "%s", (char *)missing->pdata[i]);
+    for (guint i = 0; i < selection->missing->len; i++)
+        terminal_paragraph(&view->terminal, STYLE_PLAIN, "%s", (char *)selection->missing->pdata[i]);
 }
 
 /* A pattern names a file by its path or by any tail of it, or by being a path to the same file. */
@@ -165,20 +216,20 @@ static bool names_file(const char *pattern, const char *path)
 
 static bool select_pattern(struct view *view, struct selection *selection, char *pattern, GError **error)
 {
-    const struct cost_table *lines = analysis_lines(view->analysis);
+    const struct cost_table *lines = analysis_function_lines(view->analysis);
     g_autofree bool *files = g_new0(bool, view->profile->files.end);
     for (uint32_t file = 1; file < view->profile->files.end; file++)
         files[file] = names_file(pattern, profile_file(view->profile, file));
     g_autofree bool *functions = g_new0(bool, view->profile->functions.end);
     for (uint32_t id = 1; id < view->profile->functions.end; id++)
-        selection->functions[id] |= functions[id] =
+        selection->has_function[id] |= functions[id] =
             analysis_matches(view->analysis, (char *[]){pattern, NULL}, id);
     bool found = false;
-    for (const struct cost_row *row = lines->rows; row < lines->rows + lines->count; row++)
-        if (files[row->file] || functions[row->id]) {
-            select_file(selection, row->file, files[row->file]);
-            found = true;
-        }
+    for (const struct cost_row *row = lines->rows; row < lines->rows + lines->count; row++) {
+        if (files[row->file])
+            select_file(selection, row->file);
+        found |= row->line && (files[row->file] || functions[row->id]);
+    }
     if (!found)
         report_fail(error, "no source file or function with line costs matches '%s'", pattern);
     return found;
@@ -194,11 +245,11 @@ static void select_hot_files(struct view *view, struct selection *selection, boo
     for (uint32_t i = 0; i < count; i++) {
         const struct cost_row *row = rows->pdata[i];
         if (all)
-            select_file(selection, profile_function(view->profile, row->id)->file, true);
+            select_file(selection, profile_function(view->profile, row->id)->file);
         else if (view_is_notable(view, view_value(view, row->inclusive)) &&
                  frames_is_own(view->profile, profile_function(view->profile, row->id)) &&
                  !sources_is_system(profile_file(view->profile, row->file)))
-            select_file(selection, row->file, true);
+            select_file(selection, row->file);
     }
 }
 
@@ -232,7 +283,7 @@ bool view_sources(struct view *view, GError **error)
     if (selected) {
         view_header(view, false);
         print_selection(view, &selection);
-        if (selection.files->len == 0)
+        if (selection.files->len == 0 && !options->source)
             terminal_heading(&view->terminal,
                              "No source file to show. Build with -g, or name one with --source.");
     }

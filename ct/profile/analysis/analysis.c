@@ -140,6 +140,8 @@ static struct cost_table *fill_table(struct analysis *analysis, struct sums *sum
         tally_sum(analysis, sums);
     else
         flat_sum(analysis, sums);
+    if (sums->kind == TABLE_FUNCTION_LINES)
+        sums_add_rests(sums, analysis->state->tables[TABLE_FUNCTIONS]);
     return sums_finish(sums, analysis->totals);
 }
 
@@ -189,6 +191,11 @@ const struct cost_table *analysis_sites(struct analysis *analysis)
 const struct cost_table *analysis_lines(struct analysis *analysis)
 {
     return table(analysis, TABLE_LINES);
+}
+
+const struct cost_table *analysis_function_lines(struct analysis *analysis)
+{
+    return table(analysis, TABLE_FUNCTION_LINES);
 }
 
 const struct cost_table *analysis_objects(struct analysis *analysis)

@@ -63,6 +63,11 @@ const struct cost_table *analysis_sites(struct analysis *analysis);
  * costliest). Cost with no known line has no row. */
 const struct cost_table *analysis_lines(struct analysis *analysis);
 
+/* The same by function and line, so that functions which share a line, such as the instances of a template,
+ * each have only their own part of it. A function's row with file and line 0 holds what has no known line.
+ * The self costs of its rows add up to its own, and so do the inclusive costs unless it is recursive. */
+const struct cost_table *analysis_function_lines(struct analysis *analysis);
+
 /* By each function's object or file, where id 0 is the unknown one, and by thread number, where 0 stands for
  * the threads that have no tree of their own. A label's cost is in the object and file of the code that ran.
  * Where the tree was folded, the inclusive cost of an object or file is a lower bound. */

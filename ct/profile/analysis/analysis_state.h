@@ -15,6 +15,7 @@ enum table_kind {
     TABLE_PAIRS,
     TABLE_SITES,
     TABLE_LINES,
+    TABLE_FUNCTION_LINES,
     TABLE_THREADS,
     TABLE_KINDS
 };

@@ -179,7 +179,7 @@ static void add_line_costs(const struct profile *profile, struct sums *sums, str
     uint32_t calling_end = sums->rows.end;
     for (uint32_t id = 1; id < profile->flat_costs.end; id++) {
         const struct flat_cost *cost = rows_at(&profile->flat_costs, id);
-        struct piece key = {sums_row(sums, 0, 0, cost->position), cost->function};
+        struct piece key = {sums_line_row(sums, cost->function, cost->position), cost->function};
         if (!key.row)
             continue;
         uint32_t piece = key.row < calling_end ? rows_find(pieces, &key) : 0;
@@ -219,7 +219,7 @@ void flat_sum(struct analysis *analysis, struct sums *sums)
         }
     } else if (sums_are_of_functions(sums)) {
         sum_functions(profile, sums);
-    } else if (sums->kind == TABLE_LINES) {
+    } else if (sums_are_of_lines(sums)) {
         sum_lines(analysis, sums);
     } else {
         sum_calls(analysis, sums);

@@ -35,6 +35,23 @@ uint32_t sums_add_row(struct sums *sums, struct sum_key key)
     return sums->direct[sums->kind == TABLE_LINES ? key.position : key.id] = sums->rows.end - 1;
 }
 
+void sums_add_rests(struct sums *sums, const struct cost_table *functions)
+{
+    uint32_t events = sums->profile->event_count;
+    g_autofree uint64_t *placed = rows_allocate(sums->profile->functions.end, 2 * sizeof *placed * events);
+    for (uint32_t row = 1; row < sums->rows.end; row++)
+        costs_add(placed + (size_t)sums_at(sums, row)->key.id * 2 * events, sums_self(sums, row), 2 * events);
+    for (const struct cost_row *whole = functions->rows; whole < functions->rows + functions->count;
+         whole++) {
+        uint64_t rest[2 * PROFILE_MAX_EVENTS];
+        memcpy(rest, whole->self, events * sizeof *rest);
+        memcpy(rest + events, whole->inclusive, events * sizeof *rest);
+        /* Under recursion a stack can pass through several lines of a function, and then there is no rest. */
+        costs_subtract(rest, placed + (size_t)whole->id * 2 * events, 2 * events);
+        costs_add(sums_self(sums, sums_line_row(sums, whole->id, 0)), rest, 2 * events);
+    }
+}
+
 struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals)
 {
     uint32_t events = sums->profile->event_count;
@@ -57,6 +74,7 @@ struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals)
             .self = sum->costs,
             .inclusive = sums_inclusive(sums, id),
             .in_cycle = sum->in_cycle,
+            .is_shared = sums->kind == TABLE_LINES && sum->has_several_functions,
         };
     }
     table->storage = (uint64_t *)g_steal_pointer(&sums->rows.data);

@@ -13,7 +13,7 @@ struct sum {
     uint32_t line_function; /* the function with the largest piece of a line */
     uint64_t line_function_cost;
     uint64_t offset, calls;
-    bool in_cycle;
+    bool in_cycle, has_several_functions;
     uint64_t costs[]; /* self, then inclusive */
 };
 
@@ -46,6 +46,8 @@ static inline uint32_t sums_row(struct sums *sums, uint32_t caller, uint32_t cal
             return 0;
         return sums->direct[position] ? sums->direct[position]
                                       : sums_add_row(sums, (struct sum_key){.position = position});
+    case TABLE_FUNCTION_LINES:
+        return caller ? rows_intern(&sums->rows, &(struct sum_key){.id = caller, .position = position}) : 0;
     case TABLE_PAIRS:
     case TABLE_SITES:
         key.caller = caller;
@@ -58,6 +60,12 @@ static inline uint32_t sums_row(struct sums *sums, uint32_t caller, uint32_t cal
             key.id = sums->groups[callee];
     }
     return sums->direct[key.id] ? sums->direct[key.id] : sums_add_row(sums, key);
+}
+
+/* In a table of lines, the row for a function's own instructions on a line. */
+static inline uint32_t sums_line_row(struct sums *sums, uint32_t function, uint32_t position)
+{
+    return sums_row(sums, function, 0, position);
 }
 
 /* Row 0 takes what counts to no row, and is never shown. */
@@ -80,6 +88,7 @@ static inline uint64_t *sums_inclusive(const struct sums *sums, uint32_t row)
 static inline void sums_attribute(struct sums *sums, uint32_t row, uint32_t function, uint64_t cost)
 {
     struct sum *sum = sums_at(sums, row);
+    sum->has_several_functions |= sum->line_function && sum->line_function != function;
     if (!sum->line_function || cost > sum->line_function_cost) {
         sum->line_function = function;
         sum->line_function_cost = cost;
@@ -92,10 +101,18 @@ static inline bool sums_are_of_functions(const struct sums *sums)
     return sums->kind <= TABLE_FILES;
 }
 
+static inline bool sums_are_of_lines(const struct sums *sums)
+{
+    return sums->kind == TABLE_LINES || sums->kind == TABLE_FUNCTION_LINES;
+}
+
 static inline bool sums_are_of_objects_or_files(const struct sums *sums)
 {
     return sums->kind == TABLE_OBJECTS || sums->kind == TABLE_FILES;
 }
+
+/* Completes the lines of functions: what a function costs beyond its lines goes to its row without a line. */
+void sums_add_rests(struct sums *sums, const struct cost_table *functions);
 
 /* Makes the table, with each inclusive cost between the self cost and `totals`, and frees the sums. */
 struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals);

@@ -87,8 +87,8 @@ static void add_shared_costs(struct tally *tally)
         skip_hidden_scopes(tally, &scope, &position);
         uint32_t function = scope_function(tally, scope, shared->function);
         chain_scopes(tally, shared->function, scope, shared->costs[0]);
-        if (sums->kind == TABLE_LINES) {
-            uint32_t row = sums_row(sums, 0, 0, position);
+        if (sums_are_of_lines(sums)) {
+            uint32_t row = sums_line_row(sums, function, position);
             costs_add(sums_self(sums, row), shared->costs, tally->events);
             sums_attribute(sums, row, function, shared->costs[0]);
             chain_add(tally, row);
@@ -105,12 +105,12 @@ static void add_shared_costs(struct tally *tally)
 
 static void add_spot(struct tally *tally, const struct spot *spot)
 {
-    uint32_t row = sums_row(tally->sums, 0, 0, spot->position);
+    uint32_t function = tree_node(&tally->state->sites, spot->node)->function;
+    uint32_t row = sums_line_row(tally->sums, function, spot->position);
     sums_self(tally->sums, row)[spot->event] += spot->cost;
     if (spot->node >= row_state(tally, row)->span_end)
         sums_inclusive(tally->sums, row)[spot->event] += spot->cost;
-    sums_attribute(tally->sums, row, tree_node(&tally->state->sites, spot->node)->function,
-                   spot->event ? 0 : spot->cost);
+    sums_attribute(tally->sums, row, function, spot->event ? 0 : spot->cost);
 }
 
 static bool has_no_code(const struct profile *profile, uint32_t function)
@@ -133,7 +133,7 @@ static void add_nodes(struct tally *tally)
     const struct tree *tree = &tally->state->sites;
     struct sums *sums = tally->sums;
     const struct spot *spot = NULL, *spots_end = NULL;
-    if (sums->kind == TABLE_LINES) {
+    if (sums_are_of_lines(sums)) {
         analysis_sort_spots(tally->state);
         spot = rows_at(&tally->state->spots, 1);
         spots_end = rows_at(&tally->state->spots, tally->state->spots.end);

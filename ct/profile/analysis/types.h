@@ -23,7 +23,8 @@ struct cost_row {
     uint64_t offset;     /* addresses */
     uint64_t calls;      /* entries; for a line or an address, the calls made there */
     uint64_t *self, *inclusive;
-    bool in_cycle; /* without paths: the inclusive cost is an upper bound */
+    bool in_cycle;  /* without paths: the inclusive cost is an upper bound */
+    bool is_shared; /* lines: other functions than `id` have code there too */
 };
 
 /* Rows in no particular order. None is all zero. */

@@ -3,10 +3,10 @@
 
 import { selectedBox } from "./boxes.js";
 import { isDiff, lowerBound, report } from "./data.js";
-import { baseName, byId, element, percent, shareCell } from "./format.js";
+import { baseName, byId, element, shareCell } from "./format.js";
 import { currentScope, currentTotal, state, update } from "./state.js";
 
-/** Lines shown on either side of one that has a cost. html_source.c embeds as many. */
+/** Lines shown on either side of one that has a cost. html/source.c embeds as many. */
 const CONTEXT_LINES = 5;
 /** A path's lines are shown unasked only if they account for this much of its cost. */
 const ENOUGH_KNOWN = 0.9;
@@ -38,9 +38,21 @@ function lineCosts(table, owner) {
     const costs = [];
     for (let row = lowerBound(table.owner, owner); table.owner[row] === owner; row++) {
         const [self, total] = [table.self[state.event][row], table.total[state.event][row]];
-        costs.push({ file: table.file[row], line: table.line[row], owners: table.owners?.[row] ?? 1, self, total });
+        costs.push({ file: table.file[row], line: table.line[row], self, total });
     }
     return costs;
+}
+
+/**
+ * @param {{self?: number, total?: number}} cost @param {number} whole @param {number} hottest
+ * @param {string} number @param {HTMLElement} text
+ */
+function lineRow({ self = 0, total = 0 }, whole, hottest, number, text) {
+    const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole) : element("span", "")));
+    const row = element("div", "row", ...cells, element("span", "number faint", number), text);
+    row.style.setProperty("--heat", String(total / hottest || 0));
+    if (total && total === hottest) row.classList.add("hottest");
+    return row;
 }
 
 /** @param {number} file @param {ReturnType<typeof lineCosts>} costs @param {number} whole @param {number} hottest */
@@ -62,13 +74,8 @@ function fileListing(file, costs, whole, hottest) {
         .sort((a, b) => a - b)
         .forEach((line, i, lines) => {
             if (i && line > lines[i - 1] + 1 && texts.size) listing.append(element("div", "gap"));
-            const { self = 0, total = 0 } = byLine.get(line) ?? {};
-            const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole) : element("span", "")));
-            const row = element("div", "row", ...cells, element("span", "number faint", String(line)));
-            row.append(highlight(texts.get(line) ?? ""));
-            row.style.setProperty("--heat", String(total / hottest || 0));
-            if (total && total === hottest) row.classList.add("hottest");
-            listing.append(row);
+            const text = highlight(texts.get(line) ?? "");
+            listing.append(lineRow(byLine.get(line) ?? {}, whole, hottest, String(line), text));
         });
     return listing;
 }
@@ -77,7 +84,7 @@ export function renderSource() {
     const panel = byId("source");
     const box = state.view === "flame" ? selectedBox() : null;
     const onPath = box ? lineCosts(currentScope().lines, box.row) : [];
-    const known = onPath.reduce((sum, { total }) => sum + total, 0);
+    const known = onPath.reduce((sum, { line, total }) => sum + (line ? total : 0), 0);
     const usePath = box && known > 0 && (state.lines ? state.lines === "path" : known >= ENOUGH_KNOWN * box.now);
     for (const lines of ["path", "all"])
         Object.assign(byId(`lines-${lines}`), {
@@ -90,15 +97,13 @@ export function renderSource() {
     const whole = usePath ? currentTotal() : report.scopes[0].totals[state.event];
     const remarks = [];
     if (state.id && !costs.length) remarks.push("No source lines are known for it. They need debug information (-g).");
-    if (usePath && known < box.now)
-        remarks.push(`Another ${percent(box.now - known, whole)} on this path has a line only under All calls.`);
+    if (usePath && known < box.now) remarks.push("What has no known line on this path may have one under All calls.");
     if (costs.length && !usePath && state.scope) remarks.push("These are the costs of all threads.");
-    if (costs.some(({ owners }) => owners > 1))
-        remarks.push("Other functions share some of these lines and their costs.");
     if (costs.length && isDiff) remarks.push("These are the costs of the new profile.");
 
     const hottest = costs.reduce((most, { total }) => Math.max(most, total), 0);
-    const files = new Set([...costs].sort((a, b) => b.total - a.total).map(({ file }) => file));
+    const placed = costs.filter(({ line }) => line);
+    const files = new Set(placed.sort((a, b) => b.total - a.total).map(({ file }) => file));
     const listings = [...files].map((file) =>
         fileListing(
             file,
@@ -107,6 +112,8 @@ export function renderSource() {
             hottest,
         ),
     );
+    const rest = costs.find(({ line, total }) => !line && total);
+    if (rest) listings[0]?.append(lineRow(rest, whole, hottest, "", element("span", "code faint", "no known line")));
     for (const { path, warning } of [...files].slice(0, 2).map((file) => report.files[file]))
         if (warning) remarks.push(`${baseName(path)} ${warning}`);
     panel.replaceChildren(...listings);

@@ -64,13 +64,11 @@ interface Scope {
     lines: LineTable;
 }
 
-/** Sorted by owner. */
+/** Sorted by owner, and with only the owner's part of each line. File and line 0 hold what has no known line. */
 interface LineTable {
     owner: number[];
     file: number[];
     line: number[];
-    /** In the table by function: how many functions have code on the line. Its costs are those of them all. */
-    owners?: number[];
     self: Costs;
     total: Costs;
 }
