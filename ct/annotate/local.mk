@@ -51,12 +51,16 @@ annotate_sources = \
     ct/annotate/report/options.h \
     ct/annotate/report/output.c \
     ct/annotate/report/output.h \
+    ct/annotate/report/printed_names.c \
+    ct/annotate/report/printed_names.h \
     ct/annotate/report/report.c \
     ct/annotate/report/report.h \
     ct/annotate/report/sources.c \
     ct/annotate/report/sources.h \
     ct/annotate/report/spinning.c \
     ct/annotate/report/spinning.h \
+    ct/annotate/text/distinguish.c \
+    ct/annotate/text/distinguish.h \
     ct/annotate/text/json.c \
     ct/annotate/text/json.h \
     ct/annotate/text/table.c \

@@ -2,10 +2,12 @@ profile_sources = \
     ct/profile/costs.h \
     ct/profile/facts.c \
     ct/profile/facts.h \
-    ct/profile/names.c \
-    ct/profile/names.h \
     ct/profile/heap.c \
     ct/profile/heap.h \
+    ct/profile/names.c \
+    ct/profile/names.h \
+    ct/profile/paths.c \
+    ct/profile/paths.h \
     ct/profile/profile.c \
     ct/profile/profile.h \
     ct/profile/rows.c \

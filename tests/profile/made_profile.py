@@ -69,9 +69,12 @@ class Context:
 
 
 class MadeProfile:
-    """Profiles with the same `program` seed have the same code. Unless `recursive`, nothing is twice on a stack."""
+    """Profiles with the same `program` seed have the same code. Unless `recursive`, nothing is twice on a stack.
 
-    def __init__(self, seed, program=None, recursive=True, size=40, folds=False):
+    With `shares_lines`, all functions draw on the same few lines, and line 0 is among them.
+    """
+
+    def __init__(self, seed, program=None, recursive=True, size=40, folds=False, shares_lines=False):
         code = random.Random(seed if program is None else program)
         self.places = {}
         for function in range(1, FUNCTIONS + 1):
@@ -81,6 +84,8 @@ class MadeProfile:
                          for level in range(code.randrange(3))]
                 lines = [code.randrange(1, 12) if recursive else 100 * function + 10 * level + code.randrange(2)
                          for level in range(len(names) + 1)]
+                if shares_lines:
+                    lines = [code.randrange(5) for _ in lines]
                 self.places[function].append(Place(function, index, tuple(zip(names, lines)), lines[-1]))
 
         choose = random.Random(seed)

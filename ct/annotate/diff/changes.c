@@ -117,6 +117,12 @@ const struct function *changes_function(const struct changes *changes, uint32_t 
     return profile_function(example->profile, example->function);
 }
 
+const char *changes_name(const struct changes *changes, uint32_t match)
+{
+    const struct diff_example *example = &changes->diff->examples[match];
+    return printed_name(changes->report->names, example->profile, example->function);
+}
+
 GArray *changes_frames(const struct changes *changes, const struct diff_row *path)
 {
     guint depth = 0;
@@ -178,17 +184,24 @@ const char *changes_mark(const struct changes *changes, struct diff_row *functio
 char *changes_path_text(const struct changes *changes, const struct diff_row *path)
 {
     g_autoptr(GArray) frames = changes_frames(changes, path);
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < frames->len; i++) {
-        uint32_t match = g_array_index(frames, uint32_t, i);
-        g_autofree char *name =
-            frames_name(changes_function(changes, match), changes->report->options->full_names);
-        if (is_start_up(changes, match) && i + 1 < frames->len)
-            g_string_truncate(text, 0);
-        else
-            g_string_append(g_string_append(text, text->len ? " > " : ""), name);
-    }
+    const uint32_t *matches = (const uint32_t *)frames->data;
+    guint first = frames->len - 1;
+    while (first > 0 && !is_start_up(changes, matches[first - 1]))
+        first--;
+    GString *text = g_string_new(changes_name(changes, matches[first]));
+    for (guint i = first + 1; i < frames->len; i++)
+        g_string_append(g_string_append(text, " > "), changes_name(changes, matches[i]));
     return g_string_free(text, false);
+}
+
+void changes_settle_names(const struct changes *changes)
+{
+    for (guint i = 0; i < MIN(changes->functions->len, changes->limit); i++)
+        changes_name(changes, ((struct diff_row *)changes->functions->pdata[i])->match);
+    for (guint i = 0; changes->paths && i < MIN(changes->paths->len, changes->limit); i++)
+        g_free(changes_path_text(changes, changes->paths->pdata[i]));
+    printed_names_settle(changes->report->names);
+    printed_names_add_places(changes->report->names);
 }
 
 char *changes_verdict(const struct gate *gate)

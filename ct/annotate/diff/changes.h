@@ -30,6 +30,10 @@ struct change changes_cost(const struct changes *changes, struct diff_row *row, 
 
 const struct function *changes_function(const struct changes *changes, uint32_t match);
 
+/* What the report calls a function. Before printing any, settle the names of the rows that will be shown. */
+const char *changes_name(const struct changes *changes, uint32_t match);
+void changes_settle_names(const struct changes *changes);
+
 /* The match numbers of a path's frames, outermost first. */
 GArray *changes_frames(const struct changes *changes, const struct diff_row *path);
 

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "annotate/report/frames.h"
 #include "annotate/text/table.h"
 #include "annotate/text/text.h"
 
@@ -73,9 +72,7 @@ static struct sheet changes_sheet(const struct changes *changes, const GPtrArray
         if (!are_paths)
             *cell++ = change_amount(changes->metric, changes_cost(changes, from, !inclusive));
         *cell++ = changes_calls(from);
-        *cell = are_paths ? changes_path_text(changes, from)
-                          : frames_name(changes_function(changes, from->match),
-                                        changes->report->options->full_names);
+        *cell = are_paths ? changes_path_text(changes, from) : g_strdup(changes_name(changes, from->match));
         row.mark = are_paths ? "" : changes_mark(changes, from);
         g_array_append_val(sheet.rows, row);
     }
@@ -86,6 +83,7 @@ typedef void sheet_printer(struct terminal *terminal, const struct sheet *sheet)
 
 static void print_sheets(const struct changes *changes, struct terminal *terminal, sheet_printer *print)
 {
+    changes_settle_names(changes);
     struct sheet sheets[3] = {totals_sheet(changes), changes_sheet(changes, changes->functions, false)};
     if (changes->paths)
         sheets[2] = changes_sheet(changes, changes->paths, true);

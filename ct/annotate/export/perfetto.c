@@ -7,7 +7,6 @@
 
 #include <inttypes.h>
 
-#include "annotate/report/frames.h"
 #include "annotate/text/json.h"
 #include "annotate/text/text.h"
 #include "profile/analysis/timeline.h"
@@ -19,6 +18,7 @@ struct trace {
     struct json *json;
     const struct profile *profile;
     const struct timeline *timeline;
+    struct printed_names *names;
     bool full_names;
     char **function_names, **track_names; /* as JSON */
 };
@@ -38,10 +38,9 @@ static char *name_as_json(const char *name, bool whole)
 
 static const char *function_name(struct trace *trace, uint32_t id)
 {
-    if (!trace->function_names[id]) {
-        g_autofree char *name = frames_name(profile_function(trace->profile, id), trace->full_names);
-        trace->function_names[id] = name_as_json(name, trace->full_names);
-    }
+    if (!trace->function_names[id])
+        trace->function_names[id] =
+            name_as_json(printed_name(trace->names, trace->profile, id), trace->full_names);
     return trace->function_names[id];
 }
 
@@ -162,9 +161,11 @@ enum status perfetto_write(struct report *report, GError **error)
     struct trace trace = {json_new(report->out, JSON_COMPACT),
                           profile,
                           timeline,
+                          report->names,
                           report->options->full_names,
                           g_new0(char *, profile->functions.end),
                           g_new0(char *, timeline->track_count + 1)};
+    printed_names_settle_calls(report->names, profile, timeline);
     write_trace(&trace);
 
     json_free(trace.json);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "annotate/report/caveats.h"
-#include "annotate/report/frames.h"
 #include "annotate/text/terminal.h"
 #include "annotate/text/text.h"
 #include "profile/analysis/timeline.h"
@@ -17,9 +16,8 @@ enum { DEEPEST_INDENT = 64 };
 struct replay {
     struct terminal terminal;
     const struct profile *profile;
-    bool full_names;
+    struct printed_names *names;
     int width; /* of a column of numbers */
-    char **names;
 };
 
 /* Slices are already in order within a track. Between tracks, a system call comes before the work that goes
@@ -37,13 +35,6 @@ static int compare_beginnings(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static const char *replay_name(struct replay *replay, uint32_t id)
-{
-    if (!replay->names[id])
-        replay->names[id] = frames_name(profile_function(replay->profile, id), replay->full_names);
-    return replay->names[id];
-}
-
 static void print_slice(struct replay *replay, const struct slice *slice)
 {
     const struct stretch *stretch = &slice->stretch;
@@ -56,7 +47,8 @@ static void print_slice(struct replay *replay, const struct slice *slice)
         fprintf(terminal->out, "[depth %u] ", slice->depth);
 
     if (stretch->kind == STRETCH_CALL) {
-        terminal_print(terminal, STYLE_PLAIN, replay_name(replay, stretch->function));
+        terminal_print(terminal, STYLE_PLAIN,
+                       printed_name(replay->names, replay->profile, stretch->function));
         if (stretch->flags & SPAN_BEGAN_EARLIER)
             terminal_print(terminal, STYLE_DIM, " (began earlier)");
         if (stretch->flags & SPAN_STILL_OPEN)
@@ -95,8 +87,9 @@ enum status replay_write(struct report *report, GError **error)
 
     const struct profile *profile = report->profile;
     g_autofree char *end = text_count(timeline->end);
-    struct replay replay = {terminal_open(report->out), profile, report->options->full_names,
-                            MAX(strlen(end), strlen("length")), g_new0(char *, profile->functions.end)};
+    struct replay replay = {terminal_open(report->out), profile, report->names,
+                            MAX(strlen(end), strlen("length"))};
+    printed_names_settle_calls(report->names, profile, timeline);
     g_autofree char *threshold = caveats_timeline(profile->timeline_threshold);
     terminal_paragraph(&replay.terminal, STYLE_DIM, "The clock counts the instructions of all threads. %s",
                        threshold);
@@ -106,10 +99,6 @@ enum status replay_write(struct report *report, GError **error)
             print_switch(&replay, &timeline->tracks[order[i]->track]);
         print_slice(&replay, order[i]);
     }
-
-    for (uint32_t id = 0; id < profile->functions.end; id++)
-        g_free(replay.names[id]);
-    g_free(replay.names);
     timeline_free(timeline);
     return STATUS_OK;
 }

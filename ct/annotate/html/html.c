@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "annotate/report/frames.h"
 #include "annotate/html/heap.h"
 #include "annotate/html/notes.h"
 #include "annotate/html/source.h"
 #include "annotate/html/timeline.h"
 #include "annotate/html/tree.h"
 #include "annotate/report/sources.h"
+#include "profile/paths.h"
 
 enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
 
@@ -133,8 +133,14 @@ static const char *kind_of(const struct profile *profile, const struct function 
                : "program";
 }
 
-static void write_functions(struct page *page)
+static void write_functions(struct page *page, struct printed_names *names)
 {
+    for (uint32_t id = 1; id < page->functions.end; id++) {
+        const struct page_function *entry = rows_at(&page->functions, id);
+        printed_name(names, page->profiles[entry->side], entry->id);
+    }
+    printed_names_settle(names);
+
     json_array(page->json, "functions");
     json_literal(page->json, NULL,
                  "{\"name\":\"\",\"short\":\"\",\"kind\":\"root\",\"object\":\"\",\"file\":0}");
@@ -142,18 +148,16 @@ static void write_functions(struct page *page)
         const struct page_function *entry = rows_at(&page->functions, id);
         const struct profile *profile = page->profiles[entry->side];
         const struct function *function = profile_function(profile, entry->id);
-        g_autofree char *short_name = frames_name(function, page->options->full_names);
-        g_autofree char *object = g_path_get_basename(profile_object(profile, function->object)->path);
         struct position start = {page_file(page, entry->side, function->file), function->line};
         if (entry->side == SIDE_NEW && start.file && start.line)
             rows_intern(&page->shown_lines, &start);
 
         json_object(page->json, NULL);
         page_text(page, "name", function->name);
-        page_text(page, "short", short_name);
+        page_text(page, "short", printed_name(names, profile, entry->id));
         page_text(page, "kind", kind_of(profile, function));
         json_bool(page->json, "inlined", function->kind == FUNCTION_INLINED);
-        page_text(page, "object", function->object ? object : "");
+        page_text(page, "object", paths_base_name(profile_object(profile, function->object)->path));
         json_number(page->json, "file", start.file);
         json_number(page->json, "line", start.line);
         json_close(page->json);
@@ -197,7 +201,7 @@ static bool write_data(struct page *page, const struct report *report, struct an
     if (!html_write_timeline(page, analyses[SIDE_NEW], error))
         return false;
     html_write_heap(page);
-    write_functions(page);
+    write_functions(page, report->names);
     html_write_files(page);
     json_array(page->json, "notes");
     for (guint i = 0; i < page->notes->len; i++)

@@ -5,6 +5,7 @@
 
 #include "annotate/report/sources.h"
 #include "annotate/text/text.h"
+#include "profile/paths.h"
 
 enum {
     CONTEXT_LINES = 5, /* as in page/source.js */
@@ -87,6 +88,7 @@ void html_write_files(struct page *page)
             end++;
         json_object(page->json, NULL);
         page_text(page, "path", path);
+        page_text(page, "name", paths_base_name(path));
         json_array(page->json, "runs");
         const struct source *source =
             end > shown && file->side == SIDE_NEW ? sources_find(sources, path) : NULL;

@@ -5,7 +5,8 @@
 #include "profile/profile.h"
 #include "profile/analysis/tree.h"
 
-/* A symbol is shortened unless `full`; a label never is. Not escaped, and freed with g_free. */
+/* A symbol is shortened unless `full`; a label never is. Not escaped, and freed with g_free. Reports ask
+ * printed_names.h, which starts from this. */
 char *frames_name(const struct function *function, bool full);
 
 /* Whether its source and object are known to be the user's rather than the system's. */

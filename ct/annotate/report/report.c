@@ -101,6 +101,7 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     report->options = options;
     report->profile = profile;
     report->metrics = metrics_list(profile);
+    report->names = printed_names_new(options->full_names);
     report->analysis = analysis_new(profile, &filter, error);
     for (guint index = 0; index < profile->warnings->len; index++)
         tell("warning: ", profile->warnings->pdata[index]);
@@ -171,6 +172,7 @@ void report_free(struct report *report)
     report_free(report->old);
     analysis_free(report->analysis);
     g_array_unref(report->metrics);
+    printed_names_free(report->names);
     profile_free(report->profile);
     g_free(report);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "annotate/report/options.h"
+#include "annotate/report/printed_names.h"
 #include "profile/analysis/analysis.h"
 #include "profile/analysis/metric.h"
 
@@ -18,7 +19,8 @@ struct report {
     struct profile *profile;
     struct analysis *analysis; /* under the options' filter */
     GArray *metrics;           /* of struct metric: all that the profile has */
-    struct report *old;        /* with --diff, the first file's, while this one is the second's; else NULL */
+    struct printed_names *names;
+    struct report *old; /* with --diff, the first file's, while this one is the second's; else NULL */
 };
 
 /* With STATUS_ERROR it sets `error`, preferably before writing anything. */

@@ -5,6 +5,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "profile/paths.h"
+
 enum { MAXIMUM_SIZE = 256 << 20 };
 
 struct sources {
@@ -59,7 +61,8 @@ static struct source *load(const char *path)
 static struct source *search(const struct sources *sources, const char *path)
 {
     struct source *source = load(path);
-    for (const char *rest = path; !source && rest; rest = strchr(rest + 1, '/'))
+    g_autofree char *local = paths_with_slashes(path);
+    for (const char *rest = local; !source && rest; rest = strchr(rest + 1, '/'))
         for (char *const *folder = sources->folders; !source && folder && *folder; folder++) {
             g_autofree char *candidate = g_build_filename(*folder, rest, NULL);
             source = load(candidate);
@@ -118,6 +121,6 @@ bool sources_is_system(const char *path)
 
 bool sources_is_library(const char *path)
 {
-    g_autofree char *name = g_path_get_basename(path);
+    const char *name = paths_base_name(path);
     return g_str_has_suffix(name, ".so") || strstr(name, ".so.");
 }

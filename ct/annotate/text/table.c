@@ -157,6 +157,69 @@ static void leave_out_columns(struct table *table, size_t width)
         make_sacrifice(table, SACRIFICE_SHARES);
 }
 
+/* The cells of a column that cutting has made alike. */
+struct likeness {
+    const char *first_text;
+    size_t shared; /* the length of what all their texts start with */
+    bool differ;
+};
+
+static size_t room_for_text(const struct column *column, const struct cell *cell)
+{
+    return column->width - text_width(cell->prefix) - text_width(cell->suffix);
+}
+
+static char *cut_text(const struct column *column, const struct cell *cell)
+{
+    static const enum text_cut cuts[] = {[COLUMN_NAME] = TEXT_CUT_NAME,
+                                         [COLUMN_PLACE] = TEXT_CUT_PLACE,
+                                         [COLUMN_PATH] = TEXT_CUT_START,
+                                         [COLUMN_TEXT] = TEXT_CUT_END};
+    return text_fit(cell->text, room_for_text(column, cell),
+                    cell->is_name ? TEXT_CUT_NAME : cuts[column->kind]);
+}
+
+static struct likeness *add_to_likeness(GHashTable *by_cut_text, char *cut, const char *text)
+{
+    struct likeness *likeness = g_hash_table_lookup(by_cut_text, cut);
+    if (!likeness) {
+        likeness = g_memdup2(&(struct likeness){text, strlen(text), false}, sizeof *likeness);
+        g_hash_table_insert(by_cut_text, g_strdup(cut), likeness);
+    }
+    size_t shared = 0;
+    while (shared < likeness->shared && text[shared] == likeness->first_text[shared])
+        shared++;
+    likeness->shared = shared;
+    likeness->differ |= strcmp(text, likeness->first_text) != 0;
+    return likeness;
+}
+
+/* Cuts a column's texts to its width. Names and paths that would then look alike show where they differ. */
+static void cut_column(struct table *table, guint index)
+{
+    const struct column *column = &g_array_index(table->columns, struct column, index);
+    guint step = table->columns->len;
+    g_autoptr(GHashTable) by_cut_text = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree struct likeness **likenesses = g_new0(struct likeness *, table->cells->len / step);
+    for (guint i = index; i < table->cells->len; i += step) {
+        const struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        if (cell->is_name || column->kind == COLUMN_NAME || column->kind == COLUMN_PATH) {
+            g_autofree char *cut = cut_text(column, cell);
+            likenesses[i / step] = add_to_likeness(by_cut_text, cut, cell->text);
+        }
+    }
+    for (guint i = index; i < table->cells->len; i += step) {
+        struct cell *cell = &g_array_index(table->cells, struct cell, i);
+        const struct likeness *likeness = likenesses[i / step];
+        if (cell_width(cell) > column->width) {
+            g_autofree char *cut = likeness && likeness->differ ? text_fit_from(cell->text, likeness->shared,
+                                                                                room_for_text(column, cell))
+                                                                : cut_text(column, cell);
+            cell->text = g_string_chunk_insert(table->strings, cut);
+        }
+    }
+}
+
 /* Hands out the room that is left, a character at a time, to the narrowest column that wants more. A place or
  * a path says most of what it has to say in a few characters, so it gets less, unless it is the place of the
  * text that follows it. */
@@ -187,29 +250,26 @@ static void fit(struct table *table, size_t width)
             break;
         narrowest->least++;
     }
-    for (struct column *column = columns; column < end; column++)
+    for (struct column *column = columns; column < end; column++) {
+        bool is_cut = column->least < column->width;
         column->width = column->least;
+        if (is_cut)
+            cut_column(table, column - columns);
+    }
 }
 
 static void print_row(const struct table *table, struct terminal *terminal, const struct cell *cells)
 {
-    static const enum text_cut cuts[] = {[COLUMN_NAME] = TEXT_CUT_NAME,
-                                         [COLUMN_PLACE] = TEXT_CUT_PLACE,
-                                         [COLUMN_PATH] = TEXT_CUT_START,
-                                         [COLUMN_TEXT] = TEXT_CUT_END};
     size_t start = 0, cursor = 0;
     for (guint i = 0; i < table->columns->len; i++) {
         const struct column *column = &g_array_index(table->columns, struct column, i);
         const struct cell *cell = &cells[i];
         if (column->width && cell_width(cell)) {
-            size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
-            g_autofree char *text = text_fit(cell->text, column->width - fixed,
-                                             cell->is_name ? TEXT_CUT_NAME : cuts[column->kind]);
-            size_t width = fixed + text_width(text);
+            size_t width = cell_width(cell);
             size_t at = is_number(column) ? start + column->width - width : start;
             fprintf(terminal->out, "%*s", (int)(at - cursor), "");
             terminal_print(terminal, STYLE_DIM, cell->prefix);
-            terminal_print(terminal, cell->style, text);
+            terminal_print(terminal, cell->style, cell->text);
             terminal_print(terminal, STYLE_DIM, cell->suffix);
             cursor = at + width;
         }

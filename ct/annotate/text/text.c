@@ -78,8 +78,14 @@ static const char *advance(const char *at, size_t width)
 /* Where a name goes on after its first `scope::`, or NULL if the rest would not say what it names. */
 static const char *outer_scope_end(const char *name)
 {
-    const char *end = strstr(name, "::");
-    return end && end[2] && end[2] != '{' ? end + 2 : NULL;
+    size_t depth = 0;
+    for (const char *at = name; *at; at++) {
+        if (!depth && at[0] == ':' && at[1] == ':')
+            return at[2] && at[2] != '{' ? at + 2 : NULL;
+        depth += *at == '<' || *at == '(';
+        depth -= depth && (*at == '>' || *at == ')');
+    }
+    return NULL;
 }
 
 /* How many of the `kept` columns of a text that is cut go before the ellipsis. */
@@ -118,6 +124,20 @@ char *text_markdown_sentence(const char *text)
     for (const char *at = safe; *at; at++)
         g_string_append_printf(out, "%s%c", strchr("\\`*_[]<>&~|$", *at) ? "\\" : "", *at);
     return g_string_free(out, FALSE);
+}
+
+char *text_fit_from(const char *clean, size_t kept_byte, size_t width)
+{
+    /* Some of the word before it comes along, but no more than the cut in the middle will keep. */
+    const char *start = clean + kept_byte;
+    for (size_t back = 0; start > clean && back < width / 8 && g_ascii_isalnum(start[-1]); back++)
+        start--;
+    while ((*start & 0xc0) == 0x80)
+        start--;
+    if (start == clean || width <= strlen(ellipsis))
+        return text_fit(clean, width, TEXT_CUT_MIDDLE);
+    g_autofree char *rest = text_fit(start, width - strlen(ellipsis), TEXT_CUT_MIDDLE);
+    return g_strconcat(ellipsis, rest, NULL);
 }
 
 char *text_markdown_code(const char *text)

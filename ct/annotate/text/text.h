@@ -22,6 +22,9 @@ size_t text_width(const char *clean);
 
 char *text_fit(const char *clean, size_t width, enum text_cut cut);
 
+/* Cuts a text so that the byte at `kept_byte` and the text's end both show. */
+char *text_fit_from(const char *clean, size_t kept_byte, size_t width);
+
 /* A Markdown code span that shows the text literally, also inside a table cell. */
 char *text_markdown_code(const char *text);
 

@@ -3,6 +3,7 @@
 
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
+#include "profile/paths.h"
 
 char *view_amount(const struct metric *metric, uint64_t value)
 {
@@ -95,7 +96,7 @@ void view_input_cell(const struct view *view, struct table *table, uint32_t inpu
 
 char *view_name(const struct view *view, uint32_t id)
 {
-    return frames_name(profile_function(view->profile, id), view->options->full_names);
+    return g_strdup(printed_name(view->report->names, view->profile, id));
 }
 
 void view_name_cell(const struct view *view, struct table *table, uint32_t id, const char *prefix,
@@ -114,7 +115,7 @@ void view_name_cell(const struct view *view, struct table *table, uint32_t id, c
 
 static char *short_path(const struct view *view, const char *path)
 {
-    return view->options->full_names || !*path ? g_strdup(path) : g_path_get_basename(path);
+    return g_strdup(view->options->full_names ? path : paths_base_name(path));
 }
 
 char *view_place(const struct view *view, uint32_t file, uint32_t line)

@@ -8,6 +8,7 @@
 #include "annotate/report/frames.h"
 #include "annotate/views/listing.h"
 #include "profile/costs.h"
+#include "profile/paths.h"
 
 /* What to annotate. */
 struct selection {
@@ -204,11 +205,13 @@ static void print_selection(struct view *view, struct selection *selection)
 }
 
 /* A pattern names a file by its path or by any tail of it, or by being a path to the same file. */
-static bool names_file(const char *pattern, const char *path)
+static bool names_file(const char *pattern, const char *recorded)
 {
+    g_autofree char *path = paths_with_slashes(recorded);
     g_autofree char *wanted = g_canonicalize_filename(pattern, NULL),
                     *whole = g_canonicalize_filename(path, NULL);
-    bool matches = strcmp(wanted, whole) == 0 || fnmatch(pattern, path, FNM_PATHNAME) == 0;
+    bool matches = strcmp(pattern, recorded) == 0 || strcmp(wanted, whole) == 0 ||
+                   fnmatch(pattern, path, FNM_PATHNAME) == 0;
     for (const char *slash = strchr(path, '/'); slash && !matches; slash = strchr(slash + 1, '/'))
         matches = fnmatch(pattern, slash + 1, FNM_PATHNAME) == 0;
     return matches;

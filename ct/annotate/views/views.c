@@ -1,6 +1,8 @@
 /* One row per text view. */
 #include "annotate/views/views.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "annotate/views/writers.h"
@@ -70,6 +72,18 @@ const struct view_kind *views_choose(const struct options *options, GError **err
     return NULL;
 }
 
+/* The view is laid out for the report's own output, wherever it is written. */
+static bool write_view(const struct view_kind *kind, struct report *report, FILE *out, GError **error)
+{
+    struct view view;
+    bool written = view_open(&view, report, kind->write == view_functions, error);
+    view.terminal.out = out;
+    if (written && (written = kind->write(&view, error)))
+        view_explain_cycles(&view);
+    view_close(&view);
+    return written;
+}
+
 enum status views_write(struct report *report, GError **error)
 {
     const struct view_kind *kind = views_choose(report->options, error);
@@ -78,11 +92,19 @@ enum status views_write(struct report *report, GError **error)
     const char *sort = report->options->sort;
     if (sort && strchr(sort, ':') && !(kind->takes & TAKES(THRESHOLD)))
         report_warn("the thresholds in --sort have no effect on the %s view", kind->name);
-    struct view view;
-    bool written =
-        view_open(&view, report, kind->write == view_functions, error) && kind->write(&view, error);
-    if (written)
-        view_explain_cycles(&view);
-    view_close(&view);
+    /* Only writing a view tells which names it shows. If some of them collide, it is written again. */
+    char *draft;
+    size_t size;
+    FILE *memory = open_memstream(&draft, &size);
+    if (!memory)
+        return report_fail(error, "cannot write the report: %s", g_strerror(errno));
+    bool written = write_view(kind, report, memory, error);
+    if (fclose(memory) != 0)
+        g_error("out of memory");
+    if (written && printed_names_settle(report->names))
+        written = write_view(kind, report, report->out, error);
+    else
+        fwrite(draft, 1, size, report->out);
+    free(draft);
     return written ? STATUS_OK : STATUS_ERROR;
 }

@@ -141,7 +141,7 @@ static struct cost_table *fill_table(struct analysis *analysis, struct sums *sum
     else
         flat_sum(analysis, sums);
     if (sums->kind == TABLE_FUNCTION_LINES)
-        sums_add_rests(sums, analysis->state->tables[TABLE_FUNCTIONS]);
+        sums_add_rests(sums, analysis->state);
     return sums_finish(sums, analysis->totals);
 }
 

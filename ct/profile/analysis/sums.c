@@ -35,12 +35,19 @@ uint32_t sums_add_row(struct sums *sums, struct sum_key key)
     return sums->direct[sums->kind == TABLE_LINES ? key.position : key.id] = sums->rows.end - 1;
 }
 
-void sums_add_rests(struct sums *sums, const struct cost_table *functions)
+void sums_add_rests(struct sums *sums, const struct analysis_state *state)
 {
+    const struct cost_table *functions = state->tables[TABLE_FUNCTIONS];
     uint32_t events = sums->profile->event_count;
     g_autofree uint64_t *placed = rows_allocate(sums->profile->functions.end, 2 * sizeof *placed * events);
-    for (uint32_t row = 1; row < sums->rows.end; row++)
-        costs_add(placed + (size_t)sums_at(sums, row)->key.id * 2 * events, sums_self(sums, row), 2 * events);
+    for (uint32_t row = 1; row < sums->rows.end; row++) {
+        uint32_t function = sums_at(sums, row)->key.id;
+        /* Over folded paths, an inlined function's cost may be a weaker lower bound than that of its line. */
+        if (analysis_function_row(state, function))
+            costs_lower_to(sums_inclusive(sums, row), analysis_function_row(state, function)->inclusive,
+                           events);
+        costs_add(placed + (size_t)function * 2 * events, sums_self(sums, row), 2 * events);
+    }
     for (const struct cost_row *whole = functions->rows; whole < functions->rows + functions->count;
          whole++) {
         uint64_t rest[2 * PROFILE_MAX_EVENTS];

@@ -112,7 +112,7 @@ static inline bool sums_are_of_objects_or_files(const struct sums *sums)
 }
 
 /* Completes the lines of functions: what a function costs beyond its lines goes to its row without a line. */
-void sums_add_rests(struct sums *sums, const struct cost_table *functions);
+void sums_add_rests(struct sums *sums, const struct analysis_state *state);
 
 /* Makes the table, with each inclusive cost between the self cost and `totals`, and frees the sums. */
 struct cost_table *sums_finish(struct sums *sums, const uint64_t *totals);

@@ -22,7 +22,8 @@ struct tally {
     struct sums *sums;
     struct claims *claims;
     struct rows row_states;
-    GArray *chain; /* of rows */
+    bool *has_shared_rows; /* by function: whether the costs of its shared set have gone to rows */
+    GArray *chain;         /* of rows */
     uint32_t chain_number;
 };
 
@@ -83,6 +84,7 @@ static void add_shared_costs(struct tally *tally)
         const struct function_state *state = &tally->state->functions[shared->function];
         if (state->shared_is_split || (state->has_label_host && sums->kind != TABLE_LINES))
             continue;
+        tally->has_shared_rows[shared->function] = true;
         uint32_t scope = shared->scope, position = shared->position;
         skip_hidden_scopes(tally, &scope, &position);
         uint32_t function = scope_function(tally, scope, shared->function);
@@ -113,6 +115,26 @@ static void add_spot(struct tally *tally, const struct spot *spot)
     sums_attribute(tally->sums, row, function, spot->event ? 0 : spot->cost);
 }
 
+/* What a node's spots leave of its self cost has no known line. If some of it may be in a shared set, then
+ * sums_add_rests finds the rest for the whole function. */
+static void add_spots(struct tally *tally, uint32_t id)
+{
+    const struct analysis_state *state = tally->state;
+    const struct node *node = tree_node(&state->sites, id);
+    uint64_t rest[PROFILE_MAX_EVENTS];
+    memcpy(rest, node->costs, tally->events * sizeof *rest);
+    for (uint32_t index = state->spot_starts[id]; index < state->spot_starts[id + 1]; index++) {
+        const struct spot *spot = rows_at(&state->spots, index);
+        add_spot(tally, spot);
+        rest[spot->event] -= spot->cost;
+    }
+    if (tally->sums->kind != TABLE_FUNCTION_LINES || tally->has_shared_rows[node->function])
+        return;
+    for (uint32_t event = 0; event < tally->events; event++)
+        if (rest[event])
+            add_spot(tally, &(struct spot){id, 0, event, rest[event]});
+}
+
 static bool has_no_code(const struct profile *profile, uint32_t function)
 {
     enum function_kind kind = profile_function(profile, function)->kind;
@@ -132,12 +154,8 @@ static void add_nodes(struct tally *tally)
 {
     const struct tree *tree = &tally->state->sites;
     struct sums *sums = tally->sums;
-    const struct spot *spot = NULL, *spots_end = NULL;
-    if (sums_are_of_lines(sums)) {
+    if (sums_are_of_lines(sums))
         analysis_sort_spots(tally->state);
-        spot = rows_at(&tally->state->spots, 1);
-        spots_end = rows_at(&tally->state->spots, tally->state->spots.end);
-    }
     g_autofree uint32_t *owners = /* by node: the function whose code runs there */
         sums_are_of_objects_or_files(sums) ? rows_allocate(tree->nodes.end, sizeof *owners) : NULL;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
@@ -164,8 +182,8 @@ static void add_nodes(struct tally *tally)
                 claims_add_span(tally->claims, row, id, node->end);
             }
         }
-        for (; spot < spots_end && spot->node == id; spot++)
-            add_spot(tally, spot);
+        if (sums_are_of_lines(sums))
+            add_spots(tally, id);
     }
 }
 
@@ -274,6 +292,7 @@ void tally_sum(struct analysis *analysis, struct sums *sums)
         .events = profile->event_count,
         .sums = sums,
         .claims = claims_new(analysis, sums),
+        .has_shared_rows = g_new0(bool, profile->functions.end),
         .chain = g_array_new(false, false, sizeof(uint32_t)),
     };
     rows_init(&tally.row_states, sizeof(struct row_state), 0);
@@ -288,5 +307,6 @@ void tally_sum(struct analysis *analysis, struct sums *sums)
         add_folded_edges_to_objects_or_files(&tally);
 
     rows_clear(&tally.row_states);
+    g_free(tally.has_shared_rows);
     g_array_unref(tally.chain);
 }

@@ -2,7 +2,6 @@
 #include "profile/compare/diff.h"
 
 #include "profile/costs.h"
-#include "profile/compare/matching.h"
 
 static bool are_comparable(struct analysis *const *sides, GError **error)
 {
@@ -34,7 +33,7 @@ struct diff *diff_new(struct analysis *old, struct analysis *new, GError **error
     struct diff *diff = g_new(struct diff, 1);
     *diff = (struct diff){.sides = {old, new}, .event_count = new->profile->event_count};
     rows_init(&diff->functions, row_size(diff), 0);
-    matching_number_functions(diff);
+    diff->match_end = matching_number_functions(old->profile, new->profile, diff->matches, &diff->examples);
     return diff;
 }
 

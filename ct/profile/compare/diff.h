@@ -4,8 +4,7 @@
 #define PROFILE_DIFF_H
 
 #include "profile/analysis/analysis.h"
-
-enum diff_side { DIFF_OLD, DIFF_NEW, DIFF_SIDES };
+#include "profile/compare/matching.h"
 
 /* A function or a call path, on both sides. Its costs are read with diff_self and diff_inclusive. */
 struct diff_row {
@@ -14,12 +13,6 @@ struct diff_row {
     uint32_t flags;  /* of a path: those of its nodes, on either side */
     uint64_t calls[DIFF_SIDES];
     uint64_t costs[];
-};
-
-/* One of the functions that have a match number: a real one before an inlined one, then new before old. */
-struct diff_example {
-    const struct profile *profile;
-    uint32_t function;
 };
 
 struct diff {

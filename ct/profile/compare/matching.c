@@ -8,12 +8,7 @@
 #include <string.h>
 
 #include "profile/names.h"
-
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
+#include "profile/paths.h"
 
 /* The name without what changes from build to build. Compilers spell a template's return type differently,
  * so that goes too. In other languages than C++, a word before the name may be all that tells two apart. */
@@ -45,7 +40,9 @@ struct key {
 };
 
 struct matching {
-    struct diff *diff;
+    const struct profile *profiles[DIFF_SIDES];
+    struct diff_example *examples;
+    uint32_t match_end;
     GStringChunk *strings;
     struct key *keys[DIFF_SIDES];
     GHashTable *ambiguous; /* the forms that stand for several longer ones on one side */
@@ -56,7 +53,7 @@ static GHashTable *object_names(const struct profile *profile)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     for (uint32_t id = 1; id < profile->objects.end; id++)
-        g_hash_table_add(names, (char *)base_name(profile_object(profile, id)->path));
+        g_hash_table_add(names, (char *)paths_base_name(profile_object(profile, id)->path));
     return names;
 }
 
@@ -80,7 +77,7 @@ static struct key make_key(struct matching *matching, const struct profile *prof
                            GHashTable *other_objects)
 {
     const struct function *function = profile_function(profile, id);
-    const char *own_object = base_name(profile_object(profile, function->object)->path);
+    const char *own_object = paths_base_name(profile_object(profile, function->object)->path);
     /* An object that the other side lacks is most likely the program under another name. */
     const char *object = g_hash_table_contains(other_objects, own_object) ? own_object : "";
     g_autoptr(GString) text = g_string_new(function->kind == FUNCTION_LABEL ? "label " : "code ");
@@ -92,7 +89,7 @@ static struct key make_key(struct matching *matching, const struct profile *prof
     else
         append_name(matching, text, function->name);
     struct key key;
-    const char *additions[KEY_FORMS] = {"", object, base_name(profile_file(profile, function->file))};
+    const char *additions[KEY_FORMS] = {"", object, paths_base_name(profile_file(profile, function->file))};
     for (int form = 0; form < KEY_FORMS; form++) {
         g_string_append_c(g_string_append(text, additions[form]), '\n');
         key.forms[form] = g_string_chunk_insert_const(matching->strings, text->str);
@@ -102,8 +99,8 @@ static struct key make_key(struct matching *matching, const struct profile *prof
 
 static void make_keys(struct matching *matching, enum diff_side side)
 {
-    const struct profile *profile = matching->diff->sides[side]->profile;
-    g_autoptr(GHashTable) other_objects = object_names(matching->diff->sides[!side]->profile);
+    const struct profile *profile = matching->profiles[side];
+    g_autoptr(GHashTable) other_objects = object_names(matching->profiles[!side]);
     g_autoptr(GHashTable) longer = g_hash_table_new(NULL, NULL);
     matching->keys[side] = g_new(struct key, profile->functions.end);
     for (uint32_t id = 1; id < profile->functions.end; id++) {
@@ -120,11 +117,10 @@ static void make_keys(struct matching *matching, enum diff_side side)
     }
 }
 
-static void number_matches(struct matching *matching, enum diff_side side, GHashTable *numbers)
+static uint32_t *number_matches(struct matching *matching, enum diff_side side, GHashTable *numbers)
 {
-    struct diff *diff = matching->diff;
-    const struct profile *profile = diff->sides[side]->profile;
-    diff->matches[side] = g_new0(uint32_t, profile->functions.end);
+    const struct profile *profile = matching->profiles[side];
+    uint32_t *matches = g_new0(uint32_t, profile->functions.end);
     for (uint32_t id = 1; id < profile->functions.end; id++) {
         const char *const *forms = matching->keys[side][id].forms;
         enum key_form form = g_hash_table_contains(matching->ambiguous, forms[KEY_OBJECT]) ? KEY_FILE
@@ -132,33 +128,38 @@ static void number_matches(struct matching *matching, enum diff_side side, GHash
                                                                                            : KEY_NAME;
         struct diff_example *example = g_hash_table_lookup(numbers, forms[form]);
         if (!example) {
-            example = &diff->examples[diff->match_end++];
+            example = &matching->examples[matching->match_end++];
             g_hash_table_insert(numbers, (char *)forms[form], example);
         }
         if (!example->function ||
             (profile_function(example->profile, example->function)->kind == FUNCTION_INLINED &&
              profile_function(profile, id)->kind != FUNCTION_INLINED))
             *example = (struct diff_example){profile, id};
-        diff->matches[side][id] = (uint32_t)(example - diff->examples);
+        matches[id] = (uint32_t)(example - matching->examples);
     }
+    return matches;
 }
 
-void matching_number_functions(struct diff *diff)
+uint32_t matching_number_functions(const struct profile *old, const struct profile *new,
+                                   uint32_t *matches[DIFF_SIDES], struct diff_example **examples)
 {
-    const struct profile *old = diff->sides[DIFF_OLD]->profile, *new = diff->sides[DIFF_NEW]->profile;
+    *examples = g_new0(struct diff_example, (size_t)old->functions.end + new->functions.end);
     g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL), numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) inlined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct matching matching = {
-        .diff = diff, .strings = g_string_chunk_new(1 << 16), .ambiguous = ambiguous, .inlined = inlined};
-    diff->match_end = 1;
-    diff->examples = g_new0(struct diff_example, (size_t)old->functions.end + new->functions.end);
+    struct matching matching = {.profiles = {old, new},
+                                .examples = *examples,
+                                .match_end = 1,
+                                .strings = g_string_chunk_new(1 << 16),
+                                .ambiguous = ambiguous,
+                                .inlined = inlined};
     list_inlined(&matching, old);
     list_inlined(&matching, new);
     make_keys(&matching, DIFF_OLD);
     make_keys(&matching, DIFF_NEW);
-    number_matches(&matching, DIFF_NEW, numbers);
-    number_matches(&matching, DIFF_OLD, numbers);
+    matches[DIFF_NEW] = number_matches(&matching, DIFF_NEW, numbers);
+    matches[DIFF_OLD] = number_matches(&matching, DIFF_OLD, numbers);
     g_free(matching.keys[DIFF_OLD]);
     g_free(matching.keys[DIFF_NEW]);
     g_string_chunk_free(matching.strings);
+    return matching.match_end;
 }

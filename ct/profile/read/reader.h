@@ -2,7 +2,19 @@
 #ifndef PROFILE_READER_H
 #define PROFILE_READER_H
 
-#include "profile/read/load.h"
+#include "profile/profile.h"
+
+struct load_options {
+    uint32_t part;              /* keep only the parts with this number; 0 keeps all */
+    uint32_t thread;            /* likewise for files without a tree, whose threads are whole parts */
+    bool inlines;               /* look up inlined frames in the binaries */
+    char *const *debug_folders; /* further places for debug files; ends with NULL, or is NULL */
+    bool check;                 /* verify each part's invariants; a broken one is an error */
+    /* In files without a tree, add up each line's instructions at once. They are most of such a file. */
+    bool without_addresses;
+    /* If set, called now and then with the share of the file that has been read, and with 1 at its end. */
+    void (*progress)(const char *path, double share);
+};
 
 struct reader;
 

@@ -1,15 +1,14 @@
 """The gate gives no verdict on runs that are unlike each other, and says when it judged little of them."""
 
-import base64
 import functools
 import json
 import re
 import signal
-import zlib
 from pathlib import Path
 
 import pytest
 
+from annotate.samples import page_data
 from sketch import Sketch
 from support import annotate, callgrind, compile_program, ctrace, report
 
@@ -92,8 +91,7 @@ def test_same_failure_on_both_sides_is_judged(record):
 
 def test_diff_without_a_gate_only_mentions_a_crash(record):
     assert "New profile: the program died of SIGABRT." in notes(record("0").profile, record("abort").profile)
-    packed = max(re.findall(r"[\w+/=]+", annotate("--format=html", record("abort").profile).stdout), key=len)
-    assert "The program died of SIGABRT." in json.loads(zlib.decompress(base64.b64decode(packed)))["notes"]
+    assert "The program died of SIGABRT." in page_data(record("abort").profile)["notes"]
 
 
 def test_crash_of_a_child(record):

@@ -1,6 +1,6 @@
 // Unpacks the report, which is compressed JSON in base 64, and answers simple questions about it.
 
-import { baseName, byId, element } from "./format.js";
+import { byId, element } from "./format.js";
 
 /** @returns {Promise<Report>} */
 function unpack() {
@@ -28,7 +28,7 @@ export function lowerBound(values, value) {
 /** @param {number} id */
 export function placeOf(id) {
     const { file, line, object } = report.functions[id];
-    const source = file ? baseName(report.files[file].path) + (line ? `:${line}` : "") : "";
+    const source = file ? report.files[file].name + (line ? `:${line}` : "") : "";
     return [source, object].filter(Boolean).join(" · ");
 }
 

@@ -42,11 +42,6 @@ export function growth(now, before) {
     return signed(now - before, (change) => percent(change, before));
 }
 
-/** @param {string} path */
-export function baseName(path) {
-    return path.slice(path.lastIndexOf("/") + 1);
-}
-
 /** @param {string} tag @param {string} classes @param {(Node | string)[]} children */
 export function element(tag, classes, ...children) {
     const made = document.createElement(tag);

@@ -3,7 +3,7 @@
 
 import { selectedBox } from "./boxes.js";
 import { isDiff, lowerBound, report } from "./data.js";
-import { baseName, byId, element, shareCell } from "./format.js";
+import { byId, element, shareCell } from "./format.js";
 import { currentScope, currentTotal, state, update } from "./state.js";
 
 /** Lines shown on either side of one that has a cost. html/source.c embeds as many. */
@@ -57,7 +57,7 @@ function lineRow({ self = 0, total = 0 }, whole, hottest, number, text) {
 
 /** @param {number} file @param {ReturnType<typeof lineCosts>} costs @param {number} whole @param {number} hottest */
 function fileListing(file, costs, whole, hottest) {
-    const { path, runs, warning } = report.files[file];
+    const { path, name, runs, warning } = report.files[file];
     const texts = new Map(runs.flatMap(([first, lines]) => lines.map((text, i) => [first + i, text])));
     const byLine = new Map(costs.map((cost) => [cost.line, cost]));
     const entry = report.functions[state.id];
@@ -66,7 +66,7 @@ function fileListing(file, costs, whole, hottest) {
         for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++)
             if (texts.has(near)) shown.add(near);
 
-    const title = Object.assign(element("h3", "", baseName(path), warning ? " ⚠" : ""), {
+    const title = Object.assign(element("h3", "", name, warning ? " ⚠" : ""), {
         title: `${path} ${warning}`,
     });
     const listing = element("section", "listing", title);
@@ -114,8 +114,8 @@ export function renderSource() {
     );
     const rest = costs.find(({ line, total }) => !line && total);
     if (rest) listings[0]?.append(lineRow(rest, whole, hottest, "", element("span", "code faint", "no known line")));
-    for (const { path, warning } of [...files].slice(0, 2).map((file) => report.files[file]))
-        if (warning) remarks.push(`${baseName(path)} ${warning}`);
+    for (const { name, warning } of [...files].slice(0, 2).map((file) => report.files[file]))
+        if (warning) remarks.push(`${name} ${warning}`);
     panel.replaceChildren(...listings);
     byId("source-remarks").replaceChildren(...remarks.map((remark) => element("p", "empty", remark)));
     const row = panel.querySelector(".hottest");

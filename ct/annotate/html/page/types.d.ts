@@ -44,6 +44,8 @@ interface FunctionEntry {
 
 interface SourceFile {
     path: string;
+    /** The path's last component. */
+    name: string;
     /** Runs of lines, each with the number of its first. */
     runs: [number, string[]][];
     /** Why the text is missing or cannot be trusted, as words to follow the file's name. */

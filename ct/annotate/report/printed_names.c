@@ -1,0 +1,151 @@
+/* The functions that have been asked for are sorted by what is printed, so that those alike are neighbours.
+ */
+#include "annotate/report/printed_names.h"
+
+#include "annotate/report/frames.h"
+#include "annotate/text/distinguish.h"
+#include "profile/paths.h"
+
+struct entry {
+    const struct profile *profile;
+    uint32_t function; /* the end of the key */
+    const char *text;
+};
+
+struct printed_names {
+    bool full;
+    struct rows entries;
+    GStringChunk *texts; /* equal texts have one address */
+};
+
+struct printed_names *printed_names_new(bool full)
+{
+    struct printed_names *names = g_new(struct printed_names, 1);
+    *names = (struct printed_names){.full = full, .texts = g_string_chunk_new(1 << 14)};
+    rows_init(&names->entries, sizeof(struct entry), offsetof(struct entry, function) + sizeof(uint32_t));
+    return names;
+}
+
+void printed_names_free(struct printed_names *names)
+{
+    rows_clear(&names->entries);
+    g_string_chunk_free(names->texts);
+    g_free(names);
+}
+
+static const struct function *function_of(const struct entry *entry)
+{
+    return profile_function(entry->profile, entry->function);
+}
+
+const char *printed_name(struct printed_names *names, const struct profile *profile, uint32_t function)
+{
+    struct entry *entry = rows_get(&names->entries, &(struct entry){profile, function, NULL});
+    if (!entry->text) {
+        g_autofree char *text = frames_name(function_of(entry), names->full);
+        entry->text = g_string_chunk_insert_const(names->texts, text);
+    }
+    return entry->text;
+}
+
+/* Labels and inlined functions have a mark, so each kind is told apart only from its own. */
+static int mark_of(const struct entry *entry)
+{
+    enum function_kind kind = function_of(entry)->kind;
+    return kind == FUNCTION_INLINED || kind == FUNCTION_LABEL ? (int)kind : -1;
+}
+
+static gint compare_entries(gconstpointer left, gconstpointer right)
+{
+    const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
+    if (a->text != b->text)
+        return strcmp(a->text, b->text);
+    return mark_of(a) != mark_of(b) ? mark_of(a) - mark_of(b)
+                                    : strcmp(function_of(a)->name, function_of(b)->name);
+}
+
+/* Changes the texts of several entries that are printed alike, and returns whether it did. They come in order
+ * of their whole names. */
+typedef bool group_renamer(struct printed_names *names, struct entry **group, guint count);
+
+static bool rename_groups(struct printed_names *names, group_renamer *rename)
+{
+    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(names->entries.end);
+    for (uint32_t id = 1; id < names->entries.end; id++)
+        g_ptr_array_add(sorted, rows_at(&names->entries, id));
+    g_ptr_array_sort(sorted, compare_entries);
+    struct entry **all = (struct entry **)sorted->pdata;
+    bool changed = false;
+    for (guint first = 0, end = 0; first < sorted->len; first = end) {
+        while (end < sorted->len && all[end]->text == all[first]->text &&
+               mark_of(all[end]) == mark_of(all[first]))
+            end++;
+        if (end - first > 1)
+            changed |= rename(names, all + first, end - first);
+    }
+    return changed;
+}
+
+static bool add_differences(struct printed_names *names, struct entry **group, guint count)
+{
+    g_autofree const char **wholes = g_new(const char *, count);
+    g_autofree guint *indexes = g_new(guint, count);
+    guint distinct = 0;
+    for (guint i = 0; i < count; i++) {
+        const char *whole = function_of(group[i])->name;
+        if (!distinct || strcmp(whole, wholes[distinct - 1]) != 0)
+            wholes[distinct++] = whole;
+        indexes[i] = distinct - 1;
+    }
+    if (distinct == 1)
+        return false;
+    g_auto(GStrv) texts = distinguish(wholes, distinct);
+    for (guint i = 0; i < count; i++)
+        group[i]->text = g_string_chunk_insert_const(names->texts, texts[indexes[i]]);
+    return true;
+}
+
+bool printed_names_settle(struct printed_names *names)
+{
+    return rename_groups(names, add_differences);
+}
+
+void printed_names_settle_calls(struct printed_names *names, const struct profile *profile,
+                                const struct timeline *timeline)
+{
+    for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->slice_count;
+         slice++)
+        if (slice->stretch.kind == STRETCH_CALL)
+            printed_name(names, profile, slice->stretch.function);
+    printed_names_settle(names);
+}
+
+static const char *place_of(const struct entry *entry, bool is_object)
+{
+    const struct function *function = function_of(entry);
+    return paths_base_name(is_object || !function->file
+                               ? profile_object(entry->profile, function->object)->path
+                               : profile_file(entry->profile, function->file));
+}
+
+static bool add_places(struct printed_names *names, struct entry **group, guint count)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < count; i++)
+        g_hash_table_add(files, (char *)place_of(group[i], false));
+    bool needs_objects = g_hash_table_size(files) < count;
+    for (guint i = 0; i < count; i++) {
+        const char *file = place_of(group[i], false), *object = place_of(group[i], true);
+        g_autofree char *text = needs_objects && strcmp(file, object) != 0
+                                    ? g_strdup_printf("%s (%s in %s)", group[i]->text, file, object)
+                                    : g_strdup_printf("%s (%s)", group[i]->text, file);
+        if (*file)
+            group[i]->text = g_string_chunk_insert_const(names->texts, text);
+    }
+    return true;
+}
+
+void printed_names_add_places(struct printed_names *names)
+{
+    rename_groups(names, add_places);
+}
