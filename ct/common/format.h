@@ -42,6 +42,7 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define NOTE_NO_ALLOCATOR "no-allocator"
 #define NOTE_HEAP_UNWATCHED "heap-unwatched"
 #define NOTE_CLOCK_READS "clock-reads"
+#define NOTE_OUTSIDE "outside: " /* is followed by a cause and its call path */
 
 /* The names in `fact` records. */
 #define FACT_ENDING "ending"
@@ -49,6 +50,7 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define FACT_CPU "cpu"
 #define FACT_PREFETCH "prefetch"
 #define FACT_CACHE "cache"
+#define FACT_REPEATABLE "repeatable"
 #define FACT_RECORDER "recorder"
 
 /* The value of an ending is one of these words, and then a status or the name of a signal. */

@@ -39,4 +39,9 @@ void feature_table_init(void)
     ROW(timeline_feature);
     ROW(system_time_feature);
     ROW(heap_feature);
+
+#if defined(VGA_amd64)
+    /* It lets other threads run in its hooks, so it comes last. */
+    ROW(repeatable_feature);
+#endif
 }

@@ -13,6 +13,8 @@
 
 enum { EXECUTE_ACCESS = 1 };
 
+static bool exec_is_traced;
+
 static void forget_code(Addr start, SizeT size)
 {
     if (size)
@@ -92,6 +94,7 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
         return;
     bool has_arguments = is_argument_list(arguments) && *(const Addr *)arguments;
     bool traced = VG_(should_we_trace_this_child)(path, has_arguments ? (const HChar **)arguments : NULL);
+    exec_is_traced = traced;
     FEATURES_CALL(before_exec);
     dump_before_exec(traced);
     options_hand_on("--ctrace-first-pid", "%llu", (ULong)options.first_pid);
@@ -103,6 +106,11 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
         (!*path || !sr_isError(core_syscall(__NR_faccessat, folder, path_address, EXECUTE_ACCESS, 0))))
         core_warn("this process goes on to run %s, which is not profiled; --trace-children=yes follows it",
                   path);
+}
+
+bool process_exec_is_traced(void)
+{
+    return exec_is_traced;
 }
 
 void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)

@@ -10,4 +10,7 @@ void process_init(void);
 void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count);
 void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result);
 
+/* For a before_exec hook: whether the next program will run under the tool too. */
+bool process_exec_is_traced(void);
+
 #endif

@@ -96,6 +96,16 @@ static GPtrArray *prefetching(const struct report *report)
     return facts_values(report->profile, FACT_PREFETCH);
 }
 
+/* A recorder that states the CPU would also have said if the run was repeatable. */
+static GPtrArray *repeatability(const struct report *report)
+{
+    GPtrArray *settings = facts_values(report->profile, FACT_REPEATABLE);
+    g_autoptr(GPtrArray) cpus = facts_values(report->profile, FACT_CPU);
+    if (!settings->len && cpus->len)
+        g_ptr_array_add(settings, (char *)"no");
+    return settings;
+}
+
 static GPtrArray *time_units(const struct report *report)
 {
     GPtrArray *values = g_ptr_array_new();
@@ -114,6 +124,7 @@ static const struct {
     {{"commands", ", ", commands}, NULL},
     {{"CPU's features", " ", cpu_features}, NULL},
     {{"versions of the recorder", ", ", recorders}, NULL},
+    {{"settings of --repeatable", ", ", repeatability}, NULL},
     {{"simulated caches", " and ", caches}, cache_events},
     {{"settings of --simulate-hwpref", ", ", prefetching}, cache_events},
     {{"units of time", ", ", time_units}, (const char *const[]){"sysTime", NULL}},

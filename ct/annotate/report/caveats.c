@@ -136,6 +136,12 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
         if (count)
             add(sentences, lead, "%s%s%s%s.", row->before, row->noun ? " " : "", counted, row->after);
     }
+    for (uint32_t id = 1; id < profile->notes.end; id++) {
+        const struct note *note = rows_at(&profile->notes, id);
+        if (g_str_has_prefix(note->name, NOTE_OUTSIDE))
+            add(sentences, lead, "the run may not repeat, because of input from outside: %s.",
+                note->name + strlen(NOTE_OUTSIDE));
+    }
 }
 
 uint64_t caveats_cold_inlined_cost(struct analysis *analysis, const struct metric *metric)

@@ -10,9 +10,6 @@
 
 enum { NAP_NANOSECONDS = 100 * 1000 * 1000 };
 
-/* The core's status for a thread that could run but lets others. */
-enum { STATUS_YIELDING = 4 };
-
 static struct {
     ThreadId owner; /* 0 if there is no pause; also the word that held threads sleep on */
     UInt began;     /* in milliseconds */
@@ -83,7 +80,7 @@ static void after_running(ThreadId tid)
     }
     ThreadId owner = pause.owner;
     struct vki_timespec nap = {0, NAP_NANOSECONDS};
-    VG_(release_BigLock)(tid, STATUS_YIELDING, "ctrace pause");
+    VG_(release_BigLock)(tid, CORE_STATUS_YIELDING, "ctrace pause");
     core_syscall(__NR_futex, (UWord)&pause.owner, VKI_FUTEX_WAIT | VKI_FUTEX_PRIVATE_FLAG, owner,
                  (UWord)&nap);
     VG_(acquire_BigLock)(tid, "ctrace pause");

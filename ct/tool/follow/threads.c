@@ -213,6 +213,7 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
     bool in_mid_block = threads.in_generated_code;
     if (in_mid_block)
         fetch_clock(tid);
+    FEATURES_CALL(before_handler, tid, signal);
     Thread *thread = threads.slots[tid].thread;
     if (recorder.thread == thread && recorder.stack && threads.ran_last &&
         (in_mid_block || signal == VKI_SIGSEGV || signal == VKI_SIGBUS))

@@ -53,6 +53,8 @@ typedef struct {
     /* Around each time slice of the program's code. */
     void (*before_running)(ThreadId tid);
     void (*after_running)(ThreadId tid);
+    /* The thread is about to enter the handler of this signal. */
+    void (*before_handler)(ThreadId tid, Int signal);
 
     /* The caller is the recorder's thread. */
     void (*before_syscall)(const Syscall *call);
@@ -76,6 +78,8 @@ typedef struct {
     void (*code_forgotten)(Address start, Address end);
     /* Adds IR at the start of each basic block, which only the VEX engine can do. It may change the plane. */
     void (*instrument_block)(IRSB *out);
+    /* Replaces a block that VEX will run, after all else has been added, even with instrumentation off. */
+    void (*rewrite_block)(IRSB **block);
 } Feature;
 
 typedef ARRAY(const Feature *) Features;

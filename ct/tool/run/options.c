@@ -182,6 +182,12 @@ static const Option table[] = {
     {"--benchmarks", "<kind>", "no", "what ctrace_bench measures: regions, google-benchmark, criterion",
      parse_benchmarks, .target = &chosen.benchmarks},
 
+    HEADING("the same profile in every run"),
+    FLAG("--repeatable", repeatable, "no", "fix time, randomness and the order of threads"),
+    NUMBER("--seed", seed, 0, UNLIMITED, "0", "choose the random numbers and the schedule"),
+    NUMBER("--cpus", cpus, 1, MOST_CPUS, "4", "show the program this many CPUs"),
+    NUMBER("--start-time", start_time, 0, UINT32_MAX, "1767225600", "start at n seconds since 1970"),
+
     HEADING("other events"),
     FLAG("--collect-heap", collect_heap, "no", "count allocations, their bytes, the peak and leaks"),
     FLAG("--cache-sim", cache_sim, "no", "simulate the caches"),
@@ -238,6 +244,7 @@ static const Option table[] = {
     NUMBER("--ctrace-first-pid", first_pid, 0, UNLIMITED, "0", NULL),
     NUMBER("--ctrace-first-part", first_part, 1, UNLIMITED, "1", NULL),
     NUMBER("--ctrace-inside", starts_inside, 0, 1, "0", NULL),
+    TEXT("--ctrace-repeat", "<words>", repeat_inheritance, NULL),
     TEXT("--ctrace-matched", "<digits>", matched, NULL),
 };
 
@@ -294,6 +301,20 @@ void options_init(void)
     VG_(needs_command_line_options)(parse_argument, print_help, print_debug_help);
 }
 
+static void finish_repeatable(void)
+{
+#if !defined(VGA_amd64)
+    options_refuse("--repeatable=yes", "It works only for 64-bit x86 programs.");
+#endif
+    const Geometry first_level = {32768, 8, 64}, last_level = {8388608, 16, 64};
+    if (!chosen.instruction_cache.size)
+        chosen.instruction_cache = first_level;
+    if (!chosen.data_cache.size)
+        chosen.data_cache = first_level;
+    if (!chosen.last_cache.size)
+        chosen.last_cache = last_level;
+}
+
 void options_finish(void)
 {
     for (Word i = 0; i < VG_(sizeXA)(VG_(args_for_valgrind)); i++) {
@@ -302,7 +323,13 @@ void options_finish(void)
             chosen.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
         if (VG_STREQN(11, argument, "--timeline-") && !chosen.timeline)
             options_refuse(argument, "It needs --timeline=yes.");
+        if ((VG_STREQN(7, argument, "--seed=") || VG_STREQN(7, argument, "--cpus=") ||
+             VG_STREQN(13, argument, "--start-time=")) &&
+            !chosen.repeatable)
+            options_refuse(argument, "It needs --repeatable=yes.");
     }
+    if (chosen.repeatable)
+        finish_repeatable();
     if (!chosen.out_file)
         chosen.out_file = chosen.as_callgrind ? "callgrind.out.%p" : "ctrace.out.%p";
     if (!chosen.dump_instr) /* a cost line needs some position */

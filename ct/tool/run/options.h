@@ -8,6 +8,8 @@
 #include "model/memory.h"
 #include "model/simulate/cache.h"
 
+enum { MOST_CPUS = 1024 };
+
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
 typedef enum { BENCHMARKS_NONE, BENCHMARKS_REGIONS, BENCHMARKS_GOOGLE, BENCHMARKS_CRITERION } Benchmarks;
 
@@ -59,11 +61,16 @@ typedef struct {
     bool timeline;
     uint64_t timeline_threshold, timeline_limit;
 
+    bool repeatable;
+    uint64_t seed, cpus;
+    uint64_t start_time; /* in seconds since 1970 */
+
     /* What a traced program inherits across exec, through options that --help does not list. */
     uint64_t first_pid; /* of the process that Valgrind started, which may be this one */
     uint64_t first_part, starts_inside;
-    const char *matched; /* a digit for each pattern, which is 1 if it has matched a function */
-    bool is_inherited;   /* this program was started by a traced one */
+    const char *matched;            /* a digit for each pattern, which is 1 if it has matched a function */
+    const char *repeat_inheritance; /* see repeatable_amd64.c */
+    bool is_inherited;              /* this program was started by a traced one */
 } Options;
 
 /* Only options.c can write it, and does so before anything else has started. */

@@ -4,6 +4,7 @@
 #include "tool/run/options.h"
 
 Recorder recorder;
+Slice slice;
 
 void state_init(void)
 {

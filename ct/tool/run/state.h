@@ -29,6 +29,16 @@ typedef struct {
     uint64_t unread;       /* a write here makes VEX compute a value on the spot */
 } Guest;
 
+/* In a repeatable run, generated code goes back to the core at the first call, indirect jump or backward jump
+ * after which the clock has reached `end`. While instrumentation is off, `unrecorded` counts and is tested in
+ * place of the clock. */
+typedef struct {
+    uint64_t end, unrecorded;
+    bool ended; /* generated code sets it when it stops for this reason */
+} Slice;
+
+extern Slice slice;
+
 static inline char *state_base(uint32_t plane)
 {
     return recorder.counters.origin + ((size_t)plane << PLANE_SHIFT);

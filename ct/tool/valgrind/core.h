@@ -26,6 +26,14 @@ void *VG_(get_ThreadState)(ThreadId tid);
 Bool VG_(is_exiting)(ThreadId tid);
 void VG_(release_BigLock)(ThreadId tid, int status, const HChar *who);
 void VG_(acquire_BigLock)(ThreadId tid, const HChar *who);
+enum { CORE_STATUS_YIELDING = 4 }; /* of a thread that could run but lets others */
+void VG_(poll_signals)(ThreadId tid);
+SysRes VG_(do_sys_sigprocmask)(ThreadId tid, Int how, vki_sigset_t *set, vki_sigset_t *old);
+SysRes VG_(do_sys_sigaction)(Int signal, const vki_sigaction_toK_t *action, vki_sigaction_fromK_t *old);
+SysRes VG_(mk_SysRes_Error)(UWord error);
+SysRes VG_(mk_SysRes_Success)(UWord result);
+extern Int VG_(fd_soft_limit);
+Int VG_(safe_fd)(Int fd);
 UInt VG_(get_bbs_translated)(void);
 Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **arguments);
 void VG_(demangle)(Bool cxx, Bool z, const HChar *name, const HChar **result);

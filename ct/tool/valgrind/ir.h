@@ -38,6 +38,11 @@ static inline bool ir_divides(const IRStmt *statement)
            value->Iex.Binop.op <= Iop_DivModS128to64;
 }
 
+static inline bool ir_only_raises_signal(const IRStmt *exit)
+{
+    return exit->Ist.Exit.jk == Ijk_SigSEGV || exit->Ist.Exit.jk == Ijk_SigBUS;
+}
+
 /* Tells VEX that the helper reads and writes these bytes of the registers. */
 static inline void ir_declare_modified(IRDirty *call, UShort offset, UShort size)
 {

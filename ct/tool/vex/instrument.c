@@ -65,11 +65,6 @@ static void before_syscall(const Syscall *call)
 
 const Feature instrument_feature = {.start = configure_vex, .before_syscall = before_syscall};
 
-static bool only_raises_signal(const IRStmt *exit)
-{
-    return exit->Ist.Exit.jk == Ijk_SigSEGV || exit->Ist.Exit.jk == Ijk_SigBUS;
-}
-
 static Address instruction_address(const Translation *translation, const IRStmt *mark)
 {
     return translation->redirected ? translation->redirected : mark->Ist.IMark.addr;
@@ -142,7 +137,7 @@ static void count_segment(Translation *translation, Int first)
             last_instruction = terms.count;
             array_push(&terms, (Term){.distance = address - start, .line = objects_source_line(address)});
         } else if (statement->tag == Ist_Exit) {
-            if (!only_raises_signal(statement))
+            if (!ir_only_raises_signal(statement))
                 break;
             if (terms.count)
                 terms.items[last_instruction].may_trap = true;
@@ -285,7 +280,7 @@ static void end_block(Translation *translation)
 /* Returns whether the next instruction starts a segment. */
 static bool add_exit(Translation *translation, const IRStmt *exit)
 {
-    if (only_raises_signal(exit))
+    if (ir_only_raises_signal(exit))
         return false;
     report_move(translation, true);
     Address target = ir_address(exit->Ist.Exit.dst);
@@ -313,8 +308,10 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
 {
     (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
-    if (!instrumentation_is_on())
+    if (!instrumentation_is_on()) {
+        FEATURES_CALL(rewrite_block, &in);
         return in;
+    }
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
                                .extent = code_map_find(closure->nraddr, NULL),
@@ -363,5 +360,6 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
             addStmtToIRSB(out, statement);
     }
     end_block(&translation);
+    FEATURES_CALL(rewrite_block, &out);
     return out;
 }

@@ -1,0 +1,110 @@
+#include "tool/repeat/blocking.h"
+
+#include "tool/repeat/idle.h"
+#include "tool/repeat/outside.h"
+#include "tool/repeat/timers.h"
+
+/* Long enough for the reader of a pipe to get the CPU on a loaded machine. */
+#define PATIENCE (500 * MILLISECOND)
+
+static struct {
+    const Runner *caller; /* NULL unless the thread that has the turn is in a call */
+    UInt number;
+    const char *name;
+    Time noticed; /* the real time at which a napping thread first saw this call, or 0 */
+    bool has_blocked[LINUX_SYSCALLS];
+
+    Timer *stood_in_for; /* NULL unless a real timer is armed */
+    Int real_timer;
+} blocking;
+
+static void note_call(const Runner *caller)
+{
+    char unnamed[32];
+    VG_(sprintf)(unnamed, "system call %u", blocking.number);
+    outside_note(caller->tid, blocking.name ? blocking.name : unnamed);
+}
+
+static bool others_could_run(void)
+{
+    return runners_queue()->count || idle_could_end();
+}
+
+static void arm_real_timer(const Runner *caller)
+{
+    Timer *timer = timers_first_to_interrupt(caller);
+    if (!timer)
+        return;
+    vki_sigevent_t event = {timer->value, timer->signal, .sigev_notify = LINUX_SIGEV_SIGNAL};
+    if (LINUX_CALL(timer_create, VKI_CLOCK_MONOTONIC, (UWord)&event, (UWord)&blocking.real_timer))
+        return;
+    TimePair setting[2] = {[1] = time_pair(VG_MAX(timers_left(timer), PATIENCE), 1)};
+    LINUX_CALL(timer_settime, blocking.real_timer, 0, (UWord)setting);
+    blocking.stood_in_for = timer;
+}
+
+static void disarm_real_timer(const Runner *caller)
+{
+    Timer *timer = blocking.stood_in_for;
+    TimePair stopped[2] = {0}, old[2] = {0};
+    LINUX_CALL(timer_settime, blocking.real_timer, 0, (UWord)stopped, (UWord)old);
+    LINUX_CALL(timer_delete, blocking.real_timer);
+    blocking.stood_in_for = NULL;
+    if (old[1].seconds || old[1].units)
+        return;
+    note_call(caller);
+    signals_expect(timer->signal);
+    clocks_skip_to(clocks_now() + timers_left(timer));
+    timers_advance(timer);
+}
+
+bool blocking_begin(const Runner *caller, UInt number, const char *name)
+{
+    blocking.number = number;
+    blocking.name = name;
+    blocking.noticed = 0;
+    bool has_company = runners_all()->count > 1;
+    if (name && has_company && number < LINUX_SYSCALLS && blocking.has_blocked[number] &&
+        others_could_run()) {
+        note_call(caller);
+        return true;
+    }
+    if (name && !has_company)
+        arm_real_timer(caller);
+    blocking.caller = caller;
+    return false;
+}
+
+void blocking_end(const Runner *caller)
+{
+    if (blocking.caller != caller)
+        return;
+    blocking.caller = NULL;
+    if (blocking.stood_in_for)
+        disarm_real_timer(caller);
+}
+
+/* A thread that waits for the disk or for a CPU has another state, and will go on by itself. */
+static bool is_asleep(const Runner *runner)
+{
+    char path[64], status[128];
+    VG_(sprintf)(path, "/proc/self/task/%d/stat", runner->kernel_id);
+    linux_read_file(path, status, sizeof status);
+    const char *end_of_name = VG_(strrchr)(status, ')');
+    return !end_of_name || end_of_name[2] == 'S';
+}
+
+bool blocking_holds_up_others(const Runner *holder)
+{
+    if (!blocking.caller || blocking.caller != holder)
+        return false;
+    if (!blocking.noticed)
+        blocking.noticed = clocks_real();
+    if (clocks_real() - blocking.noticed < PATIENCE || !others_could_run() || !is_asleep(holder))
+        return false;
+    note_call(holder);
+    if (blocking.number < LINUX_SYSCALLS)
+        blocking.has_blocked[blocking.number] = true;
+    blocking.caller = NULL;
+    return true;
+}

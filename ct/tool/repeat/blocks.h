@@ -1,0 +1,19 @@
+/* What a repeatable run adds to the blocks that VEX translates.
+ *
+ * The clock is tested against the end of the slice after each call, indirect jump and backward jump. Every
+ * loop has one of those, and where they are does not depend on how the code is cut into blocks. The
+ * instructions that read the time stamp counter or a random number get other helpers. */
+#ifndef REPEAT_BLOCKS_H
+#define REPEAT_BLOCKS_H
+
+#include "tool/valgrind/ir.h"
+
+typedef enum { STOP_OF_CORE, STOP_AT_SYSCALL, STOP_AT_PAUSE, STOP_AT_SLICE_END } Stop;
+
+void blocks_start(void);
+/* Replaces a block, which has been instrumented if instrumentation is on. */
+void blocks_rewrite(IRSB **block);
+/* Why generated code has just stopped. It is asked once after each stop. */
+Stop blocks_take_stop(void);
+
+#endif

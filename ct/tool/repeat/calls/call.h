@@ -1,0 +1,74 @@
+/* The system calls that a repeatable run treats specially. Each file here has the rows for one topic. */
+#ifndef REPEAT_CALL_H
+#define REPEAT_CALL_H
+
+#include "tool/repeat/outside.h"
+#include "tool/repeat/turns.h"
+
+enum { CALL_ARGUMENTS = 6 };
+
+typedef struct {
+    ThreadId tid;
+    UInt number;
+    const char *name;
+    UWord arguments[CALL_ARGUMENTS];
+    UWord kept; /* whatever `answer` leaves for `amend` */
+} Call;
+
+/* Besides a result in the kernel's manner, `answer` can give these. */
+#define CALL_PASS INT64_MIN          /* the kernel is to make the call */
+#define CALL_RESTART (INT64_MIN + 1) /* a signal is to be delivered, and the call made again */
+
+typedef struct {
+    UInt number;
+    const char *name; /* NULL ends a list of rows */
+    /* Comes in place of the call, and may wait. NULL always passes. */
+    Word (*answer)(Call *call);
+    /* Comes after a call that was passed, and may correct what the kernel wrote. */
+    void (*amend)(const Call *call, Word result);
+    bool may_block; /* if it is passed: see blocking.h */
+} CallRow;
+
+#define QUICK_CALL(name, answer, amend)                                                                      \
+    {                                                                                                        \
+        __NR_##name, #name, answer, amend, false                                                             \
+    }
+#define SLOW_CALL(name, answer, amend)                                                                       \
+    {                                                                                                        \
+        __NR_##name, #name, answer, amend, true                                                              \
+    }
+
+extern const CallRow time_calls[], timer_calls[], futex_calls[], descriptor_calls[], transfer_calls[],
+    poll_calls[], signal_calls[], process_calls[], machine_calls[], file_calls[];
+
+/* The answer to a call whose wait a signal has ended. `may_restart` says whether SA_RESTART applies to it. */
+static inline Word call_interrupted(const Call *call, const Wait *wait, bool may_restart)
+{
+    /* Only the call's own mask lets this signal in, so the kernel has to deliver it, which it does at once.
+     */
+    if (wait->signal && !(signal_bit(wait->signal) & signals_unblocked(call->tid)))
+        return CALL_PASS;
+    return wait->signal && signals_restarts(wait->signal, may_restart) ? CALL_RESTART : -VKI_EINTR;
+}
+
+/* Reads a timeout that counts from now. A null pointer is no timeout. */
+static inline Word call_read_timeout(Time *deadline, Addr pair, Time unit)
+{
+    Time length = NEVER;
+    Word error = pair ? time_copy_in(&length, pair, unit) : 0;
+    *deadline = time_sum(clocks_now(), length);
+    return error;
+}
+
+/* When the clock will read `reading`, if it keeps up with the monotonic one. */
+static inline Time call_deadline(Clock clock, Time reading)
+{
+    return time_sum(clocks_now(), time_until(reading, clocks_read(clock)));
+}
+
+static inline void call_note(const Call *call)
+{
+    outside_note(call->tid, call->name);
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* System calls that tell of the machine's CPUs and load. */
+#include "tool/repeat/calls/call.h"
+
+#include "tool/run/options.h"
+#include "pub_tool_threadstate.h"
+
+enum { WORD_BITS = 64, MASK_WORDS = MOST_CPUS / WORD_BITS };
+
+typedef struct {
+    uint64_t words[MASK_WORDS];
+} CpuMask;
+
+/* The masks that threads have set, which mean nothing else. By the core's thread id. */
+static struct {
+    Int kernel_id; /* of the thread that had the id then */
+    CpuMask mask;
+} * chosen;
+
+static CpuMask all_cpus(void)
+{
+    CpuMask mask = {0};
+    for (UInt cpu = 0; cpu < options.cpus; cpu++)
+        mask.words[cpu / WORD_BITS] |= (uint64_t)1 << cpu % WORD_BITS;
+    return mask;
+}
+
+static CpuMask mask_of(const Runner *runner)
+{
+    bool has_chosen = runner && chosen && chosen[runner->tid].kernel_id == runner->kernel_id;
+    return has_chosen ? chosen[runner->tid].mask : all_cpus();
+}
+
+static const Runner *subject_of(const Call *call)
+{
+    return (Int)call->arguments[0] ? runners_by_kernel_id(call->arguments[0]) : runners_by_tid(call->tid);
+}
+
+static Word get_affinity(Call *call)
+{
+    SizeT given = (UInt)call->arguments[1], size = VG_ROUNDUP(options.cpus, WORD_BITS) / 8;
+    CpuMask mask = mask_of(subject_of(call));
+    if (given < size || given % sizeof(uint64_t))
+        return -VKI_EINVAL;
+    return linux_copy_out(call->arguments[2], &mask, size) ? (Word)size : -VKI_EFAULT;
+}
+
+static Word set_affinity(Call *call)
+{
+    const Runner *runner = subject_of(call);
+    if (!runner)
+        return CALL_PASS;
+    CpuMask mask = {0}, all = all_cpus();
+    if (!linux_copy_in(&mask, call->arguments[2], VG_MIN((UInt)call->arguments[1], sizeof mask)))
+        return -VKI_EFAULT;
+    uint64_t any = 0;
+    for (size_t i = 0; i < MASK_WORDS; i++)
+        any |= mask.words[i] &= all.words[i];
+    if (!any)
+        return -VKI_EINVAL;
+    if (!chosen)
+        chosen = host_allocate(VG_N_THREADS * sizeof *chosen);
+    chosen[runner->tid].kernel_id = runner->kernel_id;
+    chosen[runner->tid].mask = mask;
+    return 0;
+}
+
+/* A thread is on the first of its CPUs, and all of them are in node 0. */
+static Word get_cpu(Call *call)
+{
+    CpuMask mask = mask_of(runners_by_tid(call->tid));
+    UInt place[2] = {0};
+    while (!(mask.words[place[0] / WORD_BITS] >> place[0] % WORD_BITS & 1))
+        place[0]++;
+    for (size_t i = 0; i < 2; i++)
+        if (call->arguments[i] && !linux_copy_out(call->arguments[i], &place[i], sizeof *place))
+            return -VKI_EFAULT;
+    return 0;
+}
+
+/* The machine is idle and its memory is free. How much it has stays true, since programs size heaps by that.
+ */
+static void after_system_information(const Call *call, Word result)
+{
+    struct vki_sysinfo *info = (struct vki_sysinfo *)call->arguments[0];
+    if (!result)
+        *info = (struct vki_sysinfo){.uptime = clocks_now() / SECOND,
+                                     .totalram = info->totalram,
+                                     .freeram = info->totalram,
+                                     .procs = 1,
+                                     .mem_unit = info->mem_unit};
+}
+
+const CallRow machine_calls[] = {
+    QUICK_CALL(sched_getaffinity, get_affinity, NULL),
+    QUICK_CALL(sched_setaffinity, set_affinity, NULL),
+    QUICK_CALL(getcpu, get_cpu, NULL),
+    QUICK_CALL(sysinfo, NULL, after_system_information),
+    {0},
+};
