@@ -7,11 +7,12 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy .ci .flake8 ct ct-in-place docs examples packaging perf setup tests
 
 AM_CPPFLAGS = -I$(srcdir)/ct -Ict
-AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS)
+AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS) $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS)
 
 include ct/common/local.mk
 include ct/tool/local.mk
 include ct/profile/local.mk
+include ct/symbolizer/local.mk
 include ct/annotate/local.mk
 include tests/local.mk
 include packaging/tool.mk

@@ -18,7 +18,6 @@ AC_SUBST([WARNING_CFLAGS])
 CTRACE_FIND_VALGRIND
 CTRACE_CHOOSE_PLATFORMS
 CTRACE_CHECK_PRIVATE_SYMBOLS
-CTRACE_MEND_DWARF_READER
 
 AC_ARG_ENABLE([self-test], [AS_HELP_STRING([--disable-self-test],
     [do not end `make' by profiling a small program, for machines on which Valgrind cannot run])])
@@ -31,6 +30,13 @@ PKG_CHECK_MODULES([GLIB], [glib-2.0 gio-2.0], [],
     [AC_MSG_ERROR([ctrace_annotate needs GLib's development files (Debian: libglib2.0-dev).])])
 PKG_CHECK_MODULES([LIBDW], [libdw libelf], [],
     [AC_MSG_ERROR([ctrace_annotate needs the development files of elfutils (Debian: libdw-dev).])])
+PKG_CHECK_MODULES([GLIB_CORE], [glib-2.0])
+PKG_CHECK_MODULES([LZMA], [liblzma], [],
+    [AC_MSG_ERROR([ctrace needs the development files of xz (Debian: liblzma-dev).])])
+AC_SEARCH_LIBS([dlopen], [dl])
+# Without these two, compressed debug information is left to libelf. See ct/profile/dwarf/elf_file.c.
+AC_CHECK_HEADER([libdeflate.h], [AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress])])
+AC_CHECK_HEADER([zstd.h], [AC_CHECK_LIB([zstd], [ZSTD_decompress])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [],
     [AC_MSG_ERROR([ctrace_annotate needs zlib's development files (Debian: zlib1g-dev).])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:],

@@ -111,12 +111,3 @@ AS_IF([test -z "$missing"], [AC_MSG_RESULT([yes])], [
     AC_MSG_RESULT([no])
     AC_MSG_ERROR([ctrace cannot use this Valgrind $VALGRIND_VERSION, whose libraries lack: $missing.])])
 ])
-
-# CTRACE_MEND_DWARF_READER
-# See ct/tool/valgrind/old_dwarf_reader.c.
-AC_DEFUN([CTRACE_MEND_DWARF_READER], [
-AS_IF([! "$PKG_CONFIG" --atleast-version=3.20 "$valgrind_package"], [
-    AC_DEFINE([OLD_DWARF_READER], [1], [Defined if the core loses its place in some DWARF 5.])
-    DWARF_WRAPS=-Wl,--wrap=vgModuleLocal_read_debuginfo_dwarf3,--wrap=vgModuleLocal_img_get_UChar])
-AC_SUBST([DWARF_WRAPS])
-])

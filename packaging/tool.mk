@@ -32,7 +32,7 @@ objects-$(tool_platform)/%.o: %.c config.h $(srcdir)/packaging/tool.mk
 
 ctrace-$(tool_platform): $(tool_objects) Makefile
 	$(AM_V_CCLD)$(TOOL_CC) $(tool_cflags) $(tool_link_flags) -o $@ $(tool_objects) \
-	    $(DWARF_WRAPS) $(VALGRIND_LDFLAGS) $(tool_libraries)
+	    $(VALGRIND_LDFLAGS) $(tool_libraries)
 
 -include $(wildcard $(tool_objects:.o=.d))
 

@@ -39,6 +39,8 @@ static const struct option_row table[OPTION_COUNT] = {
         "show inlined functions as frames [yes]"},
     [OPTION_DEBUG_DIR] = {"debug-dir", 0, VALUE_LIST, FIELD(debug_folders), "DIR",
         "look for binaries and debug files here too"},
+    [OPTION_DEBUGINFOD] = {"debuginfod", 0, VALUE_YES_NO, FIELD(debuginfod), "yes|no",
+        "download debug files if $DEBUGINFOD_URLS is set [yes]"},
     [OPTION_FULL_NAMES] = {"full-names", 0, VALUE_FLAG, FIELD(full_names), NULL,
         "keep template and parameter lists"},
     [OPTION_INCLUDE] = {"include", 'I', VALUE_LIST, FIELD(include), "DIR", "look for source files here too"},
@@ -213,7 +215,7 @@ static void take_source_files(struct options *options)
 
 bool command_line_parse(struct options *options, char **arguments, GError **error)
 {
-    *options = (struct options){.show_percents = true, .inlines = true};
+    *options = (struct options){.show_percents = true, .inlines = true, .debuginfod = true};
     struct option long_options[OPTION_COUNT + 1] = {0};
     g_autoptr(GString) letters = g_string_new(":");
     for (int index = 0; index < OPTION_COUNT; index++) {

@@ -18,7 +18,7 @@ typedef struct {
     uintptr_t value;
 } ObjectOffset;
 
-/* File 0 means unknown. The tool numbers the files. */
+/* File 0 means unknown. The tool numbers the files, and fills in the lines of code before a dump. */
 typedef struct {
     uint32_t file, line;
 } SourceLine;
@@ -42,7 +42,8 @@ typedef struct Function {
     uint32_t id;
     FunctionKind kind;
     const char *name;
-    struct Object *object; /* the tool's; NULL for roots and labels */
+    ARRAY(const char *) aliases; /* its other names */
+    struct Object *object;       /* the tool's; NULL for roots and labels */
     ObjectOffset offset;
     SourceLine line;
     uint32_t on_path;            /* occurrences on the tree's cursor */

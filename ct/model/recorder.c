@@ -37,7 +37,7 @@ void recorder_add_stub_counters(Recorder *recorder, Edge *edge, uint32_t event)
     if (!edge->stub_counters)
         edge->stub_counters = memory_keep(recorder->tree.event_count * sizeof *edge->stub_counters);
     ObjectOffset site = edge->site.value ? edge->site : edge->caller->offset;
-    Term instruction = {.line = edge->line}, term = {.event = event, .line = edge->line};
+    Term instruction = {0}, term = {.event = event};
     edge->stub_counters[0] = counters_intern(&recorder->counters, edge->caller, site, &instruction, 1, edge);
     edge->stub_counters[event] = counters_intern(&recorder->counters, edge->caller, site, &term, 1, edge);
 }

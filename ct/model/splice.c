@@ -49,15 +49,6 @@ void splice_remove_label(Recorder *recorder, Frame *label)
     recorder_regraft(recorder, label - 1, context, label[-1].context);
 }
 
-static Edge *edge_with_line(Code *code, Function *caller, ObjectOffset site, SourceLine line,
-                            Function *callee, uint32_t flags)
-{
-    Edge *edge = code_edge(code, caller, site, callee, flags);
-    if (site.value)
-        edge->line = line;
-    return edge;
-}
-
 /* The frame in which the function runs that made the call `callee`. */
 static Frame *caller_of(Frame *callee)
 {
@@ -94,8 +85,8 @@ void splice_substitute(Recorder *recorder, Stack *stack, const Substitution *cha
         ObjectOffset site = returns_anew            ? change->site
                             : old->caller == caller ? old->site
                                                     : (ObjectOffset){0};
-        Edge *edge = edge_with_line(&recorder->code, caller, site, returns_anew ? change->line : old->line,
-                                    frame == next_changed ? change->to : old->callee, old->flags);
+        Edge *edge = code_edge(&recorder->code, caller, site,
+                               frame == next_changed ? change->to : old->callee, old->flags);
         frame->context = tree_follow(tree, tree_child(tree, frame[-1].context, edge));
     }
 }

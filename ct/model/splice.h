@@ -14,7 +14,6 @@ typedef struct {
     Function *from, *to;
     Address return_address; /* the new one */
     ObjectOffset site;      /* of the call before it, or 0 */
-    SourceLine line;
 } Substitution;
 
 /* `callees` are the indices, in increasing order, of the frames whose return address has been changed. No

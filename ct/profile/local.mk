@@ -1,4 +1,26 @@
+# What reads debug information, and needs nothing else of a profile. The symbolizer has it too.
+debug_file_sources = \
+    ct/profile/dwarf/debug_file.c \
+    ct/profile/dwarf/debug_file.h \
+    ct/profile/dwarf/debug_search.c \
+    ct/profile/dwarf/debug_search.h \
+    ct/profile/dwarf/debuginfod.c \
+    ct/profile/dwarf/debuginfod.h \
+    ct/profile/dwarf/demangle.c \
+    ct/profile/dwarf/demangle.h \
+    ct/profile/dwarf/die_names.c \
+    ct/profile/dwarf/die_names.h \
+    ct/profile/dwarf/elf_file.c \
+    ct/profile/dwarf/elf_file.h \
+    ct/profile/dwarf/rust_names.c \
+    ct/profile/dwarf/rust_names.h \
+    ct/profile/dwarf/scopes.c \
+    ct/profile/dwarf/scopes.h \
+    ct/profile/dwarf/units.c \
+    ct/profile/dwarf/units.h
+
 profile_sources = \
+    $(debug_file_sources) \
     ct/profile/costs.h \
     ct/profile/facts.c \
     ct/profile/facts.h \
@@ -39,10 +61,6 @@ profile_sources = \
     ct/profile/compare/diff.h \
     ct/profile/compare/matching.c \
     ct/profile/compare/matching.h \
-    ct/profile/dwarf/debug_file.c \
-    ct/profile/dwarf/debug_file.h \
-    ct/profile/dwarf/die_names.c \
-    ct/profile/dwarf/die_names.h \
     ct/profile/dwarf/inlines.c \
     ct/profile/dwarf/inlines.h \
     ct/profile/read/body.c \

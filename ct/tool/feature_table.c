@@ -16,6 +16,7 @@ void feature_table_init(void)
     ROW(instrument_feature);
 
     /* Names. The perf map's last lines may still match a pattern. */
+    ROW(lines_feature);
     ROW(perf_map_feature);
     ROW(patterns_feature);
     ROW(thread_names_feature);

@@ -1,5 +1,7 @@
 /* ctrace: a Valgrind tool that records the exact calling-context tree. This file registers it with the core
  * and starts its modules; docs/internals.md is the guide to them. */
+#include "tool/code/core_reader.h"
+#include "tool/code/symbolizer.h"
 #include "tool/dump/dump.h"
 #include "tool/feature_table.h"
 #include "tool/follow/threads.h"
@@ -20,6 +22,8 @@ static void start(void)
     options_finish();
     events_init();
     dump_init();
+    symbolizer_start();
+    core_reader_start();
     state_init();
     process_init();
     feature_table_init();
@@ -33,6 +37,7 @@ static void finish(Int exit_status)
     FEATURES_CALL(finish);
     dump_final();
     threads_end_change(previous);
+    symbolizer_finish();
 }
 
 static void register_tool(void)

@@ -1,6 +1,8 @@
 #include "tool/process.h"
 
 #include "tool/code/code_map.h"
+#include "tool/code/core_reader.h"
+#include "tool/code/symbolizer.h"
 #include "tool/dump/dump.h"
 #include "tool/code/named_code.h"
 #include "tool/follow/threads.h"
@@ -12,6 +14,12 @@
 #include "pub_tool_vkiscnums.h"
 
 enum { EXECUTE_ACCESS = 1 };
+
+#ifdef VGA_x86
+enum { MMAP = __NR_mmap2 };
+#else
+enum { MMAP = __NR_mmap };
+#endif
 
 static bool exec_is_traced;
 
@@ -36,6 +44,21 @@ static void move_over_code(Addr from, Addr to, SizeT size)
     forget_code(to, size);
 }
 
+/* An object is read as soon as its code is mapped, since its file may be gone by the time that it runs. */
+static void note_first_mapping(Addr start, SizeT size, Bool readable, Bool writable, Bool executable,
+                               ULong debug_info)
+{
+    (void)size, (void)readable, (void)writable, (void)debug_info;
+    if (executable)
+        core_reader_note_mapping(objects_mapping(start), UINTPTR_MAX);
+}
+
+static void note_mmap(const UWord *arguments, Address start)
+{
+    if (arguments[2] & VKI_PROT_EXEC && !(arguments[3] & VKI_MAP_ANONYMOUS))
+        core_reader_note_mapping(objects_new_mapping(start, (Int)arguments[4]), start + arguments[1]);
+}
+
 static void continue_parent(ThreadId tid)
 {
     (void)tid;
@@ -53,6 +76,7 @@ static void start_child(ThreadId tid)
 
 void process_init(void)
 {
+    VG_(track_new_mem_startup)(note_first_mapping);
     VG_(track_die_mem_munmap)(forget_code);
     VG_(track_new_mem_mmap)(replace_code);
     VG_(track_copy_mem_remap)(move_over_code);
@@ -97,6 +121,7 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
     exec_is_traced = traced;
     FEATURES_CALL(before_exec);
     dump_before_exec(traced);
+    symbolizer_before_exec(traced);
     options_hand_on("--ctrace-first-pid", "%llu", (ULong)options.first_pid);
     options_hand_on("--ctrace-first-part", "%llu", (ULong)dump_next_part());
     hand_on_folder();
@@ -130,6 +155,8 @@ void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt co
 void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)count;
+    if (number == MMAP && !sr_isError(result))
+        note_mmap(arguments, sr_Res(result));
     Syscall call = {tid, number, arguments, result};
     Thread *previous = threads_begin_change();
     FEATURES_CALL(after_syscall, &call);

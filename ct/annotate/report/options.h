@@ -21,6 +21,7 @@ enum option_id {
     OPTION_PART,
     OPTION_INLINES,
     OPTION_DEBUG_DIR,
+    OPTION_DEBUGINFOD,
     OPTION_FULL_NAMES,
     OPTION_INCLUDE,
     OPTION_VIEW,
@@ -64,6 +65,7 @@ struct options {
     uint32_t depth, thread, part;
     bool inlines;
     char **debug_folders;
+    bool debuginfod;
     bool full_names;
     char **include;
     bool replay; /* the same as --format=replay, and `format` says so too */

@@ -11,6 +11,14 @@
 enum { PROGRESS_DELAY = G_USEC_PER_SEC / 2, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10, PROGRESS_WIDTH = 50 };
 
 /* One line on a terminal, which appears only once reading has taken a while, and is wiped at the end. */
+static bool show_download(void *data, const char *message)
+{
+    (void)data;
+    g_autofree char *clean = text_clean(message);
+    fprintf(stderr, "%s\n", clean);
+    return true;
+}
+
 static void show_progress(const char *path, double share)
 {
     static gint64 next_time;
@@ -56,7 +64,7 @@ static struct profile *load_profile(const struct options *options, char *const *
         .part = part,
         .thread = options->thread,
         .inlines = options->inlines && !options->check,
-        .debug_folders = options->debug_folders,
+        .search = {options->debug_folders, options->debuginfod, .show_progress = show_download},
         .check = options->check,
         .without_addresses =
             !options->disassemble && !options->check && g_strcmp0(options->format, "ctrace") != 0,

@@ -59,8 +59,7 @@ static void add_to_index(Owners *owners, uint32_t context, uint32_t id)
     table_put(&owners->index, key_of(context, owner->thread), owner->site.value, (void *)(uintptr_t)id);
 }
 
-uint32_t owners_find(Owners *owners, const Context *context, ObjectOffset site, SourceLine line,
-                     uint32_t thread)
+uint32_t owners_find(Owners *owners, const Context *context, ObjectOffset site, uint32_t thread)
 {
     uint32_t context_id = tree_id(&owners->recorder->tree, context);
     uint32_t id = (uintptr_t)table_get(&owners->index, key_of(context_id, thread), site.value);
@@ -71,8 +70,7 @@ uint32_t owners_find(Owners *owners, const Context *context, ObjectOffset site, 
         array_push(&owners->all, (Owner){0});
     }
     id = owners->unused.items[--owners->unused.count];
-    owners->all.items[id] =
-        (Owner){.thread = thread, .path = use_path(owners, context_id), .site = site, .line = line};
+    owners->all.items[id] = (Owner){.thread = thread, .path = use_path(owners, context_id), .site = site};
     add_to_index(owners, context_id, id);
     return id;
 }
@@ -97,7 +95,7 @@ static void charge(Owners *owners, const Owner *owner, int sign, bool is_shared)
         uint64_t cost = (uint64_t)sign * owner->counts[event];
         if (!cost)
             continue;
-        Term term = {.event = owners->first_column + event, .line = owner->line};
+        Term term = {.event = owners->first_column + event};
         Counter *counter =
             counters_intern(&owners->recorder->counters, node->function, owner->site, &term, 1, NULL);
         charge_path(&owners->recorder->tree, owner->path, term.event, cost);

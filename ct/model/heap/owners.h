@@ -23,7 +23,6 @@ typedef struct {
     uint32_t thread;      /* the host's id, which is small and may be reused */
     struct Path *path;    /* NULL if the owner is not in use */
     ObjectOffset site;
-    SourceLine line;
 } Owner;
 
 typedef struct {
@@ -42,8 +41,7 @@ void owners_init(Owners *owners, Recorder *recorder, uint32_t first_column);
 void owners_clear(Owners *owners);
 
 /* Finds or makes an owner, and gives its id. `site` is in the function that runs in the context. */
-uint32_t owners_find(Owners *owners, const Context *context, ObjectOffset site, SourceLine line,
-                     uint32_t thread);
+uint32_t owners_find(Owners *owners, const Context *context, ObjectOffset site, uint32_t thread);
 
 /* The owner with this id, until the next owners_find. Its live bytes have not changed since it was last asked
  * for, so if there has been a peak meanwhile, they are its share of it. A peak thus costs no work itself. */

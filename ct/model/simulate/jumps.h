@@ -10,7 +10,7 @@ typedef struct Jump {
     Function
         *target_function; /* NULL until known. A jump to another function is a call, and is not written */
     ObjectOffset target;
-    SourceLine target_line;
+    SourceLine line, target_line; /* the host fills these in before a dump */
     uint64_t executed, taken;
     struct Jump *next; /* of the same node */
 } Jump;

@@ -26,7 +26,6 @@ typedef enum { SLOT_COUNT, SLOT_MISS, SLOT_LAST_MISS, SLOT_RARE } ProbeSlot;
 
 typedef struct Probe {
     uint8_t kind;
-    bool has_line : 1;     /* most probes never miss, so `line` is looked up when it is first needed */
     bool has_returned : 1; /* from a system call */
     uint16_t size;
     uint32_t id;
@@ -36,7 +35,6 @@ typedef struct Probe {
     /* Where it counts: for a PLT stub that is part of its caller's block, at the call site. */
     Function *function;
     ObjectOffset offset;
-    SourceLine line;
 } Probe;
 
 #endif

@@ -16,19 +16,11 @@ static bool has_caches(const Tape *tape)
     return tape->columns.of[EVENT_DR];
 }
 
-static SourceLine line_of(const Tape *tape, Probe *probe)
-{
-    if (!probe->has_line)
-        probe->line = tape->source_line(probe->address);
-    probe->has_line = true;
-    return probe->line;
-}
-
 static Counter *counter_of(Tape *tape, Probe *probe, Edge *stub_edge, uint32_t column)
 {
     if (stub_edge)
         return recorder_stub_counter(tape->recorder, stub_edge, column);
-    Term term = {.event = column, .line = line_of(tape, probe)};
+    Term term = {.event = column};
     return counters_intern(&tape->recorder->counters, probe->function, probe->offset, &term, 1, NULL);
 }
 
@@ -113,10 +105,8 @@ static void replay_jump(Tape *tape, const Stretch *stretch, Probe *probe, Addres
         return;
     const Node *node = tree_arc(&tape->recorder->tree, context_of(tape, stretch))->callee;
     Jump *jump = jumps_find(&tape->jumps, node, probe, target);
-    if (!jump->target_function && (jump->target_function = tape->locate(target, &jump->target))) {
-        jump->target_line = tape->source_line(target);
-        line_of(tape, probe);
-    }
+    if (!jump->target_function)
+        jump->target_function = tape->locate(target, &jump->target);
     jump->executed++;
     jump->taken += taken;
 }
@@ -148,7 +138,6 @@ static void replay_other(Tape *tape, const Stretch *stretch, Probe *probe, uint6
         break;
     case PROBE_SYSTEM_CALL:
         tape->system_call = probe;
-        line_of(tape, probe); /* the call may unmap it */
         break;
     default:
         replay_jump(tape, stretch, probe, value >> 1, value & 1);

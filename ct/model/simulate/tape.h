@@ -57,7 +57,6 @@ typedef struct {
     Recorder *recorder;
     Columns columns;
     uint32_t instruction_shift; /* the low bits that are zero in the address of every instruction */
-    SourceLine (*source_line)(Address address);
     /* The function that has the address, and its offset there; NULL if that is not known yet. */
     Function *(*locate)(Address address, ObjectOffset *offset);
 

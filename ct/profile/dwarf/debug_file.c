@@ -2,149 +2,223 @@
  * recorded size and time, and its debug file the checksum that the debug link gives. */
 #include "profile/dwarf/debug_file.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <elfutils/libdwfl.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#define SYSTEM_FOLDER "/usr/lib/debug"
-
-static const struct debug_file closed = {.descriptor = -1};
+#include "profile/dwarf/debuginfod.h"
 
 void debug_file_close(struct debug_file *file)
 {
-    dwarf_end(file->dwarf);
-    elf_end(file->elf);
-    if (file->descriptor >= 0)
-        close(file->descriptor);
-    *file = closed;
+    g_clear_pointer(&file->units, units_free);
+    g_clear_pointer(&file->dwarf, dwarf_end);
+    g_clear_pointer(&file->shared_dwarf, dwarf_end);
+    elf_file_close(&file->main);
+    elf_file_close(&file->shared);
 }
 
-/* A profile can name any path, so opening must not wait on a pipe. */
-static bool open_elf(struct debug_file *file, const char *path, struct stat *status)
-{
-    *file = (struct debug_file){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (file->descriptor < 0 || fstat(file->descriptor, status) != 0)
-        return false;
-    elf_version(EV_CURRENT);
-    if (S_ISREG(status->st_mode))
-        file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    return true;
-}
-
-static bool has_build_id(Elf *elf, const char *wanted)
-{
-    const unsigned char *bytes;
-    ssize_t size = dwelf_elf_gnu_build_id(elf, (const void **)&bytes);
-    g_autoptr(GString) text = g_string_new("");
-    for (ssize_t index = 0; index < size; index++)
-        g_string_append_printf(text, "%02x", bytes[index]);
-    return g_ascii_strcasecmp(text->str, wanted) == 0;
-}
-
-static bool has_checksum(Elf *elf, uint32_t wanted)
-{
-    size_t size;
-    const char *bytes = elf_rawfile(elf, &size);
-    return bytes && crc32_z(0, (const Bytef *)bytes, size) == wanted;
-}
-
-/* libdw inflates every debug section that has contents. Those that say where variables live are large, and
- * not needed. */
-static bool begin_dwarf(struct debug_file *file)
-{
-    size_t names;
-    bool has_units = false;
-    if (elf_getshdrstrndx(file->elf, &names) != 0)
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
-        if (!name || header.sh_type == SHT_NOBITS)
-            continue;
-        has_units |= g_str_has_suffix(name, "debug_info");
-        if (strstr(name, "debug_loc") || strstr(name, "debug_mac") || strstr(name, "debug_pub")) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header);
-        }
-    }
-    file->dwarf = has_units ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
-    return file->dwarf;
-}
-
-static bool open_object(struct debug_file *file, const struct object *object, GError **error)
+static bool open_object(struct elf_file *file, const struct object *object, GError **error)
 {
     struct stat status;
-    if (!open_elf(file, object->path, &status))
+    if (!elf_file_open(file, object->path) || fstat(file->descriptor, &status) != 0)
         g_set_error(error, PROFILE_ERROR, 0, "cannot read %s (%s)", object->path, g_strerror(errno));
     else if (*object->build_id
-                 ? !file->elf || !has_build_id(file->elf, object->build_id)
+                 ? !elf_file_has_build_id(file, object->build_id)
                  : (uint64_t)status.st_size != object->size || (uint64_t)status.st_mtime != object->modified)
         g_set_error(error, PROFILE_ERROR, 0, "%s has changed since it was profiled", object->path);
     else
         return true;
-    debug_file_close(file);
+    elf_file_close(file);
     return false;
 }
 
 bool debug_file_is_current(const struct object *object, GError **error)
 {
-    struct debug_file file;
+    struct elf_file file;
     bool is_current = open_object(&file, object, error);
-    debug_file_close(&file);
+    elf_file_close(&file);
     return is_current;
 }
 
-static GPtrArray *list_candidates(const struct object *object, const char *link, char *const *folders)
+static bool has_section(const struct elf_file *file, const char *name)
 {
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *home = g_path_get_dirname(object->path), *name = g_path_get_basename(object->path);
-    const char *id = object->build_id;
-    g_autofree char *by_id = strlen(id) > 2 ? g_strdup_printf(".build-id/%.2s/%s.debug", id, id + 2) : NULL;
-    for (; folders && *folders; folders++) {
-        if (by_id) {
-            g_ptr_array_add(paths, g_build_filename(*folders, by_id, NULL));
-            g_ptr_array_add(paths, g_build_filename(*folders, name, NULL));
-            g_ptr_array_add(paths, g_strconcat(*folders, "/", name, ".debug", NULL));
-        }
-        if (link)
-            g_ptr_array_add(paths, g_build_filename(*folders, link, NULL));
-    }
-    if (by_id)
-        g_ptr_array_add(paths, g_build_filename(SYSTEM_FOLDER, by_id, NULL));
-    if (link) {
-        g_ptr_array_add(paths, g_build_filename(home, link, NULL));
-        g_ptr_array_add(paths, g_build_filename(home, ".debug", link, NULL));
-        g_ptr_array_add(paths, g_build_filename(SYSTEM_FOLDER, home, link, NULL));
-    }
-    return paths;
+    struct elf_section section;
+    return elf_file_find_section(file, name, &section);
 }
 
-bool debug_file_open(struct debug_file *file, const struct object *object, char *const *folders,
+static bool has_dwarf(const struct elf_file *file)
+{
+    return has_section(file, ".debug_info") || has_section(file, ".zdebug_info");
+}
+
+static bool has_checksum(const struct elf_file *file, uint32_t wanted)
+{
+    size_t size;
+    const char *bytes = file->elf ? elf_rawfile(file->elf, &size) : NULL;
+    return bytes && crc32_z(0, (const Bytef *)bytes, size) == wanted;
+}
+
+/* What is being looked for. */
+struct wanted {
+    const char *build_id; /* or empty, and then the checksum counts */
+    GElf_Word checksum;
+    const char *mismatched; /* a path at which there was a file for another build, or NULL */
+};
+
+/* Opens the path as `best` if it is the wanted file, and has more than `best` does. */
+static void consider(struct elf_file *best, struct wanted *wanted, const char *path)
+{
+    struct elf_file file;
+    if (!path || !elf_file_open(&file, path))
+        return;
+    if (*wanted->build_id ? !elf_file_has_build_id(&file, wanted->build_id)
+                          : !has_checksum(&file, wanted->checksum)) {
+        wanted->mismatched = path;
+    } else if (!best->path || has_dwarf(&file) ||
+               (has_section(&file, ".symtab") && !has_section(best, ".symtab"))) {
+        elf_file_close(best);
+        *best = file;
+        return;
+    }
+    elf_file_close(&file);
+}
+
+static void find_separate(struct debug_file *file, const struct object *object)
+{
+    struct wanted wanted = {.build_id = object->build_id};
+    const char *link = file->main.elf ? dwelf_elf_gnu_debuglink(file->main.elf, &wanted.checksum) : NULL;
+    g_autoptr(GPtrArray) paths = debug_search_separate_paths(file->search, object, link);
+    for (guint index = 0; index < paths->len && !has_dwarf(&file->main); index++)
+        consider(&file->main, &wanted, paths->pdata[index]);
+    if (has_dwarf(&file->main))
+        return;
+    if (wanted.mismatched && strcmp(wanted.mismatched, object->path) != 0)
+        debug_search_warn(file->search, "%s is not used, since it is for another build of %s",
+                          wanted.mismatched, object->path);
+    g_autofree char *downloaded = debuginfod_download(file->search, object->build_id, object->path);
+    consider(&file->main, &wanted, downloaded);
+}
+
+void debug_file_find(struct debug_file *file, const struct object *object)
+{
+    if (!has_dwarf(&file->main))
+        find_separate(file, object);
+}
+
+static bool is_needed(const struct debug_search *search, const char *name)
+{
+    static const char *const unused[] = {"debug_mac", "debug_pub", "debug_gnu_pub", "debug_aranges"};
+    for (size_t index = 0; index < G_N_ELEMENTS(unused); index++)
+        if (strstr(name, unused[index]))
+            return false;
+    return search->with_locations || !strstr(name, "debug_loc");
+}
+
+/* libdw would expand every debug section that has contents, and silently skip those that it cannot. */
+static Dwarf *begin_dwarf(const struct debug_search *search, struct elf_file *file)
+{
+    for (struct elf_section section = {0}; elf_file_next_section(file, &section);) {
+        if (!is_needed(search, section.name)) {
+            elf_file_hide(&section);
+            continue;
+        }
+        const char *fault =
+            g_str_has_prefix(section.name, ".debug_") ? elf_file_expand(file, &section) : NULL;
+        if (fault) {
+            debug_search_warn(search, "cannot read the debug information of %s: its %s %s", file->path,
+                              section.name, fault);
+            return NULL;
+        }
+    }
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (!dwarf)
+        debug_search_warn(search, "cannot read the debug information of %s: %s", file->path,
+                          dwarf_errmsg(-1));
+    return dwarf;
+}
+
+static void open_shared(struct debug_file *file)
+{
+    const char *link;
+    const void *bytes;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &link, &bytes);
+    if (size <= 0)
+        return;
+    g_autofree char *build_id = elf_file_hexadecimal(bytes, size);
+    struct wanted wanted = {.build_id = build_id};
+    g_autoptr(GPtrArray) paths = debug_search_shared_paths(file->search, file->main.path, link, build_id);
+    for (guint index = 0; index < paths->len && !file->shared.path; index++)
+        consider(&file->shared, &wanted, paths->pdata[index]);
+    g_autofree char *downloaded =
+        file->shared.path ? NULL : debuginfod_download(file->search, build_id, link);
+    consider(&file->shared, &wanted, downloaded);
+    if (!file->shared.path)
+        debug_search_warn(file->search,
+                          "cannot find %s, which dwz made, so some names and paths of %s are missing", link,
+                          file->object_path);
+    else if ((file->shared_dwarf = begin_dwarf(file->search, &file->shared)))
+        dwarf_setalt(file->dwarf, file->shared_dwarf);
+}
+
+void debug_file_read(struct debug_file *file)
+{
+    if (!has_dwarf(&file->main) || !(file->dwarf = begin_dwarf(file->search, &file->main)))
+        return;
+    open_shared(file);
+    if (has_section(&file->main, ".debug_sup") && !dwarf_getalt(file->dwarf))
+        debug_search_warn(file->search,
+                          "this libdw cannot follow the .debug_sup of %s, so some names are missing",
+                          file->main.path);
+    file->units = units_new(file->dwarf);
+}
+
+bool debug_file_open(struct debug_file *file, const struct object *object, const struct debug_search *search,
                      GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (open_object(file, object, &failure) && file->elf && begin_dwarf(file))
-        return true;
-    GElf_Word checksum = 0;
-    const char *link = file->elf ? dwelf_elf_gnu_debuglink(file->elf, &checksum) : NULL;
-    g_autoptr(GPtrArray) paths = list_candidates(object, link, folders);
-    debug_file_close(file);
-
-    for (guint index = 0; index < paths->len; index++) {
-        struct stat status;
-        if (open_elf(file, paths->pdata[index], &status) && file->elf &&
-            (*object->build_id ? has_build_id(file->elf, object->build_id)
-                               : has_checksum(file->elf, checksum)) &&
-            begin_dwarf(file))
-            return true;
-        debug_file_close(file);
-    }
-    if (!failure)
+    *file = (struct debug_file){search, .object_path = object->path};
+    open_object(&file->main, object, &failure);
+    debug_file_find(file, object);
+    debug_file_read(file);
+    if (file->dwarf || !failure)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+bool debug_file_entries(struct debug_file *file, Dwarf_Die *unit, Dwarf_Die *entries)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0)
+        return false;
+    *entries = type == DW_UT_skeleton ? split : *unit;
+    if (entries->addr || file->has_warned_of_split)
+        return entries->addr;
+    file->has_warned_of_split = true;
+    g_autofree char *package = g_strconcat(file->object_path, ".dwp", NULL);
+    if (access(package, F_OK) == 0)
+        debug_search_warn(file->search,
+                          "libdw %s cannot read the DWARF package %s (that needs 0.191), so some inlined "
+                          "functions are not shown",
+                          dwfl_version(NULL), package);
+    else
+        debug_search_warn(file->search,
+                          "a .dwo file of %s is missing, so some inlined functions are not shown",
+                          file->object_path);
+    return false;
+}
+
+void debug_file_warn_of_damage(struct debug_file *file)
+{
+    if (!units_failure(file->units) || file->has_warned_of_damage)
+        return;
+    file->has_warned_of_damage = true;
+    debug_search_warn(file->search,
+                      "cannot read all of the debug information of %s (%s), so some lines are missing",
+                      file->main.path, units_failure(file->units));
 }

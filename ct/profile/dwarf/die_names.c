@@ -7,13 +7,8 @@
 #include <dwarf.h>
 #include <glib.h>
 #include <stdbool.h>
-#include <stdlib.h>
 
-#if __has_include(<libiberty/demangle.h>)
-#include <libiberty/demangle.h>
-#else
-#include <demangle.h> /* as on Fedora */
-#endif
+#include "profile/dwarf/demangle.h"
 
 /* Damaged DWARF can refer in a circle. */
 enum { MAX_DEPTH = 32 };
@@ -21,11 +16,12 @@ enum { MAX_DEPTH = 32 };
 struct die_names {
     GHashTable *children, *lambdas; /* by the address of a DIE: an array of DIEs, in the file's order */
     GString *name;
+    char *readable;
 };
 
 struct die_names *die_names_new(void)
 {
-    struct die_names *names = g_new(struct die_names, 1);
+    struct die_names *names = g_new0(struct die_names, 1);
     names->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     names->lambdas = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     names->name = g_string_new(NULL);
@@ -37,6 +33,7 @@ void die_names_free(struct die_names *names)
     g_hash_table_unref(names->children);
     g_hash_table_unref(names->lambdas);
     g_string_free(names->name, true);
+    g_free(names->readable);
     g_free(names);
 }
 
@@ -165,10 +162,9 @@ static bool is_named_after(Dwarf_Die *die, Dwarf_Die *parent)
 static void append_name(struct die_names *names, Dwarf_Die *die, int depth)
 {
     const char *symbol = is_class(die) ? NULL : linkage_name(die);
-    char *demangled = symbol ? cplus_demangle(symbol, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI) : NULL;
+    g_autofree char *demangled = symbol ? demangle_plain(symbol) : NULL;
     if (demangled) {
         g_string_append(names->name, demangled);
-        free(demangled);
         return;
     }
     Dwarf_Die declaration = declaration_of(*die), parent;
@@ -188,9 +184,25 @@ static void append_name(struct die_names *names, Dwarf_Die *die, int depth)
         g_string_append(names->name, is_class(die) ? "{unnamed type}" : "???");
 }
 
-const char *die_names_function(struct die_names *names, Dwarf_Die *function)
+bool die_names_is_ada(Dwarf_Die *die)
+{
+    enum { ADA_2005 = 0x2e, ADA_2012 = 0x2f }; /* newer than some releases of libdw */
+    Dwarf_Die unit;
+    int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+    return language == DW_LANG_Ada83 || language == DW_LANG_Ada95 || language == ADA_2005 ||
+           language == ADA_2012;
+}
+
+struct die_name die_names_function(struct die_names *names, Dwarf_Die *function)
 {
     g_string_truncate(names->name, 0);
     append_name(names, function, 0);
-    return names->name->str;
+    const char *plain = names->name->str, *symbol = linkage_name(function);
+    bool is_ada = die_names_is_ada(function);
+    g_free(names->readable);
+    names->readable = demangle_readable(symbol ? symbol : plain, plain, is_ada);
+    /* A Fortran procedure's entry has its bare name, and the symbol has the module too. */
+    if (!names->readable && symbol)
+        names->readable = demangle_readable(symbol, symbol, is_ada);
+    return names->readable ? (struct die_name){names->readable, plain} : (struct die_name){plain, NULL};
 }

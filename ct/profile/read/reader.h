@@ -2,13 +2,13 @@
 #ifndef PROFILE_READER_H
 #define PROFILE_READER_H
 
-#include "profile/profile.h"
+#include "profile/dwarf/debug_search.h"
 
 struct load_options {
     uint32_t part;              /* keep only the parts with this number; 0 keeps all */
     uint32_t thread;            /* likewise for files without a tree, whose threads are whole parts */
     bool inlines;               /* look up inlined frames in the binaries */
-    char *const *debug_folders; /* further places for debug files; ends with NULL, or is NULL */
+    struct debug_search search; /* for their debug files */
     bool check;                 /* verify each part's invariants; a broken one is an error */
     /* In files without a tree, add up each line's instructions at once. They are most of such a file. */
     bool without_addresses;

@@ -1,6 +1,6 @@
 #include "tool/client/client.h"
 
-#include "tool/code/objects.h"
+#include "tool/code/lines.h"
 #include "tool/run/options.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_libcfile.h"
@@ -22,7 +22,7 @@ Word client_refuse(const Request *request, Word error, const char *format, ...)
     VG_(vsnprintf)(reason, sizeof reason, format, arguments);
     va_end(arguments);
     Addr address = VG_(get_IP)(request->tid) - 1;
-    SourceLine line = objects_source_line(address);
+    SourceLine line = lines_at(address);
     char *place = line.file
                       ? core_format("%s:%u", VG_(basename)(objects_source_file(line.file)->path), line.line)
                       : core_format("%#lx", address);
@@ -61,10 +61,5 @@ bool client_is_private(Addr address)
     if (!options.keep_private)
         return false;
     const NSegment *segment = VG_(am_find_nsegment)(address);
-    const char *path =
-        segment && segment->kind == SkFileC && !segment->hasW ? VG_(am_get_filename)(segment) : NULL;
-    for (const DebugInfo *info = VG_(next_DebugInfo)(NULL); path && info; info = VG_(next_DebugInfo)(info))
-        if (VG_STREQ(VG_(DebugInfo_get_filename)(info), path))
-            return false;
-    return true;
+    return !segment || segment->kind != SkFileC || segment->hasW || !objects_include_file(segment);
 }

@@ -47,7 +47,7 @@ static Edge *label_edge(const Request *request, const Frame *below, const char *
     if (!label) {
         label = code_add_function(&recorder.code, FUNCTION_LABEL, memory_keep_text(name, VG_(strlen)(name)));
         if (file && *file)
-            label->line = (SourceLine){objects_intern_file("", file), line};
+            label->line = (SourceLine){objects_intern_file(file), line};
         table_put(&labels.by_name, hash, collisions, label);
     }
     edge = edge_to(below, label);

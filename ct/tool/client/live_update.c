@@ -157,7 +157,6 @@ Word live_update_replace(const Request *request)
                                .change = {from.function, to.function, .return_address = address}};
     if (arch_call_before(address, &site, &target) != NO_CALL && extent_contains(&to, site)) {
         replacement.change.site = extent_offset(&to, site);
-        replacement.change.line = objects_source_line(site);
     }
     stack_walk_all(replace_on_stack, &replacement);
     return replacement.changed;

@@ -1,14 +1,13 @@
 #include "tool/code/code_map.h"
 
 #include "tool/code/named_code.h"
-#include "tool/code/objects.h"
+#include "tool/code/names.h"
 #include "tool/code/patterns.h"
 #include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "tool/code/unwind_table.h"
-#include "pub_tool_libcfile.h"
 
-enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12, LONGEST_DEMANGLED = 16 * 1024 };
+enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12 };
 
 /* A page on which an address has been looked up. */
 typedef struct {
@@ -33,62 +32,19 @@ static struct {
     } cache[CACHE_SIZE];
 } map;
 
-typedef struct {
-    Address start, end;
-    const char *name;
-    const char **other_names;
-} Symbol;
-
-static bool symbol_at_index(const DebugInfo *info, Int index, Symbol *symbol)
+/* The symbol's bounds are run-time addresses here. */
+static bool find_symbol(const Mapping *mapping, Address address, Symbol *symbol)
 {
-    Addr start;
-    UInt size;
-    Bool is_text;
-    VG_(DebugInfo_syms_getidx)
-    (info, index, &start, &size, &symbol->name, &symbol->other_names, &is_text, NULL, NULL);
-    symbol->start = start;
-    symbol->end = start + size;
-    return is_text;
+    if (!symbols_find(&mapping->object->symbols, address - mapping->bias, symbol))
+        return false;
+    symbol->start += mapping->bias;
+    symbol->end += mapping->bias;
+    return true;
 }
 
-static bool find_symbol(const DebugInfo *info, Address address, Symbol *symbol)
+static const SymbolEntry *sizeless_symbol(const Mapping *mapping, Address address)
 {
-    for (Int low = 0, high = info ? VG_(DebugInfo_syms_howmany)(info) : 0; low < high;) {
-        Int middle = low + (high - low) / 2;
-        bool is_text = symbol_at_index(info, middle, symbol);
-        if (address < symbol->start)
-            high = middle;
-        else if (address >= symbol->end)
-            low = middle + 1;
-        else
-            return is_text;
-    }
-    return false;
-}
-
-static const char *keep(const char *text)
-{
-    return memory_keep_text(text, VG_(strlen)(text));
-}
-
-static const char *display_name(const char *symbol, const Object *object, uintptr_t offset)
-{
-    char *name;
-    if (symbol) {
-        name = core_format("%s", symbol);
-        name[VG_(strcspn)(name + 1, "@") + 1] = '\0';
-    } else if (object->generated) {
-        name = core_format("%s+0x%lx", object->path, (UWord)offset);
-    } else {
-        name = core_format("%s+0x%lx", VG_(basename)(object->path), (UWord)offset);
-    }
-    const HChar *shown = name;
-    if (symbol &&
-        VG_(strlen)(name) <= LONGEST_DEMANGLED) /* the demangler recurses on the tool's small stack */
-        VG_(demangle)(True, True, name, &shown);
-    shown = keep(shown);
-    host_release(name);
-    return shown;
+    return symbols_sizeless(&mapping->object->symbols, address - mapping->bias);
 }
 
 static Function *known_function(const Mapping *mapping, Address entry)
@@ -114,16 +70,13 @@ static Function *function_at(const Mapping *mapping, Address entry, const char *
         return function;
     Object *object = mapping->object;
     uintptr_t offset = entry - mapping->bias;
-    const SizelessSymbol *sizeless = symbol ? NULL : elf_sizeless_symbol(&object->elf, offset);
-    function = code_add_function(&recorder.code, object->generated ? FUNCTION_GENERATED : FUNCTION_CODE,
-                                 display_name(sizeless ? sizeless->name : symbol, object, offset));
-    function->object = object;
-    function->offset.value = offset;
-    function->line = objects_source_line(entry);
+    function = names_add_function(object, offset, symbol);
     table_put(&map.functions, object->id, offset, function);
     if (object->generated)
         keep_opening(function);
-    patterns_apply(function, entry);
+    patterns_apply(function);
+    for (size_t i = 0; (symbol = symbols_name_at(&object->symbols, offset, i)); i++)
+        FEATURES_CALL(symbol_found, function, symbol);
     return function;
 }
 
@@ -132,15 +85,6 @@ static size_t cold_part_of(const char *name)
 {
     const char *suffix = VG_(strstr)(name, ".cold");
     return suffix && (suffix[5] == '\0' || suffix[5] == '.') ? suffix - name : 0;
-}
-
-static bool has_name(const Symbol *symbol, const char *name, size_t length)
-{
-    const char **others = symbol->other_names;
-    for (const char *own = symbol->name; own; own = others ? *others++ : NULL)
-        if (VG_STREQN(length, own, name) && (own[length] == '\0' || own[length] == '@'))
-            return true;
-    return false;
 }
 
 static bool may_own_cold_part(const Mapping *mapping, const Extent *from)
@@ -155,12 +99,14 @@ static Function *owner_of_cold_part(const Mapping *mapping, const Symbol *part, 
 {
     if (may_own_cold_part(mapping, from))
         return from->function;
-    Symbol symbol, best = *part;
-    for (Int i = 0; i < VG_(DebugInfo_syms_howmany)(mapping->debug_info); i++)
-        if (symbol_at_index(mapping->debug_info, i, &symbol) &&
-            has_name(&symbol, part->name, cold_part_of(part->name)) &&
-            (best.start == part->start || known_function(mapping, symbol.start)))
-            best = symbol;
+    const SymbolEntries *all = &mapping->object->symbols.sized;
+    size_t length = cold_part_of(part->name);
+    Symbol best = *part;
+    for (const SymbolEntry *entry = all->items; entry < all->items + all->count; entry++)
+        if (VG_STREQN(length, entry->name, part->name) &&
+            (!entry->name[length] || entry->name[length] == '@') &&
+            (best.start == part->start || known_function(mapping, entry->offset + mapping->bias)))
+            find_symbol(mapping, entry->offset + mapping->bias, &best);
     return function_at(mapping, best.start, best.name);
 }
 
@@ -169,13 +115,8 @@ static Function *function_of_symbol(const Mapping *mapping, const Symbol *symbol
     Function *function = known_function(mapping, symbol->start);
     if (function)
         return function;
-    if (!cold_part_of(symbol->name)) {
-        function = function_at(mapping, symbol->start, symbol->name);
-        const char **others = symbol->other_names;
-        for (const char *name = symbol->name; name; name = others ? *others++ : NULL)
-            FEATURES_CALL(symbol_found, function, name);
-        return function;
-    }
+    if (!cold_part_of(symbol->name))
+        return function_at(mapping, symbol->start, symbol->name);
     function = owner_of_cold_part(mapping, symbol, from);
     table_put(&map.functions, mapping->object->id, symbol->start - mapping->bias, function);
     return function;
@@ -222,7 +163,7 @@ static Function *discover(const Mapping *mapping, Address address, const Extent 
     Function *function = table_get(&map.discovered, address, 0);
     if (function)
         return function;
-    const SizelessSymbol *symbol = elf_sizeless_symbol(&mapping->object->elf, address - mapping->bias);
+    const SymbolEntry *symbol = sizeless_symbol(mapping, address);
     bool joins = from && extent_is_discovered(from) && from->function->object == mapping->object &&
                  !(symbol && symbol->is_function);
     function = joins ? from->function : function_at(mapping, address, NULL);
@@ -239,7 +180,7 @@ static Extent look_up(Address address, const Extent *from)
     code_page(address);
     if (find_stubs(mapping, address, &extent))
         return extent;
-    if (find_symbol(mapping->debug_info, address, &symbol))
+    if (find_symbol(mapping, address, &symbol))
         return (Extent){function_of_symbol(mapping, &symbol, from), mapping->bias, symbol.start, symbol.end};
     UnwindRange range;
     if (unwind_table_find(&mapping->object->elf, mapping->bias, address, &range)) {
@@ -247,12 +188,10 @@ static Extent look_up(Address address, const Extent *from)
         extent.end = range.end;
         /* An unwind entry can span several symbols. The code between them is discovered. */
         Symbol other;
-        if (!find_symbol(mapping->debug_info, extent.start, &other) &&
-            !find_symbol(mapping->debug_info, extent.end - 1, &other)) {
+        if (!find_symbol(mapping, extent.start, &other) && !find_symbol(mapping, extent.end - 1, &other)) {
             /* The entry for a signal's return code starts a byte early, for the unwinder's sake. */
-            if (!elf_sizeless_symbol(&mapping->object->elf, extent.start - mapping->bias) &&
-                address > extent.start &&
-                elf_sizeless_symbol(&mapping->object->elf, extent.start + 1 - mapping->bias))
+            if (!sizeless_symbol(mapping, extent.start) && address > extent.start &&
+                sizeless_symbol(mapping, extent.start + 1))
                 extent.start++;
             if (range.in_mid_frame && may_own_cold_part(mapping, from) &&
                 !known_function(mapping, extent.start))
@@ -339,7 +278,7 @@ bool code_map_is_described(Address address)
     Symbol symbol;
     Extent extent;
     UnwindRange range;
-    return find_stubs(mapping, address, &extent) || find_symbol(mapping->debug_info, address, &symbol) ||
+    return find_stubs(mapping, address, &extent) || find_symbol(mapping, address, &symbol) ||
            unwind_table_find(&mapping->object->elf, mapping->bias, address, &range);
 }
 

@@ -30,7 +30,7 @@ static void give_name(Function *function, const char *name)
 {
     function->name = memory_keep_text(name, VG_(strlen)(name));
     table_put(&named.functions, function->offset.value, table_hash_text(name), function);
-    patterns_apply(function, function->offset.value);
+    patterns_apply(function);
 }
 
 bool named_code_find(Address address, Extent *extent)

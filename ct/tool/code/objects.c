@@ -1,7 +1,9 @@
 #include "tool/code/objects.h"
 
-#include "pub_tool_aspacemgr.h"
+#include "tool/code/symbolizer.h"
 #include "pub_tool_libcfile.h"
+
+#include <elf.h>
 
 static struct {
     ARRAY(Object *) objects;
@@ -9,13 +11,10 @@ static struct {
     size_t last_mapping;
     ARRAY(SourceFile *) files;
     Table file_numbers; /* by text */
-    /* The core's own texts for the file last looked up; they stay put until an object is unmapped. */
-    const char *last_name, *last_folder;
-    uint32_t last_file;
 } known;
 
 static Object generated_object = {.id = 1, .path = "<generated>", .generated = true, .elf.build_id = ""};
-static const Mapping generated_mapping = {.object = &generated_object};
+static Mapping generated_mapping = {.object = &generated_object};
 
 static bool same_object(const Object *a, const Object *b)
 {
@@ -23,73 +22,120 @@ static bool same_object(const Object *a, const Object *b)
            (*a->elf.build_id || (a->modified == b->modified && a->inode == b->inode));
 }
 
+static bool add_own_symbols(Object *object, int fd, uint32_t type)
+{
+    ElfTable table;
+    if (!elf_read_table(&table, fd, type))
+        return false;
+    symbols_add(&object->symbols, &object->elf, &table);
+    host_release((void *)table.symbols);
+    return true;
+}
+
+/* They are in a separate debug file, or compressed. */
+static void add_outside_symbols(Object *object)
+{
+    symbolizer_begin(MESSAGE_SYMBOLS, object->id);
+    struct fields answer = symbolizer_ask();
+    ElfTable table;
+    table.symbols = fields_bytes(&answer, &table.symbols_size);
+    const char *names = fields_bytes(&answer, &table.names_size);
+    table.names = memory_keep_text(names, table.names_size);
+    symbols_add(&object->symbols, &object->elf, &table);
+}
+
 static Object *intern_object(Object *wanted, int fd)
 {
     for (size_t i = 0; i < known.objects.count; i++) {
-        if (same_object(known.objects.items[i], wanted)) {
+        Object *object = known.objects.items[i];
+        if (same_object(object, wanted)) {
             elf_release(&wanted->elf);
-            return known.objects.items[i];
+            object->device = wanted->device; /* it may be a copy */
+            object->inode = wanted->inode;
+            symbolizer_add_object(object->id, object->path, object->elf.build_id, fd);
+            return object;
         }
     }
     Object *object = memory_keep(sizeof *object);
     *object = *wanted;
     object->id = generated_object.id + 1 + known.objects.count;
     object->path = memory_keep_text(wanted->path, VG_(strlen)(wanted->path));
-    if (fd >= 0)
-        elf_read_symbols(&object->elf, fd);
+    symbolizer_add_object(object->id, object->path, object->elf.build_id, fd);
+    add_own_symbols(object, fd, SHT_DYNSYM);
+    if (!add_own_symbols(object, fd, SHT_SYMTAB))
+        add_outside_symbols(object);
+    symbols_sort(&object->symbols);
     array_push(&known.objects, object);
     return object;
 }
 
-/* NULL if the segment is not from an ELF file. A file that is gone or replaced still has the symbols that the
- * core read when it was mapped. */
-static Object *read_object(const NSegment *segment, const char *path, bool has_debug_info)
+/* NULL unless `source` names the segment's file, and that is an ELF file. */
+static Object *read_object(const NSegment *segment, const char *source)
 {
-    Object wanted = {.path = path, .inode = segment->ino, .elf.build_id = ""}, *object = NULL;
     struct vg_stat status;
-    int fd = VG_(fd_open)(path, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
-    if (fd >= 0 && VG_(fstat)(fd, &status) == 0 && status.ino == segment->ino && elf_read(&wanted.elf, fd)) {
-        wanted.size = status.size;
-        wanted.modified = status.mtime;
+    if (sr_isError(VG_(stat)(source, &status)) || status.ino != segment->ino || !VKI_S_ISREG(status.mode))
+        return NULL;
+    Object wanted = {.path = VG_(am_get_filename)(segment),
+                     .size = status.size,
+                     .modified = status.mtime,
+                     .device = segment->dev,
+                     .inode = segment->ino},
+           *object = NULL;
+    int fd = VG_(fd_open)(source, VKI_O_RDONLY | VKI_O_NONBLOCK, 0);
+    if (fd < 0)
+        return NULL;
+    if (elf_read(&wanted.elf, fd))
         object = intern_object(&wanted, fd);
-    } else if (has_debug_info) {
-        object = intern_object(&wanted, -1);
-    }
-    if (fd >= 0)
-        VG_(close)(fd);
+    VG_(close)(fd);
     return object;
 }
 
-/* The core finds debug information only by an address in .text, which may be in a neighbouring segment. */
-static const DebugInfo *find_debug_info(const NSegment *segment, const char *path)
+/* The newest object that was read from the segment's file, or NULL. */
+static Object *find_by_file(const NSegment *segment)
 {
-    const DebugInfo *best = NULL;
-    Address best_distance = UINTPTR_MAX;
-    for (const DebugInfo *info = VG_(next_DebugInfo)(NULL); info; info = VG_(next_DebugInfo)(info)) {
-        Address text = VG_(DebugInfo_get_text_avma)(info);
-        Address distance = text > segment->start ? text - segment->start : segment->start - text;
-        if (distance < best_distance && VG_STREQ(VG_(DebugInfo_get_filename)(info), path) &&
-            VG_(find_DebugInfo)(VG_(current_DiEpoch)(), text) == info) {
-            best = info;
-            best_distance = distance;
-        }
+    const char *path = VG_(am_get_filename)(segment);
+    for (size_t i = known.objects.count; path && i-- > 0;) {
+        Object *object = known.objects.items[i];
+        if (object->device == segment->dev && object->inode == segment->ino && VG_STREQ(object->path, path))
+            return object;
     }
-    return best;
+    return NULL;
 }
 
-static Address find_bias(const Mapping *mapping, const NSegment *segment)
+bool objects_include_file(const NSegment *segment)
 {
-    const ElfFile *elf = &mapping->object->elf;
+    return find_by_file(segment);
+}
+
+static Address find_bias(const ElfFile *elf, const NSegment *segment)
+{
     uint64_t first = segment->offset, last = first + (segment->end - segment->start);
     for (const LoadSegment *load = elf->segments.items; load < elf->segments.items + elf->segments.count;
          load++)
-        if (load->file_offset <= last && first < load->file_offset + load->size)
+        if (load->protection & VKI_PROT_EXEC && load->file_offset <= last &&
+            first < load->file_offset + load->size)
             return segment->start - first + load->file_offset - load->offset;
-    return mapping->debug_info ? (Address)VG_(DebugInfo_get_text_bias)(mapping->debug_info)
-                               : segment->start - first;
+    return segment->start - first;
 }
 
-const Mapping *objects_mapping(Address address)
+/* `source` is a path by which to read the file, or NULL for the segment's own. */
+static Mapping *add_mapping(Address address, const char *source)
+{
+    const NSegment *found = VG_(am_find_nsegment)(address);
+    const char *path = found && found->kind & (SkFileC | SkFileV) ? VG_(am_get_filename)(found) : NULL;
+    if (!path)
+        return &generated_mapping;
+    NSegment segment = *found; /* the core's table moves when the tool takes memory */
+    Object *object = read_object(&segment, source ? source : path);
+    if (!object) /* the file may have lost its name since it was mapped */
+        object = find_by_file(&segment);
+    array_push(&known.mappings,
+               (Mapping){segment.start, segment.end + 1, object ? find_bias(&object->elf, &segment) : 0,
+                         .object = object ? object : &generated_object});
+    return &known.mappings.items[known.mappings.count - 1];
+}
+
+Mapping *objects_mapping(Address address)
 {
     for (size_t tried = 0, i = known.last_mapping; tried < known.mappings.count; tried++, i++) {
         if (i >= known.mappings.count)
@@ -99,41 +145,38 @@ const Mapping *objects_mapping(Address address)
             return &known.mappings.items[i];
         }
     }
-    const NSegment *segment = VG_(am_find_nsegment)(address);
-    const char *path = segment && segment->kind == SkFileC ? VG_(am_get_filename)(segment) : NULL;
-    if (!path)
-        return &generated_mapping;
+    return add_mapping(address, NULL);
+}
 
-    Mapping mapping = {segment->start, segment->end + 1, .debug_info = find_debug_info(segment, path)};
-    mapping.object = read_object(segment, path, mapping.debug_info);
-    if (mapping.object)
-        mapping.bias = find_bias(&mapping, VG_(am_find_nsegment)(address));
-    else
-        mapping.object = &generated_object;
-    if (mapping.debug_info && (Address)VG_(DebugInfo_get_text_bias)(mapping.debug_info) != mapping.bias)
-        mapping.debug_info = NULL; /* it belongs to another mapping of the file */
-    array_push(&known.mappings, mapping);
-    return &known.mappings.items[known.mappings.count - 1];
+/* The file is opened anew, so that the symbolizer holds neither the program's locks nor its right to write.
+ */
+Mapping *objects_new_mapping(Address address, Int descriptor)
+{
+    char source[sizeof "/proc/self/fd/-2147483648"];
+    VG_(sprintf)(source, "/proc/self/fd/%d", descriptor);
+    return add_mapping(address, source);
 }
 
 void objects_forget(Address start, Address end)
 {
-    for (size_t i = 0; i < known.mappings.count;) {
-        /* The core drops an object's debug information as soon as any of its .text goes, and other mappings
-         * may point to that. So all of this object's go. */
-        Mapping gone = known.mappings.items[i];
-        if (end <= gone.start || gone.end <= start) {
-            i++;
-            continue;
+    for (size_t i = known.mappings.count; i-- > 0;) {
+        Mapping *mapping = &known.mappings.items[i];
+        if (mapping->start < end && start < mapping->end) {
+            mapping->object->was_unmapped = true;
+            *mapping = known.mappings.items[--known.mappings.count];
         }
-        size_t kept = 0;
-        for (size_t j = 0; j < known.mappings.count; j++)
-            if (known.mappings.items[j].object != gone.object || known.mappings.items[j].bias != gone.bias)
-                known.mappings.items[kept++] = known.mappings.items[j];
-        known.mappings.count = kept;
-        known.last_name = NULL;
-        i = 0;
     }
+}
+
+Object *objects_take_unmapped(void)
+{
+    for (size_t i = 0; i < known.objects.count; i++) {
+        if (known.objects.items[i]->was_unmapped) {
+            known.objects.items[i]->was_unmapped = false;
+            return known.objects.items[i];
+        }
+    }
+    return NULL;
 }
 
 Object *objects_generated(void)
@@ -155,9 +198,8 @@ bool objects_bias(const Object *object, Address near, Address *bias)
     return found;
 }
 
-uint32_t objects_intern_file(const char *folder, const char *name)
+uint32_t objects_intern_file(const char *path)
 {
-    char *path = *folder && *name != '/' ? core_format("%s/%s", folder, name) : core_format("%s", name);
     uint64_t hash = table_hash_text(path), collisions = 0;
     uintptr_t file;
     while ((file = (uintptr_t)table_get(&known.file_numbers, hash, collisions)) &&
@@ -170,22 +212,7 @@ uint32_t objects_intern_file(const char *folder, const char *name)
         file = known.files.count;
         table_put(&known.file_numbers, hash, collisions, (void *)file);
     }
-    host_release(path);
     return file;
-}
-
-SourceLine objects_source_line(Address address)
-{
-    const HChar *name, *folder;
-    UInt line;
-    if (!VG_(get_filename_linenum)(VG_(current_DiEpoch)(), address, &name, &folder, &line))
-        return (SourceLine){0};
-    if (name != known.last_name || folder != known.last_folder) {
-        known.last_file = objects_intern_file(folder, name);
-        known.last_name = name;
-        known.last_folder = folder;
-    }
-    return (SourceLine){known.last_file, line};
 }
 
 SourceFile *objects_source_file(uint32_t file)

@@ -3,15 +3,18 @@
 #define TOOL_OBJECTS_H
 
 #include "tool/valgrind/core.h"
-#include "tool/code/elf.h"
+#include "tool/code/symbols.h"
+#include "pub_tool_aspacemgr.h"
 
 /* One version of one file. It outlives its mappings. */
 typedef struct Object {
     uint32_t id; /* from 1 */
     const char *path;
-    uint64_t size, modified, inode;
-    bool generated; /* the one object for all code that has no ELF file */
+    uint64_t size, modified, device, inode;
+    bool generated;    /* the one object for all code that has no ELF file */
+    bool was_unmapped; /* see objects_take_unmapped */
     ElfFile elf;
+    Symbols symbols;
     Function *stubs; /* its PLT */
     DumpId dump;
 } Object;
@@ -20,7 +23,7 @@ typedef struct {
     Address start, end;
     Address bias; /* run-time address minus object offset */
     Object *object;
-    const DebugInfo *debug_info; /* may be NULL */
+    bool is_shown_to_core; /* see core_reader.h */
 } Mapping;
 
 typedef struct {
@@ -29,15 +32,20 @@ typedef struct {
 } SourceFile;
 
 /* The mapping with this address, valid until the next call. Code with no file gets the generated object. */
-const Mapping *objects_mapping(Address address);
+Mapping *objects_mapping(Address address);
+/* The same for a mapping that the program has just made from a descriptor. Its file may have no name. */
+Mapping *objects_new_mapping(Address address, Int descriptor);
 void objects_forget(Address start, Address end);
+/* An object that has lost a mapping since this last gave it, or NULL. */
+Object *objects_take_unmapped(void);
+/* Whether code has been mapped from the file of this segment. */
+bool objects_include_file(const NSegment *segment);
 Object *objects_generated(void);
 /* False if the object is not known to be mapped. Where it is mapped twice, `near` decides. */
 bool objects_bias(const Object *object, Address near, Address *bias);
 
-SourceLine objects_source_line(Address address);
 /* Files are numbered from 1. */
-uint32_t objects_intern_file(const char *folder, const char *name);
+uint32_t objects_intern_file(const char *path);
 SourceFile *objects_source_file(uint32_t file);
 
 #endif

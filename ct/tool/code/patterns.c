@@ -1,6 +1,6 @@
 #include "tool/code/patterns.h"
 
-#include "tool/code/objects.h"
+#include "tool/code/names.h"
 #include "tool/run/features.h"
 #include "tool/run/state.h"
 #include "pub_tool_libcproc.h"
@@ -10,24 +10,8 @@
 #include "common/nearest.h"
 #include "common/symbol.h"
 
-/* The demangler recurses on the tool's small stack. */
-enum { LONGEST_LOOKED_UP = 16 * 1024 };
-
 static bool *matched; /* by pattern */
 static bool is_forked, others_ran;
-
-/* Valid until the next call. */
-static const char *callgrind_name(const Function *function, Address entry)
-{
-    static char address[sizeof "0x0123456789abcdef"];
-    const HChar *name;
-    if (VG_(strlen)(function->name) > LONGEST_LOOKED_UP)
-        return function->name;
-    if (VG_(get_fnname)(VG_(current_DiEpoch)(), entry, &name))
-        return name;
-    VG_(sprintf)(address, VG_WORDSIZE == 8 ? "0x%016lx" : "0x%08lx", (UWord)function->offset.value);
-    return address;
-}
 
 static void act(const Pattern *pattern, Function *function)
 {
@@ -65,21 +49,39 @@ static bool names_owner(const char *name, const char *glob)
     return does;
 }
 
-static bool matches(const Pattern *pattern, const Function *function, const char *other_name)
+static bool matches_name(const Pattern *pattern, const char *name)
 {
-    return VG_(string_match)(pattern->glob, subject(pattern, function)) ||
-           (pattern->action != PATTERN_SKIP_OBJECT && VG_(string_match)(pattern->glob, other_name)) ||
-           (pattern->action == PATTERN_COLLECT &&
-            (prints_as(function->name, pattern->glob) || names_owner(function->name, pattern->glob)));
+    return VG_(string_match)(pattern->glob, name) || prints_as(name, pattern->glob) ||
+           (pattern->action == PATTERN_COLLECT && names_owner(name, pattern->glob));
 }
 
-void patterns_apply(Function *function, Address entry)
+static bool matches_any_name(const Pattern *pattern, const Function *function)
+{
+    for (size_t i = 0; i < function->aliases.count; i++)
+        if (matches_name(pattern, function->aliases.items[i]))
+            return true;
+    return matches_name(pattern, function->name);
+}
+
+static bool matches(const Pattern *pattern, const Function *function)
+{
+    if (pattern->action == PATTERN_SKIP_OBJECT)
+        return VG_(string_match)(pattern->glob, function->object->path);
+    if (matches_any_name(pattern, function) ||
+        VG_(string_match)(pattern->glob, names_as_in_callgrind(function)))
+        return true;
+    if (!names_might_match(function, pattern->glob))
+        return false;
+    names_settle();
+    return matches_any_name(pattern, function);
+}
+
+void patterns_apply(Function *function)
 {
     function->callers = options.separate_callers;
     function->recursions = options.separate_recursions;
-    const char *other_name = options.patterns.count ? callgrind_name(function, entry) : NULL;
     for (size_t i = 0; i < options.patterns.count; i++) {
-        if (matches(options.patterns.items[i], function, other_name)) {
+        if (matches(options.patterns.items[i], function)) {
             matched[i] = true;
             act(options.patterns.items[i], function);
         }
@@ -98,6 +100,7 @@ static void start(void)
 
 static void warn_unmatched(const Pattern *pattern)
 {
+    names_settle();
     Nearest nearest = {.glob = pattern->glob};
     bool any_ran = false;
     for (size_t i = 0; i < recorder.code.functions.count; i++) {

@@ -1,8 +1,8 @@
 /* The options that pick functions by a glob, applied to each function when it is first seen.
  *
- * A glob is tried on the function's own name and on the one that Callgrind would give it, which may have
- * @@VERSION or be "(below main)" or an address. --collect-in, which Callgrind lacks, also takes a name as
- * a report prints it. */
+ * A glob is tried on the function's own name, on its aliases, and on the name that Callgrind would give it,
+ * which may have @@VERSION or be "(below main)" or an address. A pattern may also be one of those names as a
+ * report prints it. */
 #ifndef TOOL_PATTERNS_H
 #define TOOL_PATTERNS_H
 
@@ -22,7 +22,6 @@ enum {
     WATCH_HEAP = 1 << 16,       /* see heap/heap.h */
 };
 
-/* `entry` is the function's run-time address. */
-void patterns_apply(Function *function, Address entry);
+void patterns_apply(Function *function);
 
 #endif

@@ -1,5 +1,7 @@
 #include "tool/dump/dump.h"
 
+#include "tool/code/lines.h"
+#include "tool/code/names.h"
 #include "tool/run/events.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
@@ -209,6 +211,9 @@ static bool write_dump(Dump *dump)
     REQUIRE(recorder_is_charged(&recorder));
     features_catch_up();
     FEATURES_CALL(before_reading);
+    names_settle();
+    simulation_want_lines();
+    lines_settle();
     uint64_t *inclusive = fold_inclusive_costs(tree);
     uint32_t *ids = host_reserve(tree->count * sizeof *ids, PAGES_DENSE);
     size_t *ends = host_allocate((tree->trunks.count + 1) * sizeof *ends);

@@ -166,7 +166,7 @@ static void switch_file(Body *body, uint32_t file)
 /* Conditional jumps are written as Callgrind writes them, `taken/executed`, which is what viewers read. */
 static void write_jump(Body *body, const Jump *jump)
 {
-    Position from = position_of(jump->probe->offset.value, jump->probe->line);
+    Position from = position_of(jump->probe->offset.value, jump->line);
     Position to = position_of(jump->target.value, jump->target_line);
     if (jump->target_function != jump->probe->function || !jump->taken)
         return;

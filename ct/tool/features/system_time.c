@@ -110,11 +110,7 @@ static Probe *probe_in_running_function(const Thread *thread, Probe *probe)
         return probe;
     if (!function || function->kind == FUNCTION_ROOT)
         return NULL;
-    Probe entry = {.kind = PROBE_SYSTEM_CALL,
-                   .has_line = true,
-                   .line = function->line,
-                   .function = function,
-                   .offset = function->offset};
+    Probe entry = {.kind = PROBE_SYSTEM_CALL, .function = function, .offset = function->offset};
     return tape_probe(simulation_tape, &entry);
 }
 

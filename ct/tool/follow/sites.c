@@ -43,8 +43,7 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
                        .last = &site->first,
                        .address = address,
                        .return_address = return_address,
-                       .extent = *extent,
-                       .line = objects_source_line(address)};
+                       .extent = *extent};
         table_put(&all.sites, address, key, site);
     }
     site->careful = return_address && !code_map_returns_within(extent, return_address);
@@ -60,8 +59,7 @@ Site *sites_stand_in(const Edge *edge)
                        .last = &site->first,
                        .address = edge->site.value,
                        .return_address = edge->flags & EDGE_TAIL ? 0 : NO_TARGET,
-                       .extent.function = edge->caller,
-                       .line = edge->line};
+                       .extent.function = edge->caller};
         table_put(&all.sites, NO_TARGET, edge->id, site);
     }
     return site;
@@ -95,7 +93,6 @@ void sites_resolve(Link *link, bool continues)
     link->internal = is_call && callee == caller && !link->at_entry && !extent_is_discovered(&extent);
     link->edge = code_edge(&recorder.code, caller, extent_offset(&site->extent, site->address), callee,
                            is_call ? 0 : EDGE_TAIL);
-    link->edge->line = site->line;
     bool plain = callee->kind != FUNCTION_STUB && !callee->watched && !link->internal && !site->careful &&
                  (is_call || link->at_entry);
     link->fast_edge = plain ? link->edge->id : 0;

@@ -28,7 +28,6 @@ typedef struct Site {
     Address return_address; /* 0 for a jump */
     bool careful;           /* the return address may not be in the same function */
     Extent extent;
-    SourceLine line;
 } Site;
 
 Site *sites_site(const Extent *extent, Address address, Address return_address);

@@ -186,7 +186,6 @@ void unwind_rebuild(ThreadId tid, Address address, Address sp)
         Extent callee = code_map_find(i ? step[-1].site : address, NULL);
         Edge *edge = code_edge(&recorder.code, caller.function, extent_offset(&caller, step->site),
                                callee.function, step->scanned ? EDGE_SCANNED : 0);
-        edge->line = objects_source_line(step->site);
         Frame frame = {step->outer_sp, step->return_address, .flags = step->scanned ? FRAME_SCANNED : 0};
         if (!code_map_returns_within(&caller, step->return_address))
             frame.flags |= FRAME_CAREFUL;

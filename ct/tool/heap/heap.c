@@ -139,10 +139,9 @@ static uint32_t find_owner(const Frame *frame, ThreadId tid)
     const Edge *edge = tree_edge(&recorder.tree, frame->context);
     const Function *caller = recorder_function(&recorder, frame - 1);
     if (LIKELY_FALSE(!caller || caller->kind == FUNCTION_ROOT || caller->kind == FUNCTION_STUB))
-        return owners_find(&heap.owners, frame->context, edge->callee->offset, edge->callee->line, tid);
+        return owners_find(&heap.owners, frame->context, edge->callee->offset, tid);
     bool has_site = edge->caller == caller && edge->site.value;
-    return owners_find(&heap.owners, frame[-1].context, has_site ? edge->site : caller->offset,
-                       has_site ? edge->line : caller->line, tid);
+    return owners_find(&heap.owners, frame[-1].context, has_site ? edge->site : caller->offset, tid);
 }
 
 /* The block that a call which is returning has given. Its address is 0 if there is none. */
@@ -221,8 +220,7 @@ void heap_pool_allocated(UWord pool, Address block, uint64_t size, Address reque
     }
     bool has_site = extent.function == function;
     uint32_t owner = owners_find(&heap.owners, recorder.top->context,
-                                 has_site ? extent_offset(&extent, request - 1) : function->offset,
-                                 has_site ? objects_source_line(request - 1) : function->line, tid);
+                                 has_site ? extent_offset(&extent, request - 1) : function->offset, tid);
     heap_allocate(&heap, heap_pool(&heap, pool, true), &(Block){block, size, owner});
 }
 

@@ -1,5 +1,6 @@
 #include "tool/monitor/monitor.h"
 
+#include "tool/code/names.h"
 #include "tool/dump/dump.h"
 #include "tool/monitor/reply.h"
 #include "tool/monitor/snapshot.h"
@@ -83,6 +84,7 @@ bool monitor_handle(const char *line)
         char *argument = core_format("%s", line + length + VG_(strspn)(line + length, " "));
         for (char *end = argument + VG_(strlen)(argument); end > argument && end[-1] == ' '; end--)
             end[-1] = '\0';
+        names_settle();
         commands[i].run(argument);
         host_release(argument);
         return true;

@@ -2,7 +2,7 @@
 
 #include "tool/client/active.h"
 #include "tool/client/labels.h"
-#include "tool/code/objects.h"
+#include "tool/code/lines.h"
 #include "tool/client/pause.h"
 #include "tool/follow/stack_walk.h"
 #include "tool/monitor/reply.h"
@@ -20,7 +20,7 @@ enum { COST_WIDTH = 15, FRAMES_AT_EACH_END = 100 };
 static char *describe_line(const Function *function, Address instruction)
 {
     SourceLine line = function->kind == FUNCTION_LABEL ? function->line
-                      : instruction                    ? objects_source_line(instruction)
+                      : instruction                    ? lines_at(instruction)
                                                        : (SourceLine){0};
     return line.file ? core_format(" (%s:%u)", VG_(basename)(objects_source_file(line.file)->path), line.line)
                      : core_format("%s", "");

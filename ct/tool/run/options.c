@@ -213,6 +213,11 @@ static const Option table[] = {
            "check every nth call against the unwinder; 0 is never"),
     FLAG("--self-check", self_check, "no", "check ctrace's own data as it runs"),
 
+    HEADING("names and lines"),
+    FLAG("--debuginfod", debuginfod, "yes", "download debug files if $DEBUGINFOD_URLS is set"),
+    NUMBER("--symbolizer-timeout", symbolizer_timeout, 1, 1000000, "120",
+           "go on without lines if their reader is silent for n seconds"),
+
     HEADING("the timeline"),
     FLAG("--timeline", timeline, "no", "record when calls begin and end"),
     NUMBER("--timeline-threshold", timeline_threshold, 0, UNLIMITED, "0",
@@ -241,6 +246,8 @@ static const Option table[] = {
     PATTERN("--fn-skip", PATTERN_SKIP_FUNCTION, 0, 0, "count these functions at their call sites"),
     PATTERN("--obj-skip", PATTERN_SKIP_OBJECT, 0, 0, "the same for all functions of these objects"),
 
+    NUMBER("--ctrace-symbolizer-socket", symbolizer_socket, 0, INT32_MAX, "0", NULL),
+    NUMBER("--ctrace-symbolizer-keeper", symbolizer_keeper, 0, INT32_MAX, "0", NULL),
     NUMBER("--ctrace-first-pid", first_pid, 0, UNLIMITED, "0", NULL),
     NUMBER("--ctrace-first-part", first_part, 1, UNLIMITED, "1", NULL),
     NUMBER("--ctrace-inside", starts_inside, 0, 1, "0", NULL),
@@ -321,6 +328,11 @@ void options_finish(void)
         const char *argument = *(const char **)VG_(indexXA)(VG_(args_for_valgrind), i);
         if (VG_STREQN(7, argument, "--tool="))
             chosen.as_callgrind = VG_STREQ(argument, "--tool=callgrind");
+        if (VG_STREQ(argument, "--enable-debuginfod=no")) /* the core's own switch, in newer releases */
+            chosen.debuginfod = false;
+        if (VG_STREQN(18, argument, "--debuginfo-server") ||
+            VG_STREQ(argument, "--allow-mismatched-debuginfo=yes"))
+            core_warn("%s has no effect on a profile; name a folder with --extra-debuginfo-path", argument);
         if (VG_STREQN(11, argument, "--timeline-") && !chosen.timeline)
             options_refuse(argument, "It needs --timeline=yes.");
         if ((VG_STREQN(7, argument, "--seed=") || VG_STREQN(7, argument, "--cpus=") ||

@@ -58,6 +58,9 @@ typedef struct {
     bool self_check;
     uint64_t pause_limit; /* in seconds */
 
+    bool debuginfod;
+    uint64_t symbolizer_timeout; /* in seconds */
+
     bool timeline;
     uint64_t timeline_threshold, timeline_limit;
 
@@ -68,6 +71,7 @@ typedef struct {
     /* What a traced program inherits across exec, through options that --help does not list. */
     uint64_t first_pid; /* of the process that Valgrind started, which may be this one */
     uint64_t first_part, starts_inside;
+    uint64_t symbolizer_socket, symbolizer_keeper;
     const char *matched;            /* a digit for each pattern, which is 1 if it has matched a function */
     const char *repeat_inheritance; /* see repeatable_amd64.c */
     bool is_inherited;              /* this program was started by a traced one */

@@ -106,10 +106,6 @@ static void add_entry(Probes *probes, ProbeKind kind, uint32_t size, IRExpr *val
                     .address = probes->instruction,
                     .function = probes->extent->function,
                     .offset = extent_offset(probes->extent, *probes->counted_at)};
-    if (*probes->counted_at != probes->instruction) {
-        wanted.line = objects_source_line(*probes->counted_at);
-        wanted.has_line = true;
-    }
     uint64_t word = tape_entry_word(simulation_tape, tape_probe(simulation_tape, &wanted), size_from_value);
 
     REQUIRE(++probes->entries <= BLOCK_ENTRIES);

@@ -2,7 +2,7 @@
 
 #include "tool/code/code_map.h"
 #include "tool/run/events.h"
-#include "tool/code/objects.h"
+#include "tool/code/lines.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
@@ -128,7 +128,6 @@ static void start(void)
     tape.recorder = &recorder;
     tape.columns = *events_columns();
     tape.instruction_shift = INSTRUCTION_SHIFT;
-    tape.source_line = objects_source_line;
     tape.locate = locate;
     HierarchyOptions caches = options.cache_sim ? choose_caches() : (HierarchyOptions){0};
     tape_init(&tape, options.cache_sim ? &caches : NULL);
@@ -176,6 +175,17 @@ static void zero(const Thread *only)
         jumps_zero(&simulation_tape->jumps);
     for (size_t i = 0; only && i < only->trunk->group->nodes.count; i++)
         jumps_zero_node(&simulation_tape->jumps, only->trunk->group->nodes.items[i]);
+}
+
+void simulation_want_lines(void)
+{
+    for (size_t i = 0; options.collect_jumps && i < simulation_tape->jumps.all.count; i++) {
+        Jump *jump = simulation_tape->jumps.all.items[i];
+        if (jump->taken && jump->target_function == jump->probe->function && !jump->line.file) {
+            lines_want(jump->target_function->object, jump->probe->offset, &jump->line);
+            lines_want(jump->target_function->object, jump->target, &jump->target_line);
+        }
+    }
 }
 
 const Jump *simulation_jumps(const Node *node)

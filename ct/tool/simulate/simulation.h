@@ -15,6 +15,8 @@ void simulation_pause(ThreadId tid);
 /* The same for a moment, possibly in the middle of a block, which goes on with the tape where it is. */
 void simulation_interrupt(ThreadId tid);
 
+/* Has the next lines_settle find the lines of the jumps that a dump would write. */
+void simulation_want_lines(void);
 /* The list of the node's jumps. */
 const Jump *simulation_jumps(const Node *node);
 /* The `desc:` lines of the three caches. */

@@ -39,10 +39,19 @@ Bool VG_(should_we_trace_this_child)(const HChar *path, const HChar **arguments)
 void VG_(demangle)(Bool cxx, Bool z, const HChar *name, const HChar **result);
 /* Safe wherever no translation is running or about to: in requests and around system calls. */
 void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
-/* Symbols are sorted by address and do not overlap. */
-Int VG_(DebugInfo_syms_howmany)(const DebugInfo *info);
-void VG_(DebugInfo_syms_getidx)(const DebugInfo *info, Int index, Addr *start, UInt *size, const HChar **name,
-                                const HChar ***other_names, Bool *is_text, Bool *is_ifunc, Bool *is_global);
+void VG_(invalidate_icache)(void *start, SizeT size);
+/* Descriptors from this one on are the core's own. */
+extern Int VG_(fd_hard_limit);
+extern Bool VG_(clo_demangle);
+extern Bool VG_(clo_read_inline_info);
+extern const HChar *VG_(clo_extra_debuginfo_path);
+/* The core's reader of debug information, which code/core_reader.c patches. */
+ULong VG_(di_notify_mmap)(Addr address, Bool may_be_own, Int descriptor);
+Bool VG_(am_notify_mprotect)(Addr start, SizeT size, UInt protection);
+UInt VG_(get_StackTrace_wrk)(ThreadId tid, Addr *addresses, UInt capacity, Addr *sps, Addr *fps,
+                             const void *registers, Addr stack_top);
+Int ML_(img_strcmp_c)(void *image, ULong offset, const HChar *text);
+UChar ML_(img_get_UChar)(void *image, ULong offset);
 
 static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord third, UWord fourth)
 {

@@ -135,7 +135,7 @@ static void count_segment(Translation *translation, Int first)
             Address address = instruction_address(translation, statement);
             instructions++;
             last_instruction = terms.count;
-            array_push(&terms, (Term){.distance = address - start, .line = objects_source_line(address)});
+            array_push(&terms, (Term){.distance = address - start});
         } else if (statement->tag == Ist_Exit) {
             if (!ir_only_raises_signal(statement))
                 break;
