@@ -2,7 +2,8 @@
 
 enum {
     SLACK = 256,    /* what a switch may push or pop between the places where the stack pointer is seen */
-    ARGUMENTS = 64, /* what a caller may have pushed for a call that never returned */
+    ARGUMENTS = 64, /* what a caller has usually pushed, at most, for a call that never returned */
+    SMALLEST_STACK = 256, /* no coroutine fits in less */
     FRAMES_COMPARED = 16,
     STACKS_TRIED = 8, /* parked stacks below a stack pointer; more than one only where stacks nest */
 };
@@ -68,11 +69,29 @@ static Frame *resumed_frame(const Recorder *recorder, const Stack *stack, const 
     return frame;
 }
 
-/* Whether a frame of `stack` made a call with about this stack pointer. */
-static bool called_from(const Recorder *recorder, const Stack *stack, Address sp)
+/* Whether a frame of `stack` made a call, which is still open, from at most `distance` below `sp`. */
+static bool called_from(const Recorder *recorder, const Stack *stack, Address sp, Address distance)
 {
     const Frame *callee = innermost_certain(recorder, stack, sp) + 1;
-    return callee <= recorder_top(recorder, stack) && sp - callee->outer_sp <= ARGUMENTS;
+    return callee <= recorder_top(recorder, stack) && sp - callee->outer_sp <= distance;
+}
+
+static bool is_generated(const Function *function)
+{
+    return function && function->kind == FUNCTION_GENERATED;
+}
+
+/* A stack pointer inside an outer frame means one of two things: `stack` has been unwound to that frame, or a
+ * coroutine starts in one of the frame's local arrays. It is unwinding if such a coroutine would have no room
+ * above the frame's callee. It is also unwinding if both the frame and the landing place are generated code,
+ * since a JIT compiler may push any number of arguments, and keeps no stacks in its frames. */
+static bool is_unwound_to(const Recorder *recorder, const Stack *stack, Address sp, bool lands_in_generated)
+{
+    if (!holds(stack, sp))
+        return false;
+    bool both_generated = lands_in_generated &&
+                          is_generated(recorder_function(recorder, innermost_certain(recorder, stack, sp)));
+    return called_from(recorder, stack, sp, both_generated ? UINTPTR_MAX : SMALLEST_STACK);
 }
 
 static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame, const Landing *landing)
@@ -154,7 +173,7 @@ LandingResult landing_follow(Recorder *recorder, const Landing *landing)
     }
     bool on_running = !running->moved || holds(running, landing->sp);
     Frame *frame = on_running ? resumed_frame(recorder, running, landing) : NULL;
-    if (frame && (!running->moved || called_from(recorder, running, landing->sp)))
+    if (frame && (!running->moved || called_from(recorder, running, landing->sp, ARGUMENTS)))
         return resume(recorder, running, frame, landing);
 
     /* A parked stack can lie inside a frame of the running one, and is then the closer match. */
@@ -166,11 +185,48 @@ LandingResult landing_follow(Recorder *recorder, const Landing *landing)
     if (!running->moved)
         return go_on(recorder, running, landing);
 
-    /* A landing pad in a part of its function that has no symbol to say so. */
-    for (other = running; other && !landing->at_entry; other = other->interrupted)
-        if (holds(other, landing->sp) && called_from(recorder, other, landing->sp))
+    /* An exception handler that is not known as part of its frame's function: it has no symbol to say so, or
+     * is a function of its own. An entry at the very base of a stack is a new coroutine in the same memory.
+     */
+    for (other = running; other; other = other->interrupted) {
+        bool starts_anew = landing->at_entry && landing->sp + recorder->return_slot >= other->base;
+        if (!starts_anew && is_unwound_to(recorder, other, landing->sp, is_generated(landing->function)))
             return go_on(recorder, other, &(Landing){.function = landing->function, .sp = landing->sp});
+    }
     return LANDING_OTHER_STACK;
+}
+
+/* The function whose frame has `sp` inside it. At a frame's very start, control would be making a tail call.
+ * Generated code often jumps to a compiled helper in mid-frame, which adds a chained frame. With `generated`,
+ * those are passed over. */
+static Function *function_around(const Recorder *recorder, const Stack *stack, Address sp, bool generated)
+{
+    const Frame *frame = innermost_certain(recorder, stack, sp);
+    if (sp + recorder->return_slot >= (frame->outer_sp < stack->base ? frame->outer_sp : stack->base))
+        return NULL;
+    while (generated && frame->flags & FRAME_CHAINED && !is_generated(recorder_function(recorder, frame)))
+        frame--;
+    return recorder_function(recorder, frame);
+}
+
+Function *landing_resumed_function(const Recorder *recorder, Address sp, bool lands_in_generated)
+{
+    const Stack *running = recorder->stack;
+    /* A generated coroutine may go on at a place that it has never reached before. */
+    const Stack *parked =
+        running->moved && lands_in_generated ? parked_at_or_below(&recorder->parked, sp) : NULL;
+    if (parked && (sp <= parked->sp + SLACK || is_unwound_to(recorder, parked, sp, false))) {
+        Function *function = function_around(recorder, parked, sp, true);
+        if (is_generated(function))
+            return function;
+    }
+    /* Where a call pushes nothing, a tail call looks just like unwinding by one frame. */
+    if (!running->moved && is_live(recorder, recorder->top, sp))
+        return NULL;
+    for (const Stack *stack = running; stack; stack = running->moved ? stack->interrupted : NULL)
+        if (is_unwound_to(recorder, stack, sp, lands_in_generated))
+            return function_around(recorder, stack, sp, lands_in_generated);
+    return NULL;
 }
 
 void landing_note_move(Recorder *recorder, Address from, Address to, bool may_be_alloca)

@@ -1,10 +1,20 @@
 /* The one mechanism that reconciles the shadow stacks with the program, whenever control arrives somewhere
  * other than by a plain call or return.
  *
- * All that is known is the function that control lands in and the stack pointer. If some stack has a frame of
- * that function which is the innermost one live at that stack pointer, control *resumes* it: this covers
- * longjmp, exceptions, leaving a signal handler and every kind of coroutine switch. If none has, it is a tail
- * call when the stack pointer stayed on the running stack, and the start of another stack when it did not.
+ * All that is known is the function that control lands in and the stack pointer. Take this running stack, on
+ * which each frame owns the addresses below its outer_sp, down to its callee's:
+ *
+ *     main   outer_sp 900
+ *     parse  outer_sp 800
+ *     fail   outer_sp 700    on top
+ *
+ * - Control lands in the middle of `parse`, with the stack pointer at 700. The innermost frame that is live
+ *   there runs that very function, so control *resumes* it, and `fail` ends. This covers longjmp and
+ *   exceptions. Parked stacks are searched in the same way, which covers leaving a signal handler and every
+ *   kind of coroutine switch.
+ * - It lands in `recover`, at 700. `fail` ends too, but no frame runs `recover`, so `parse` has made a tail
+ * call.
+ * - It lands in `task`, at 50000, which is on no known stack. A coroutine starts.
  *
  * The stack pointer has left its stack (Stack.moved) only if the program assigned it a value that was not
  * computed from its old one. That is how a large alloca differs from a small adjacent stack. */
@@ -31,6 +41,11 @@ typedef enum {
 
 /* Switches to the stack that control lands on, and ends the frames that it leaves. */
 LandingResult landing_follow(Recorder *recorder, const Landing *landing);
+
+/* For a landing in code that belongs to no function yet, such as a handler that a JIT compiler made: the
+ * function whose frame the stack pointer has come back to, and which that code is therefore part of. NULL if
+ * it is still in the top frame, or in none. */
+Function *landing_resumed_function(const Recorder *recorder, Address sp, bool lands_in_generated);
 
 /* Notes that the stack pointer was assigned `to`. `may_be_alloca` says that a move down could be one. */
 void landing_note_move(Recorder *recorder, Address from, Address to, bool may_be_alloca);

@@ -1,5 +1,6 @@
 #include "tool/follow/reconcile.h"
 
+#include "tool/code/objects.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
 #include "tool/follow/unwind.h"
@@ -72,7 +73,9 @@ static void enter_link(const Link *link, Frame *frame, Address sp)
         frame->site = link->site;
         recorder_push(&recorder, frame);
     } else if (link->internal) {
-        /* Where a call leaves the stack pointer alone, one that serves as a jump shows by recurring. */
+        /* A call within a function may really be a jump that never returns. Where calls do not move the stack
+         * pointer, nothing would end its frame, and a loop would pile them up. So when the same call comes
+         * again at the same stack pointer, the earlier frame ends. */
         const Frame *open = recorder.top;
         for (; open->flags & FRAME_INTERNAL && open->outer_sp == frame->outer_sp; open--)
             if (open->return_address == frame->return_address)
@@ -136,8 +139,20 @@ static void land(const Landing *landing, const Link *link)
     }
 }
 
+/* Code that has never run, and that no file describes, would be taken for the entry of a new function. If
+ * control gets there by going back to a waiting frame, it is made part of that frame's function first. */
+static void claim_landing_place(Address address, Address sp)
+{
+    if (code_map_is_known(address))
+        return;
+    Function *resumed = landing_resumed_function(&recorder, sp, objects_mapping(address)->object->generated);
+    if (resumed)
+        code_map_find(address, &(Extent){.function = resumed});
+}
+
 static void land_at(Address address, Address sp, bool by_return)
 {
+    claim_landing_place(address, sp);
     Extent extent = code_map_find(address, NULL);
     land(&(Landing){extent.function, address, sp, extent_is_entry(&extent, address), by_return}, NULL);
 }
@@ -214,8 +229,10 @@ void reconcile_jump(Link *link, Address sp)
 {
     const Frame *top = recorder.top;
     bool frame_is_gone = sp + ARCH_RETURN_SLOT == top->outer_sp, moved = recorder.stack->moved;
-    if (!link->edge)
+    if (!link->edge) {
+        claim_landing_place(link->target, sp);
         sites_resolve(link, !frame_is_gone && !moved);
+    }
     Function *callee = link->edge->callee;
     if (callee == link->edge->caller && !link->at_entry && !moved)
         return;

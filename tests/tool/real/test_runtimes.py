@@ -1,4 +1,4 @@
-"""Go and LuaJIT manage their own stacks. They must run with exact counts and a tree of bounded depth."""
+"""Go, LuaJIT and V8 manage their own stacks. They must run with exact counts and a tree of bounded depth."""
 
 import re
 from pathlib import Path
@@ -46,3 +46,13 @@ def test_luajit(mode):
     assert result.stdout == run(*command).stdout
     assert Tree(result.profile).depth() <= 140
     assert totals(result.profile)["Ir"] == lackey_total(*command, env=seeded)
+
+
+def test_node_catches_on_its_own_stack():
+    """The script has no coroutine, and V8 makes none."""
+    command = ["node", HERE / "catches.js", 20000]
+    result = ctrace("--self-check=yes", *command)
+    assert result.stdout == run(*command).stdout
+    tree = Tree(result.profile)
+    assert tree.calls_of("^<coroutine>") == 0
+    assert tree.cost_under("^_start") > totals(result.profile)["Ir"] / 2
