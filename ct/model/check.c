@@ -92,6 +92,8 @@ static const char *check_frame(const Tree *tree, const Frame *frame)
     EXPECT(frame->outer_sp <= below->outer_sp);
     if (frame->flags & FRAME_CHAINED)
         EXPECT(frame->outer_sp == below->outer_sp && frame->return_address == below->return_address);
+    if (frame->flags & FRAME_OUTDATED)
+        EXPECT(below->flags & FRAME_OUTDATED || below->outer_sp == UINTPTR_MAX);
     if (frame->flags & FRAME_INTERNAL)
         EXPECT(frame->context == below->context);
     if (frame->flags & FRAME_STUB)

@@ -264,7 +264,7 @@ Frame landing_chained_frame(const Recorder *recorder)
     const Frame *top = recorder->top;
     return (Frame){.outer_sp = top->outer_sp,
                    .return_address = top->return_address,
-                   .flags = FRAME_CHAINED | (top->flags & FRAME_CAREFUL)};
+                   .flags = FRAME_CHAINED | (top->flags & FRAME_RETURN_FLAGS)};
 }
 
 void landing_adopt(Recorder *recorder, Function *function)

@@ -4,7 +4,8 @@
 
 enum {
     FIRST_FRAMES = 8,
-    HOT_SHIFT = 13, /* a context is hot with 1/8192 of the instructions so far */
+    FRAMES_PER_NEW_CONTEXT = 8, /* the most that folding visits, on average */
+    HOT_SHIFT = 13,             /* a context is hot with 1/8192 of the instructions so far */
 };
 
 #define NOTIFY(recorder, member, ...)                                                                        \
@@ -98,8 +99,9 @@ void recorder_refresh(Recorder *recorder)
 static void fold(Recorder *recorder)
 {
     Tree *tree = &recorder->tree;
+    size_t frames = 0;
     for (Stack *stack = recorder->all_stacks; stack; stack = stack->next)
-        for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
+        for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--, frames++)
             tree_pin(tree, tree_id(tree, frame->context));
     NOTIFY(recorder, pin);
     const uint32_t *new_ids = fold_choose(tree);
@@ -109,11 +111,21 @@ static void fold(Recorder *recorder)
         for (Frame *frame = recorder_top(recorder, stack); frame >= stack->frames; frame--)
             frame->context = &tree->contexts[new_ids[tree_id(tree, frame->context)]];
     NOTIFY(recorder, moved, new_ids);
+
+    size_t allowance = frames / FRAMES_PER_NEW_CONTEXT, spare = (tree->capacity - tree->count) / 2;
+    recorder->fold_delay = tree->count + (allowance < spare ? allowance : spare);
 }
 
 void recorder_make_room(Recorder *recorder)
 {
-    if (LIKELY_FALSE(recorder->tree.count >= recorder->tree.fold_at))
+    if (LIKELY_FALSE(recorder->tree.count >= recorder->tree.fold_at) &&
+        recorder->tree.count >= recorder->fold_delay)
+        fold(recorder);
+}
+
+void recorder_enforce_limit(Recorder *recorder)
+{
+    if (recorder->tree.count > recorder->tree.fold_at && recorder->fold_delay > recorder->tree.fold_at)
         fold(recorder);
 }
 
@@ -223,6 +235,22 @@ void recorder_regraft(Recorder *recorder, Frame *frame, Context *from, Context *
     }
 }
 
+static void catch_up_on_code_changes(Recorder *recorder)
+{
+    Stack *stack = recorder->stack;
+    if (!stack || stack->code_changes_seen == recorder->code_changes)
+        return;
+    stack->code_changes_seen = recorder->code_changes;
+    for (Frame *frame = recorder->top; frame > stack->frames && !(frame->flags & FRAME_OUTDATED); frame--)
+        frame->flags |= FRAME_OUTDATED;
+}
+
+void recorder_note_code_change(Recorder *recorder)
+{
+    recorder->code_changes++;
+    catch_up_on_code_changes(recorder);
+}
+
 static void set_stack(Recorder *recorder, Stack *stack)
 {
     if (recorder->stack)
@@ -230,6 +258,7 @@ static void set_stack(Recorder *recorder, Stack *stack)
     recorder->stack = recorder->thread->stack = stack;
     recorder->top = stack ? stack->top : NULL;
     recorder->last = stack ? &stack->frames[stack->capacity - 1] : NULL;
+    catch_up_on_code_changes(recorder);
 }
 
 static void switch_stack(Recorder *recorder, Stack *stack)

@@ -77,6 +77,8 @@ typedef struct {
     Stack *all_stacks;
     uint64_t stacks_made;
     Parked parked;
+    uint64_t code_changes; /* see recorder_note_code_change */
+    uint32_t fold_delay;   /* no fold starts before the tree has this many contexts; see recorder_make_room */
 
     Code code;
     Shape shape;
@@ -128,8 +130,12 @@ static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)
     return stack == recorder->stack ? recorder->top : stack->top;
 }
 
-/* Folds the tree if it is full. Contexts may move. */
+/* Folds the tree if it is full. Contexts may move. A fold visits every open frame, so where those far
+ * outnumber the contexts, the tree is left to outgrow its limit by a share of their number. That keeps the
+ * cost of a new context constant. */
 void recorder_make_room(Recorder *recorder);
+/* The same without that allowance, for the end of a run. */
+void recorder_enforce_limit(Recorder *recorder);
 /* Pushes `frame` as it is. Frames may move. */
 Frame *recorder_push(Recorder *recorder, const Frame *frame);
 /* Pushes a copy of `frame` with the context that `edge` leads to from the top one, and counts a call if
@@ -148,6 +154,10 @@ Stack *recorder_start_stack(Recorder *recorder, StackKind kind, Function *root, 
 void recorder_resume_stack(Recorder *recorder, Stack *stack);
 /* Ends a stack and its frames. No other thread may be running on it. */
 void recorder_end_stack(Recorder *recorder, Stack *stack);
+
+/* Some code has been unmapped or renamed. Each frame that is open now gets FRAME_OUTDATED before its stack
+ * next runs. No frame gets it twice, so the cost does not depend on how many are open. */
+void recorder_note_code_change(Recorder *recorder);
 
 void recorder_switch_thread(Recorder *recorder, Thread *thread);
 

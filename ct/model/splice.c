@@ -26,7 +26,7 @@ void splice_insert_label(Recorder *recorder, const Frame *below, Edge *edge, boo
     Frame label = {.outer_sp = below->outer_sp,
                    .return_address = below->return_address,
                    .context = tree_follow(&recorder->tree, entered),
-                   .flags = FRAME_CHAINED | FRAME_LABEL | (below->flags & FRAME_CAREFUL),
+                   .flags = FRAME_CHAINED | FRAME_LABEL | (below->flags & FRAME_RETURN_FLAGS),
                    .entered = recorder->clock};
 
     size_t above = recorder->top - below;

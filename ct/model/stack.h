@@ -23,8 +23,13 @@ enum {
     FRAME_RESOLVER = 8,  /* in the lazy resolver, which the callee will replace */
     FRAME_INTERNAL = 16, /* a call to a place within the same function; keeps its context */
     FRAME_LABEL = 32,
-    FRAME_WATCHED = 64, /* observers hear when it ends */
-    FRAME_SCANNED = 128,
+    FRAME_WATCHED = 64,  /* observers hear when it ends */
+    FRAME_SCANNED = 128, /* found by scanning the stack's memory, and so a guess */
+    /* It was open when some code was unmapped or renamed, which may be the code that it returns to. If a
+     * frame has this flag, so have all below it but the root. */
+    FRAME_OUTDATED = 256,
+    /* What a frame shares with one that has the same return address. */
+    FRAME_RETURN_FLAGS = FRAME_CAREFUL | FRAME_OUTDATED,
 };
 
 typedef struct {
@@ -68,6 +73,8 @@ typedef struct Stack {
     struct Allocation *allocation; /* the host's record of the call of an allocator on it */
     struct Regions *regions;       /* the tool's record of the watched functions on it */
     uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */
+
+    uint64_t code_changes_seen; /* Recorder.code_changes when its frames last got FRAME_OUTDATED */
 
     bool parked;
     struct Stack *branch[2];       /* see parked.h */

@@ -35,6 +35,7 @@ static void finish(Int exit_status)
     (void)exit_status;
     Thread *previous = threads_begin_change();
     FEATURES_CALL(finish);
+    recorder_enforce_limit(&recorder);
     dump_final();
     threads_end_change(previous);
     symbolizer_finish();

@@ -205,7 +205,8 @@ static void pass_on(Address target, Address sp)
     recorder_charge(&recorder);
 
     /* A stub leaves its arguments for the resolver on the stack. */
-    Frame frame = {top->outer_sp, top->return_address, .flags = top->flags & (FRAME_CHAINED | FRAME_CAREFUL)};
+    Frame frame = {top->outer_sp, top->return_address,
+                   .flags = top->flags & (FRAME_CHAINED | FRAME_RETURN_FLAGS)};
     if (in_stub && sp < top->stub_sp) {
         frame.flags |= FRAME_RESOLVER;
         frame.site = site;
@@ -249,6 +250,15 @@ void reconcile_jump(Link *link, Address sp)
     }
 }
 
+/* Whether the frame's return address is known to be in the function of the frame below. */
+static bool returns_to_caller(const Frame *frame)
+{
+    if (LIKELY_TRUE(!(frame->flags & FRAME_RETURN_FLAGS)))
+        return true;
+    return !(frame->flags & FRAME_CAREFUL) && code_map_is_known(frame->return_address) &&
+           code_map_find(frame->return_address, NULL).function == recorder_function(&recorder, frame - 1);
+}
+
 static const void *follow_return(Address target, Address sp)
 {
     recorder_charge(&recorder);
@@ -256,7 +266,7 @@ static const void *follow_return(Address target, Address sp)
     while (head->flags & FRAME_CHAINED)
         head--;
     if (LIKELY_TRUE(head->return_address == target && head->outer_sp == sp && target &&
-                    !(head->flags & FRAME_CAREFUL))) {
+                    returns_to_caller(head))) {
         recorder.stack->moved = false;
         recorder_leave_to(&recorder, head - 1);
         return head->resume;

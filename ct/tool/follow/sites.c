@@ -118,7 +118,7 @@ static void forget_links(Links *links, Address start, Address end)
     }
 }
 
-/* Makes the links into a range, and the frames that return into it, look again. */
+/* Makes the links into a range, and the returns of all open frames, look again. */
 static void code_forgotten(Address start, Address end)
 {
     Address first = start >> REGION_SHIFT, last = (end - 1) >> REGION_SHIFT;
@@ -126,10 +126,7 @@ static void code_forgotten(Address start, Address end)
     for (size_t i = 0; by_range ? i <= last - first : i < all.resolved.capacity; i++)
         forget_links(by_range ? table_get(&all.resolved, first + i, 0) : all.resolved.entries[i].value, start,
                      end);
-    for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
-        for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
-            if (start <= frame->return_address && frame->return_address < end)
-                frame->flags |= FRAME_CAREFUL;
+    recorder_note_code_change(&recorder);
 }
 
 const Feature sites_feature = {.start = start_observing, .code_forgotten = code_forgotten};

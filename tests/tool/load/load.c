@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <valgrind/callgrind.h>
 #include "../../cases/case.h"
 
@@ -63,15 +64,44 @@ FRAME void start_coroutine(void **place, char *stack)
     transfer(home_place, coroutine_place = place);
 }
 
-FRAME void live_coroutines(void)
+FRAME void with_parked_coroutines(void (*meanwhile)(void))
 {
     void *(*places)[5] = calloc(size, sizeof *places);
     char *stacks = malloc(size * COROUTINE_STACK);
     for (long i = 0; i < size; i++)
         start_coroutine(places[i], stacks + i * COROUTINE_STACK);
+    meanwhile();
     for (long i = 0; i < size; i++)
         transfer(home_place, places[i * 7919 % size]);
 }
+
+FRAME void nothing(void) {}
+FRAME void live_coroutines(void) { with_parked_coroutines(nothing); }
+
+/* Runs a copy of `nothing` from a page of its own, and unmaps it. */
+FRAME void unmap_code(void)
+{
+    void *code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(code != MAP_FAILED);
+    ((void (*)(void))memcpy(code, (void *)nothing, 16))();
+    CHECK(munmap(code, 4096) == 0);
+}
+
+FRAME void unmap_often(void) { for (long i = 0; i < size / 4; i++) unmap_code(); }
+FRAME void parked_unmaps(void) { with_parked_coroutines(unmap_often); }
+
+FRAME void branch(long count)
+{
+    if (count > 1) {
+        branch(count / 2);
+        branch(count - count / 2);
+    }
+    burned = 0;
+}
+
+/* For a small --max-contexts. */
+FRAME void branch_widely(void) { branch(20 * size); }
+FRAME void parked_folds(void) { with_parked_coroutines(branch_widely); }
 
 /* The stacks are cut from one area, at 65,536 places that overlap. */
 FRAME void short_coroutines(void)
@@ -162,6 +192,7 @@ int main(int argc, char **argv)
     static const struct { const char *name; void (*run)(void); } kinds[] = {
         KIND(live_threads), KIND(threads_in_turn), KIND(live_coroutines), KIND(short_coroutines), KIND(recursion),
         KIND(tail_calls), KIND(signals), KIND(signals_left), KIND(dumps), KIND(libraries), KIND(contexts),
+        KIND(parked_unmaps), KIND(parked_folds),
     };
     size = atol(argv[2]);
     CHECK(pthread_attr_init(&small_stack) == 0 && pthread_attr_setstacksize(&small_stack, 128 * 1024) == 0);

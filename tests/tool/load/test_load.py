@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cases.known_tree import Tree
+from cases.known_tree import Tree, notes
 from support import CTRACE, ROOT, annotate, compile_program, compile_text, ctrace, folded, function, report, run
 
 pytestmark = pytest.mark.heavy
@@ -54,6 +54,24 @@ def test_memory_is_linear(load, kind, size, path, bytes_each):
     assert_tree(path, size)
     plain_tenth, plain_whole = (peak_memory(load, kind, count, tool="--tool=none") for count in (size // 10, size))
     assert (whole - tenth) - (plain_whole - plain_tenth) < bytes_each * size
+
+
+def test_code_is_unmapped_while_coroutines_are_parked(load):
+    ctrace("--self-check=yes", load, "parked_unmaps", 4000, output="out")
+    assert_tree("^<coroutine>;coroutine;unit", 4000)
+
+
+def test_folds_do_not_multiply_with_parked_coroutines(load):
+    """Each fold visits every parked frame, so ten times the coroutines and contexts must not fold more often."""
+    folds = []
+    for size in 5000, 50_000:
+        ctrace("--self-check=yes", "--max-contexts=1000", load, "parked_folds", size, output="out")
+        annotate("--check", "out")
+        assert function(report("out"), "branch")["calls"] == 40 * size - 1
+        assert function(report("out"), "unit")["calls"] == size
+        assert len(folded("out", show="calls")) <= 1000
+        folds.append(notes("out")["folds"])
+    assert folds[1] < 2 * folds[0]
 
 
 def test_ten_thousand_dumps(load):
