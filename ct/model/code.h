@@ -75,6 +75,7 @@ typedef struct Edge {
     SourceLine line;
     uint32_t flags;
     bool through_stub;
+    bool is_unwatched; /* observers need not hear of its calls, although its callee is watched */
     struct Counter **stub_counters; /* per event: what the stubs cost on the way to the callee */
     DumpId dump;
 } Edge;

@@ -196,7 +196,7 @@ Frame *recorder_enter(Recorder *recorder, Edge *edge, const Frame *frame, bool i
         top->flags |= FRAME_STUB;
         top->stub_sp = top->outer_sp == SP_NEVER_LEFT ? 0 : top->outer_sp - recorder->return_slot;
         top->stub_edge = code_edge(&recorder->code, edge->callee, (ObjectOffset){0}, edge->callee, 0);
-    } else if (LIKELY_FALSE(edge->callee->watched)) {
+    } else if (LIKELY_FALSE(edge->callee->watched) && !edge->is_unwatched) {
         top->flags |= FRAME_WATCHED;
         top->watched = edge->callee;
         NOTIFY(recorder, enter, top, edge->callee, is_call);

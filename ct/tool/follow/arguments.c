@@ -1,7 +1,7 @@
 #include "tool/follow/arguments.h"
 
 #include "tool/follow/reconcile.h"
-#include "tool/run/state.h"
+#include "tool/follow/transfer.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"
 
@@ -19,6 +19,8 @@ static const uint16_t registers[] = {AT(X0), AT(X0), AT(X1), AT(X2), AT(X3), AT(
 
 static UWord read_register(size_t offset)
 {
+    if (LIKELY_TRUE(transfer_guest))
+        return *(const UWord *)((const char *)&transfer_guest->registers + offset);
     UWord value;
     VG_(get_shadow_regs_area)(VG_(get_running_tid)(), (UChar *)&value, 0, offset, sizeof value);
     return value;

@@ -63,7 +63,7 @@ static void enter_first_frame(Function *function, Address sp, bool at_entry)
 }
 
 /* Enters the link's callee in `frame`. A stub only holds the frame for the function behind it. */
-static void enter_link(const Link *link, Frame *frame, Address sp)
+static void enter_link(Link *link, Frame *frame, Address sp)
 {
     if (link->edge->callee->kind == FUNCTION_STUB) {
         frame->context = recorder.top->context;
@@ -85,6 +85,8 @@ static void enter_link(const Link *link, Frame *frame, Address sp)
         recorder_push(&recorder, frame);
     } else {
         recorder_enter(&recorder, link->edge, frame, true);
+        if (LIKELY_FALSE(link->edge->is_unwatched))
+            sites_choose_path(link);
     }
 }
 
@@ -98,7 +100,7 @@ static void recover(const Landing *landing, bool on_new_stack)
 }
 
 /* `link` is the jump that led here, if it was one. */
-static void land(const Landing *landing, const Link *link)
+static void land(const Landing *landing, Link *link)
 {
     Address call, callee;
     switch (landing_follow(&recorder, landing)) {

@@ -82,6 +82,14 @@ Link *sites_link(Site *site, Address target)
     return link;
 }
 
+void sites_choose_path(Link *link)
+{
+    const Edge *edge = link->edge;
+    bool plain = edge->callee->kind != FUNCTION_STUB && (!edge->callee->watched || edge->is_unwatched) &&
+                 !link->internal && !link->site->careful && (link->site->return_address || link->at_entry);
+    link->fast_edge = plain ? edge->id : 0;
+}
+
 void sites_resolve(Link *link, bool continues)
 {
     const Site *site = link->site;
@@ -93,9 +101,7 @@ void sites_resolve(Link *link, bool continues)
     link->internal = is_call && callee == caller && !link->at_entry && !extent_is_discovered(&extent);
     link->edge = code_edge(&recorder.code, caller, extent_offset(&site->extent, site->address), callee,
                            is_call ? 0 : EDGE_TAIL);
-    bool plain = callee->kind != FUNCTION_STUB && !callee->watched && !link->internal && !site->careful &&
-                 (is_call || link->at_entry);
-    link->fast_edge = plain ? link->edge->id : 0;
+    sites_choose_path(link);
 
     Links *links = table_get(&all.resolved, link->target >> REGION_SHIFT, 0);
     if (!links) {

@@ -40,5 +40,7 @@ Link *sites_link(Site *site, Address target);
 
 /* Sets the link's edge. With `continues`, discovered code at the target joins the site's function. */
 void sites_resolve(Link *link, bool continues);
+/* Sets Link.fast_edge of a resolved link anew. */
+void sites_choose_path(Link *link);
 
 #endif

@@ -6,13 +6,17 @@
 #define INLINE static inline __attribute__((always_inline))
 #define OUTLINE static __attribute__((noinline))
 
+const Guest *transfer_guest;
+
 INLINE void begin_general(const Guest *guest)
 {
+    transfer_guest = guest;
     recorder.clock = guest->live.clock;
 }
 
 INLINE void end_general(Guest *guest)
 {
+    transfer_guest = NULL;
     recorder_refresh(&recorder);
     guest->live.base = state_base(recorder.plane);
 }

@@ -20,4 +20,7 @@ void transfer_leave_stub(Guest *guest, Address target);
 /* The block gave the stack pointer a value that was not computed from `old_sp`. `how` has MOVE_ bits. */
 void transfer_move_stack(Guest *guest, Address old_sp, UWord how);
 
+/* The running thread's registers while one of these is on the general path, and otherwise NULL. */
+extern const Guest *transfer_guest;
+
 #endif

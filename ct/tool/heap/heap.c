@@ -24,16 +24,23 @@ enum { LONGEST_HEADER = 256 };
 typedef struct Allocation {
     const Function *function; /* NULL if none is open */
     Address outer_sp;
-    bool is_counted;
     uint64_t size;
-    Address given;     /* the block to resize, or for ALLOCATOR_STORES where the result goes */
-    Block old;         /* the block to resize. It is out of the table meanwhile, but still live */
-    bool has_inner;    /* it has called an allocating function that is not replaceable */
-    bool awaits_inner; /* that was malloc, for a little more than `size` */
-    Address inner;     /* and this was the result */
+    Address given; /* the block to resize, or for ALLOCATOR_STORES where the result goes */
+    Block old;     /* the block to resize. It is out of the table meanwhile, but still live */
+    Address inner; /* what it got from malloc, having asked for `header` bytes more than `size` */
+    uint32_t header;
+    bool awaits_inner;
+    bool is_counted;
 } Allocation;
 
+/* A program's own `operator new` may put a header before its block. Such a block is best known by malloc's
+ * address for it, which reaches free even where the compiler has inlined `operator delete`. That needs every
+ * free to be watched, so whichever of the two is seen first rules out the other. */
+typedef enum { HEADERS_UNDECIDED, HEADERS_FOLLOWED, HEADERS_IGNORED } Headers;
+
 static Heap heap;
+static Headers headers;
+static Address last_freed;
 static bool has_allocator;  /* an allocating function has been called, or a pool has reported */
 static bool may_miss_frees; /* instrumentation went off while blocks were live */
 
@@ -75,53 +82,77 @@ static uint64_t size_asked_for(const Allocator *allocator, const Frame *frame)
     return size;
 }
 
+/* The call in `frame` only passed on what its caller was asked for. If that caller is an allocator of the
+ * same sort, later calls from there tell nothing new, and may take the fast path. Says whether they will. */
+static bool unwatch(const Function *function, const Frame *frame)
+{
+    Edge *edge = tree_edge(&recorder.tree, frame->context);
+    const Allocator *outer = edge->caller ? edge->caller->allocator : NULL;
+    edge->is_unwatched = outer && function->watched == WATCH_HEAP &&
+                         (outer->kind == ALLOCATOR_FREES) == (function->allocator->kind == ALLOCATOR_FREES);
+    return edge->is_unwatched;
+}
+
+static void begin_free(const Function *function, const Frame *frame)
+{
+    Address block = arguments_integer(frame, function->allocator->block - 1);
+    if (!block)
+        return;
+    if (block == last_freed && headers != HEADERS_FOLLOWED && unwatch(function, frame))
+        headers = HEADERS_IGNORED;
+    last_freed = block;
+    free_block(&heap.blocks, block);
+}
+
 static void begin_outer(Allocation *call, const Function *function, const Frame *frame)
 {
     const Allocator *allocator = function->allocator;
-    *call = (Allocation){function, frame->outer_sp, recorder.thread->collecting,
-                         .size = size_asked_for(allocator, frame)};
-    if (allocator->block) {
-        call->given = arguments_integer(frame, allocator->block - 1);
+    call->function = function;
+    call->outer_sp = frame->outer_sp;
+    call->size = size_asked_for(allocator, frame);
+    call->given = call->inner = call->old.owner = 0;
+    call->awaits_inner = false;
+    call->is_counted = recorder.thread->collecting;
+    if (allocator->block && (call->given = arguments_integer(frame, allocator->block - 1)))
         call->old = blocks_take(&heap.blocks, call->given);
-    } else if (allocator->kind == ALLOCATOR_STORES) {
+    else if (allocator->kind == ALLOCATOR_STORES)
         call->given = arguments_integer(frame, 0);
-    }
     has_allocator = true;
 }
 
-/* Says whether the result of this inner call is needed.
- *
- * A program's own `operator new` may put a header before its block. Such a block is known by malloc's address
- * for it, which is the one that reaches free even where the compiler has inlined `operator delete`. */
-static bool begin_inner(Allocation *call, const Allocator *inner, const Frame *frame)
+/* Says whether the result of this inner call is needed. */
+static bool begin_inner(Allocation *call, const Function *function, const Frame *frame)
 {
-    bool is_first = !call->has_inner;
-    call->has_inner |= !inner->is_replaceable;
+    const Allocator *inner = function->allocator;
+    uint64_t size = size_asked_for(inner, frame);
     if (inner->block) {
         Address block = arguments_integer(frame, inner->block - 1);
         /* Link-time optimisation can drop the arguments that come before the size of Rust's realloc. */
-        if (block && block == call->given && is_first)
-            call->size = size_asked_for(inner, frame);
+        if (block && block == call->given)
+            call->size = size;
         free_block(&heap.blocks, block);
+    } else if (size == call->size) {
+        unwatch(function, frame);
+    } else if (inner->is_malloc && call->function->allocator->is_replaceable && headers != HEADERS_IGNORED &&
+               size - call->size <= LONGEST_HEADER) {
+        call->header = size - call->size;
+        return call->awaits_inner = true;
     }
-    if (!is_first || !inner->is_malloc || !call->function->allocator->is_replaceable)
-        return false;
-    uint64_t size = size_asked_for(inner, frame);
-    return call->awaits_inner = size > call->size && size - call->size <= LONGEST_HEADER;
+    return false;
 }
 
 /* Says whether the call's return matters. */
 static bool begin_call(const Function *function, const Frame *frame)
 {
     if (function->allocator->kind == ALLOCATOR_FREES) {
-        free_block(&heap.blocks, arguments_integer(frame, function->allocator->block - 1));
+        begin_free(function, frame);
         return false;
     }
     Stack *stack = recorder.stack;
     if (LIKELY_FALSE(!stack->allocation))
         stack->allocation = host_allocate(sizeof *stack->allocation);
     if (stack->allocation->function)
-        return begin_inner(stack->allocation, function->allocator, frame);
+        return begin_inner(stack->allocation, function, frame);
     begin_outer(stack->allocation, function, frame);
     return true;
 }
@@ -160,8 +191,12 @@ static Block read_result(const Allocation *call)
     case ALLOCATOR_IN_PLACE:
         return (Block){result >= call->size ? call->given : 0, .size = call->size};
     default:
-        return (Block){call->inner && result - call->inner <= LONGEST_HEADER ? call->inner : result,
-                       .size = call->size};
+        if (LIKELY_FALSE(call->inner) && result > call->inner && result - call->inner <= call->header &&
+            headers != HEADERS_IGNORED) {
+            headers = HEADERS_FOLLOWED;
+            result = call->inner;
+        }
+        return (Block){result, .size = call->size};
     }
 }
 

@@ -81,6 +81,11 @@ const Columns *events_columns(void)
     return &events.columns;
 }
 
+bool events_are_probed(void)
+{
+    return events.count > 1 && table[events.by_column[1]].group != HEAP;
+}
+
 void events_add_part(uint64_t *totals, const uint64_t *part)
 {
     for (uint32_t column = 0; column < events.count; column++) {

@@ -13,6 +13,8 @@ void events_init(void);
 uint32_t events_count(void);
 const char *events_name(uint32_t column);
 const Columns *events_columns(void);
+/* Whether any of them comes from a probe (model/simulate/probe.h), as all do but Ir and the heap's. */
+bool events_are_probed(void);
 
 /* Adds a part's costs to those of the parts before it. A peak and the live bytes are no sums. */
 void events_add_part(uint64_t *totals, const uint64_t *part);

@@ -113,7 +113,7 @@ static void after_fork_in_child(ThreadId tid)
 
 static bool is_wanted(void)
 {
-    return events_count() > 1 || options.collect_jumps;
+    return events_are_probed() || options.collect_jumps;
 }
 
 static void start(void)
