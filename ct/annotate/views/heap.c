@@ -34,7 +34,7 @@ static uint64_t value_of(const struct heap *heap, int column, const uint64_t *co
     return metric_value(heap->metrics[column], costs);
 }
 
-/* A line's largest share of any of the events. So the worst line of each is near the top. */
+/* A row's largest share of any of the events. So the worst row of each is near the top. */
 static double weight_of(const struct heap *heap, const struct cost_row *row)
 {
     double weight = 0;
@@ -47,13 +47,13 @@ static double weight_of(const struct heap *heap, const struct cost_row *row)
     return weight;
 }
 
-static gint compare_lines(gconstpointer left, gconstpointer right, gpointer heap)
+static gint compare_rows(gconstpointer left, gconstpointer right, gpointer heap)
 {
     double a = weight_of(heap, *(void *const *)left), b = weight_of(heap, *(void *const *)right);
     return (a < b) - (a > b);
 }
 
-/* Moves the worst line of each event to the front, where no limit cuts it off. */
+/* Moves the worst row of each event to the front, where no limit cuts it off. */
 static void put_worst_first(const struct heap *heap, GPtrArray *rows)
 {
     guint placed = 0;
@@ -94,7 +94,7 @@ static void print_heading(const struct heap *heap)
         g_free(totals[column]);
 }
 
-static void print_table(const struct heap *heap, const GPtrArray *rows, uint32_t count)
+static void print_table(const struct heap *heap, const GPtrArray *rows, uint32_t count, bool are_lines)
 {
     struct view *view = heap->view;
     uint64_t rest[PROFILE_MAX_EVENTS];
@@ -103,12 +103,17 @@ static void print_table(const struct heap *heap, const GPtrArray *rows, uint32_t
     struct table *table = table_new();
     for (int column = 0; column < COLUMNS; column++)
         table_column(table, COLUMN_NUMBER, columns[column].title);
-    table_column(table, COLUMN_PLACE, "your line");
-    table_column(table, COLUMN_TEXT, "");
+    table_column(table, are_lines ? COLUMN_PLACE : COLUMN_NAME, are_lines ? "your line" : "function");
+    table_column(table, are_lines ? COLUMN_TEXT : COLUMN_PLACE, are_lines ? "" : "in");
     for (uint32_t i = 0; i < count; i++) {
         const struct cost_row *row = rows->pdata[i];
         add_cells(heap, table, row->self, false);
-        view_line_cells(view, table, row, newer);
+        if (are_lines) {
+            view_line_cells(view, table, row, newer);
+        } else {
+            view_name_cell(view, table, row->id, "", 0);
+            view_home_cell(view, table, row->id);
+        }
         costs_subtract(rest, row->self, view->profile->event_count);
     }
     if (weight_of(heap, &(struct cost_row){.self = rest}) > 0) {
@@ -120,6 +125,20 @@ static void print_table(const struct heap *heap, const GPtrArray *rows, uint32_t
     view_warn_of_lines(view, newer);
 }
 
+/* The rows that are worth showing, in order. */
+static GPtrArray *choose_rows(struct heap *heap, const struct cost_table *all)
+{
+    GPtrArray *rows = g_ptr_array_new();
+    double smallest = heap->is_brief && !heap->view->options->limit ? 1.0 / SMALLEST_FRACTION : 0;
+    for (uint32_t i = 0; i < all->count; i++)
+        if (weight_of(heap, &all->rows[i]) > smallest)
+            g_ptr_array_add(rows, &all->rows[i]);
+    g_ptr_array_sort_with_data(rows, compare_rows, heap);
+    put_worst_first(heap, rows);
+    return rows;
+}
+
+/* If none of the user's lines is to blame, as in a program without -g, the allocator's callers stand in. */
 static void print_heap(struct heap *heap, uint32_t limit)
 {
     struct view *view = heap->view;
@@ -127,19 +146,10 @@ static void print_heap(struct heap *heap, uint32_t limit)
     if (!weight_of(heap, &(struct cost_row){.self = view->analysis->totals}))
         return;
     struct cost_table *lines = view_blame_lines(view);
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    double smallest = heap->is_brief && !view->options->limit ? 1.0 / SMALLEST_FRACTION : 0;
-    for (uint32_t i = 0; i < lines->count; i++)
-        if (weight_of(heap, &lines->rows[i]) > smallest)
-            g_ptr_array_add(rows, &lines->rows[i]);
-    g_ptr_array_sort_with_data(rows, compare_lines, heap);
-    put_worst_first(heap, rows);
-    if (rows->len)
-        print_table(heap, rows, MIN(rows->len, limit));
-    else
-        terminal_paragraph(&view->terminal, STYLE_PLAIN, "%s See --view=bottom-up --show=Allocs.",
-                           lines->count ? "Little or none of it comes from your lines."
-                                        : "To see which of your lines allocate, build with -g.");
+    g_autoptr(GPtrArray) own = choose_rows(heap, lines);
+    g_autoptr(GPtrArray) rows =
+        own->len ? g_ptr_array_ref(own) : choose_rows(heap, analysis_functions(view->analysis));
+    print_table(heap, rows, MIN(rows->len, limit), own->len);
     if (!heap->is_brief)
         terminal_print_limited(&view->terminal, rows->len - MIN(rows->len, limit));
     cost_table_free(lines);

@@ -43,6 +43,12 @@ def test_the_heap_view(sessions):
     assert "record it with --collect-heap=yes" in annotate("--view=heap", ctrace("true").profile, status=2).stderr
 
 
+def test_functions_stand_in_for_missing_lines():
+    source = "#include <stdlib.h>\nvoid *take() { return malloc(90000); }\nint main() { take(); }"
+    text = annotate(record(compile_text(source, "-O0", "-g0"), "out")).stdout
+    assert section(text, "Heap:") == ["1 87.9 KiB 87.9 KiB 87.9 KiB take program"]
+
+
 @pytest.mark.heavy
 def test_rust_lines():
     Path("words.rs").write_text("fn main() {\n    let mut all = Vec::new();\n    for i in 0..100 {\n"
