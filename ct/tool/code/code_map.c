@@ -1,6 +1,6 @@
 #include "tool/code/code_map.h"
 
-#include "tool/code/named_code.h"
+#include "tool/code/named_ranges.h"
 #include "tool/code/names.h"
 #include "tool/code/patterns.h"
 #include "tool/run/features.h"
@@ -200,8 +200,9 @@ static Extent look_up(Address address, const Extent *from)
             return extent;
         }
     }
-    if (named_code_find(address, &extent))
-        return extent;
+    const NamedRange *named = named_ranges_find(address);
+    if (named)
+        return (Extent){named->function, 0, named->start, named->end};
     return (Extent){discover(mapping, address, from), mapping->bias, 0, 0};
 }
 
