@@ -1,5 +1,6 @@
-/* What the model needs from its surroundings. The tool answers with Valgrind's core and the unit tests
- * with libc. None of these returns failure: running out of memory ends the run with a message. */
+/* What the model needs from its *host*, the program that it is linked into. The tool answers with Valgrind's
+ * core and the unit tests with libc. None of these returns failure: running out of memory ends the run with a
+ * message. */
 #ifndef MODEL_HOST_H
 #define MODEL_HOST_H
 

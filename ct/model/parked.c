@@ -65,6 +65,7 @@ Stack *parked_above(const Parked *parked, Address sp)
     return best;
 }
 
+/* Whether the two overlap in any way other than `upper` lying within one frame of `lower`. */
 static bool clash(const Stack *lower, const Stack *upper, Address return_slot)
 {
     if (lower->base <= upper->sp)
@@ -73,8 +74,9 @@ static bool clash(const Stack *lower, const Stack *upper, Address return_slot)
     return upper->base >= lower->base || upper->base + return_slot > around->outer_sp;
 }
 
-/* A thread's own stack ends with the thread. One that a signal stopped in mid-jump has frames that are over.
- */
+/* A thread's own stack is never taken for dead, since it ends with the thread. Nor is one that a signal
+ * stopped in the middle of a longjmp: some of its frames are already over, so an overlap with those proves
+ * nothing. */
 static bool may_be_overwritten(const Stack *stack)
 {
     return stack && stack->kind != STACK_THREAD && !(stack->handler && stack->moved);

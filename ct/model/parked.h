@@ -1,5 +1,6 @@
-/* The stacks that are not running, in order of the stack pointer at which each stopped. It is a treap
- * threaded through the stacks themselves; every operation takes O(log n). No two have the same stack pointer.
+/* The stacks that are not running, in order of the stack pointer at which each stopped. It is a treap (a
+ * search tree that random priorities keep balanced) whose nodes are the stacks themselves; every operation
+ * takes O(log n). No two have the same stack pointer.
  */
 #ifndef MODEL_PARKED_H
 #define MODEL_PARKED_H

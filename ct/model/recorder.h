@@ -4,8 +4,10 @@
  * The *clock* counts instructions. At each transfer, what it gained since the last one is charged to the top
  * frame's context as self cost. Inclusive cost is derived later, so open frames never need repair.
  *
- * A change of state goes: recorder_charge, any of the operations below, recorder_refresh. The tool's fast
- * paths do the common call and return by themselves, unless `general_mask` sends them here. */
+ * A change has three steps. recorder_charge gives the pending instructions to the context that ran them. Then
+ * come any of the operations below, which require that. Last, recorder_refresh works out what the fast paths
+ * and generated code need to know. The tool's fast paths do the common call and return by themselves, unless
+ * `general_mask` sends them here. check.h checks the invariants. */
 #ifndef MODEL_RECORDER_H
 #define MODEL_RECORDER_H
 
@@ -15,16 +17,17 @@
 enum { WARM_SHIFT = 14 };
 
 typedef struct Thread {
-    uint32_t number;
+    uint32_t number; /* from 1, in order of starting; never reused */
     const char *name;
     Trunk *trunk;
     Stack *stack; /* the one that it runs on; NULL if unknown */
     Stack *own;   /* the one that it started on */
     bool collecting;
-    bool toggled, started_inside; /* what the tool derives `collecting` from, besides the frames */
-    uint64_t instructions;        /* collected since costs were last zeroed */
-    uint64_t executed;            /* in all, collected or not */
-    bool untimed;                 /* a benchmark's timer is stopped, which keeps `collecting` off */
+    bool toggled;          /* the program has flipped `collecting` by an odd number of requests */
+    bool started_inside;   /* a function of --collect-in, so it collects throughout */
+    uint64_t instructions; /* collected since costs were last zeroed */
+    uint64_t executed;     /* in all, collected or not */
+    bool untimed;          /* a benchmark's timer is stopped, which keeps `collecting` off */
     bool in_syscall;
     bool stayed_in_parent; /* it did not come along into this forked child */
 } Thread;
@@ -55,16 +58,17 @@ typedef struct {
     Frame *last;           /* its last slot */
     uint64_t charged;      /* the clock at the last charge */
     uint64_t general_mask; /* all ones if transfers must take the general path, else zero */
-    bool frames_only; /* the only reason for that is that collection is off, so frames alone need keeping */
+    bool frames_only; /* the mask is set only because collection is off, so a fast path may still keep frames
+                       */
     Counters counters;
     Tree tree;
 
     uint64_t clock;
     uint64_t uncollected; /* the part of the clock that passed with collection off */
     uint32_t plane;       /* that code counts in now */
-    bool always_general;
-    uint64_t long_call;
-    Address return_slot; /* how far a call moves the stack pointer */
+    bool always_general;  /* no transfer may take a fast path */
+    uint64_t long_call;   /* observers hear of the end of any call that lasted this many instructions */
+    Address return_slot;  /* how far a call moves the stack pointer */
     /* Whether the program's stack still holds this return address. NULL where that cannot be told. */
     bool (*frame_is_intact)(Address outer_sp, Address return_address);
     void (*drain)(void); /* see recorder_set_drain */
@@ -74,7 +78,7 @@ typedef struct {
     uint64_t thread_collected; /* collected instructions when `thread` was last brought up to date */
     uint64_t thread_clock;     /* the clock then */
     Stack *stack;              /* thread->stack */
-    Stack *all_stacks;
+    Stack *all_stacks;         /* the newest first */
     uint64_t stacks_made;
     Parked parked;
     uint64_t code_changes; /* see recorder_note_code_change */

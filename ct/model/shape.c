@@ -31,7 +31,7 @@ static bool is_shown(const Arc *arc)
     return !arc_is_label(arc) && !arc->callee->hidden;
 }
 
-/* Direct recursion does not lengthen it. */
+/* The callers by which --separate-callers splits `callee`. A function that calls itself is listed once. */
 static CallerChain *caller_chain(Shape *shape, Arc *const *path, size_t depth, Function *callee)
 {
     ARRAY(Function *) callers = {0};

@@ -39,7 +39,7 @@ typedef struct Node {
     bool hidden; /* a skipped function: its counters are recorded, but its cost shows at its call site */
     CounterSet shared;                /* the head of the list of its sets */
     ARRAY(SingleCount) single_counts; /* empty unless a part is being written */
-    struct Arc *arcs;                 /* those that it owns */
+    struct Arc *arcs;                 /* its calls, and at a root the arc that enters it */
     DumpId dump;
 } Node;
 

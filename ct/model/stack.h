@@ -7,7 +7,7 @@
  * A tail call adds a frame that is *chained* to the one below: it shares that frame's stack pointer and
  * return address, and one return ends both. A label is chained in the same way.
  *
- * frames[0] is the root. No code runs in it and it never ends. */
+ * frames[0] is the root. No code runs in it and it never ends. From there up, outer_sp never increases. */
 #ifndef MODEL_STACK_H
 #define MODEL_STACK_H
 
@@ -17,12 +17,12 @@
 #define SP_NEVER_LEFT (UINTPTR_MAX - 1)
 
 enum {
-    FRAME_CHAINED = 1,
+    FRAME_CHAINED = 1,   /* a tail call or a label */
     FRAME_CAREFUL = 2,   /* its return address may not be in its caller's function */
     FRAME_STUB = 4,      /* in a PLT stub, on the way to the callee; as a rule in the caller's context */
     FRAME_RESOLVER = 8,  /* in the lazy resolver, which the callee will replace */
     FRAME_INTERNAL = 16, /* a call to a place within the same function; keeps its context */
-    FRAME_LABEL = 32,
+    FRAME_LABEL = 32,    /* pushed by a request of the program, not by a call */
     FRAME_WATCHED = 64,  /* observers hear when it ends */
     FRAME_SCANNED = 128, /* found by scanning the stack's memory, and so a guess */
     /* It was open when some code was unmapped or renamed, which may be the code that it returns to. If a
@@ -52,14 +52,14 @@ typedef struct {
 
 typedef struct Stack {
     Frame *frames;
-    Frame *top; /* stale while the stack runs: see Recorder */
+    Frame *top; /* while the stack runs, Recorder.top holds this instead */
     size_t capacity;
     StackKind kind;
     uint64_t serial;    /* unique, from 1 */
     Trunk *trunk;       /* that its contexts are under */
     Address base;       /* the highest stack pointer that its frames can have */
     bool partial;       /* found by unwinding, so outer frames may be missing */
-    bool reuses_memory; /* of another stack, which the program may copy back over it */
+    bool reuses_memory; /* it has overwritten another stack, which the program may copy back over it */
 
     /* The stack pointer jumped, from `sp`, to somewhere outside the top frame. The next transfer tells
      * whether that was a switch of stacks or the unwinding of this one. */
@@ -69,7 +69,7 @@ typedef struct Stack {
     struct Thread *home;           /* the thread that started on it */
     struct Stack *interrupted;     /* for a handler, the stack to go back to */
     Address interrupted_at;        /* and the instruction there */
-    struct Stack *handler;         /* the inverse */
+    struct Stack *handler;         /* the handler that has interrupted this stack, if any */
     struct Allocation *allocation; /* the host's record of the call of an allocator on it */
     struct Regions *regions;       /* the tool's record of the watched functions on it */
     uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */

@@ -83,7 +83,7 @@ static void add_span(Timeline *timeline, const Stack *stack, const Frame *frame,
     span.begin = began_earlier ? timeline->since : frame->entered;
     span.flags = flags | (began_earlier ? SPAN_BEGAN_EARLIER : 0);
     span.function = edge->callee;
-    /* A frame in which nothing ran has no place among its neighbours. */
+    /* A span of no length is dropped, since a reader could not tell which call it is inside. */
     if (span.end > span.begin)
         add(timeline, span, span.end - span.begin);
 }
@@ -101,7 +101,9 @@ static void add_last_turn(Timeline *timeline)
     last->stack = 0;
 }
 
-/* The recorder also visits threads that it does not run, so an empty turn does not end the one before. */
+/* The recorder is also switched to threads that then run nothing, as when their stacks are read. Such an
+ * empty turn must not split the one around it, so the last turn is held back until a different one has run.
+ */
 static void end_turn(Timeline *timeline)
 {
     TimelineRecord *turn = &timeline->turn, *last = &timeline->last_turn;

@@ -1,10 +1,10 @@
 #include "model/tree.h"
 
 enum {
-    RECURSION_SHOWN = 128, /* levels of one function */
-    DEPTH_SHOWN = 2048,    /* past this, any recursion folds */
-    SETS_GRANTED = 4,      /* a function's first contexts get private sets without proving hot */
-    STALE_INSTRUCTIONS = 1 << 22,
+    RECURSION_SHOWN = 128,        /* levels of one function */
+    DEPTH_SHOWN = 2048,           /* past this, any recursion folds */
+    SETS_GRANTED = 4,             /* a function's first contexts get private sets without proving hot */
+    STALE_INSTRUCTIONS = 1 << 22, /* a set that has gone unused for this long may lose its plane */
     /* Room past the limit, for contexts that cannot be folded because a frame is open in them. */
     OPEN_CONTEXTS = sizeof(void *) == 8 ? 1 << 23 : 1 << 19,
 };
@@ -110,8 +110,9 @@ static void cursor_move(Tree *tree, uint32_t id)
 
 /* The context that a tail call along `edge` from the cursor should go on in, or 0 for a new one.
  *
- * Once the tail calls under one real call have closed a cycle, each function gets just one more context
- * there. Otherwise a machine with many states would make a context for every path through them. */
+ * If the callee is already in the chain of tail calls, as in a > b > a, control goes back to that context.
+ * Once a chain has closed such a cycle, each function gets just one more context under the chain's head.
+ * Otherwise a state machine would make a context for every path through its states. */
 static uint32_t tail_cycle_target(Tree *tree, const Edge *edge)
 {
     uint32_t target = 0;
@@ -131,8 +132,9 @@ static uint32_t tail_cycle_target(Tree *tree, const Edge *edge)
     return target;
 }
 
-/* The same for recursion. It folds only where every call that is skipped is also made further up, so that
- * no function, pair or line loses inclusive cost. */
+/* The same for deep recursion: control goes back to the nearest context above with the same edge. That takes
+ * the contexts in between off the path, so it is done only if each of their edges also occurs further up.
+ * Otherwise some function, pair or line would lose inclusive cost. */
 static uint32_t recursion_target(const Tree *tree, const Edge *edge)
 {
     if (!edge->on_path || (edge->callee->on_path < RECURSION_SHOWN && tree->cursor.count < DEPTH_SHOWN))

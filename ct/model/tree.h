@@ -31,15 +31,16 @@ typedef struct {
 
 enum {
     CONTEXT_REPEATS_FUNCTION = 1, /* its callee is also on the path above it */
-    CONTEXT_REPEATS_PAIR = 2,
+    CONTEXT_REPEATS_PAIR = 2,     /* the same for its caller and callee together, its edge and its node */
     CONTEXT_REPEATS_EDGE = 4,
     CONTEXT_REPEATS_NODE = 8,
     CONTEXT_ON_CURSOR = 16,
     CONTEXT_TAIL_CYCLE = 32, /* the tail calls made from it have closed a cycle */
-    CONTEXT_HAS_SET = 64,
-    CONTEXT_PINNED = 128, /* must survive the next fold */
+    CONTEXT_HAS_SET = 64,    /* it is in Tree.sets */
+    CONTEXT_PINNED = 128,    /* must survive the next fold */
 };
 
+/* What the fast paths do not need to know about a context. */
 typedef struct {
     uint32_t parent; /* 0 for a trunk, whose `child` leads to the roots */
     uint32_t flags;

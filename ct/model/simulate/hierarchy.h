@@ -58,7 +58,7 @@ static inline const Cache *hierarchy_first_level(const Hierarchy *hierarchy, Acc
 /* The longest access: no more than two lines of any cache may be touched. */
 uint32_t hierarchy_longest_access(const Hierarchy *hierarchy);
 
-/* The `reach` of an access for hierarchy_guess. It fits a byte. */
+/* The *reach* of an access, for hierarchy_guess: how far its last byte is from its first. It fits a byte. */
 uint32_t hierarchy_reach(const Hierarchy *hierarchy, AccessKind kind, uint32_t size);
 
 /* A reach for which no hint is ever right. */
@@ -71,8 +71,9 @@ static inline uint32_t hierarchy_reach_never(const Hierarchy *hierarchy)
  * all that it would do. `lines` and `line_shift` are the data cache's, which a loop keeps in
  * registers.
  *
- * A hint leads to a set whose lines are even or odd like the hint's own. So comparing with the line of the
- * access's last byte also turns away one that straddles two lines. */
+ * The hint is looked up by the access's first byte, and the way is compared with the line of its last. That
+ * also rejects an access that straddles two lines: of two adjacent lines one is even and one odd, and the
+ * hint for an even line only ever leads to even ones. */
 static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *lines, uint32_t line_shift,
                                    uint64_t key, uint32_t reach, uint32_t *way)
 {

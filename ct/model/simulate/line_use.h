@@ -1,9 +1,9 @@
 /* How well each cache line is used between its loading and its eviction, for --cacheuse.
  *
- * A line counts its accesses and notes the thirty-seconds of it that they touched. Both are judged when it
- * leaves, and the cost goes to its *loader*, the access that brought it in. The caches are those of a
- * Hierarchy, driven from here instead: its hints stay unused, and its last level gets stamps so that lines
- * keep their ways. */
+ * Each cached line counts its accesses, and notes which of its 32 equal pieces they touched. When it
+ * leaves the cache, few accesses and untouched bytes each become a cost. That cost goes to its *loader*, the
+ * access that brought it in. The caches are those of a Hierarchy, driven from here instead: its hints stay
+ * unused, and its last level gets stamps so that lines keep their ways. */
 #ifndef MODEL_LINE_USE_H
 #define MODEL_LINE_USE_H
 

@@ -18,7 +18,8 @@ static struct {
     uint64_t dropped;
 } markers;
 
-/* Markers may hold only a share of the tree, or it could not fold. The later ones take their chance. */
+/* Markers may pin only a share of the tree, or it could not fold. A later marker loses its call path if its
+ * context is folded. */
 static void pin_contexts(void)
 {
     size_t pinned = 0;

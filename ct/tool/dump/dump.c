@@ -50,7 +50,7 @@ void dump_init(void)
     dumps.part = options.first_part;
     dumps.begun = dumps.part > 1;
     choose_name();
-    /* A program that has been started by a traced one is no longer free to refuse. */
+    /* Refusing to start a program that a traced one has started would change what that one does. */
     const char *fault = options.is_inherited ? NULL : output_check(dumps.name);
     if (fault) {
         core_warn("cannot write %s: %s", dumps.name, fault);
@@ -108,8 +108,9 @@ static void write_part(Part *part, const Dump *dump, bool starts_file)
     output_char(part->out, '\n');
 }
 
-/* Lists the contexts that have anything to show, trunk by trunk. `ends` gets the end of each trunk's run, and
- * `scratch`, all zeros, is scratch that is left so. */
+/* Lists the contexts that have anything to show, grouped by trunk. ends[i] becomes the index in the list
+ * after the last context of trunk i. `scratch` has an item for each context, and is all zeros before and
+ * after. */
 static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *scratch, size_t *ends)
 {
     const Tree *tree = &recorder.tree;
@@ -120,7 +121,7 @@ static uint32_t *list_contexts(const uint64_t *inclusive, uint32_t *scratch, siz
         if (any)
             scratch[id] = scratch[tree->details[id].parent] = 1;
     }
-    /* Each context that is listed gets one more than the index of the context's trunk. */
+    /* Each context to be listed gets the number of its trunk, counting from 1. */
     for (uint32_t id = 1, trunks = 0; id < tree->count; id++) {
         if (!tree->details[id].parent) {
             scratch[id] = ++trunks;

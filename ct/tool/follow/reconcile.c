@@ -53,7 +53,8 @@ static void start_coroutine(Address sp)
     landing_start_coroutine(&recorder, sp);
 }
 
-/* Its return is left to the general path, since no caller's frame is there to take over. */
+/* Enters the first function of a stack. Its frame has no return address, so that a return from it takes the
+ * general path: there is no caller's frame to go back to. */
 static void enter_first_frame(Function *function, Address sp, bool at_entry)
 {
     Function *root = recorder_function(&recorder, recorder.top);
@@ -127,13 +128,14 @@ static void land(const Landing *landing, Link *link)
         recover(landing, false);
         return;
     case LANDING_OTHER_STACK:
-        /* Nothing starts at a return address: that stack was running before, unseen or under another address.
-         */
+        /* No coroutine starts just after a call instruction. So this stack has run before: either while
+         * instrumentation was off, or at another address, from which it was copied. */
         if (!landing->at_entry && arch_call_before(landing->address, &call, &callee) != NO_CALL) {
             recover(landing, true);
         } else {
             start_coroutine(landing->sp);
-            /* In mid-function it may be going on rather than starting, which a return would show. */
+            /* Landing in mid-function, it may be an old coroutine whose outer frames are unknown. If so, it
+             * will return from this frame, and `partial` then has the stack unwound. */
             recorder.stack->partial = !landing->at_entry;
             enter_first_frame(landing->function, landing->sp, landing->at_entry);
         }
@@ -190,7 +192,8 @@ void reconcile_call(Link *link, Address sp)
         unwind_verify(VG_(get_running_tid)());
 }
 
-/* Replaces the stub or resolver on top with what the original call site leads to at `target`. */
+/* A call on its way through the PLT has reached `target`. The frame of the stub or the resolver gives way to
+ * one for that function, as if the original call site had called it.  */
 static void pass_on(Address target, Address sp)
 {
     Frame *top = recorder.top;
@@ -206,7 +209,7 @@ static void pass_on(Address target, Address sp)
         return;
     recorder_charge(&recorder);
 
-    /* A stub leaves its arguments for the resolver on the stack. */
+    /* If the stubs have pushed something, it is arguments for the lazy resolver, which is the target. */
     Frame frame = {top->outer_sp, top->return_address,
                    .flags = top->flags & (FRAME_CHAINED | FRAME_RETURN_FLAGS)};
     if (in_stub && sp < top->stub_sp) {

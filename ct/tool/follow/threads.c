@@ -86,6 +86,8 @@ static void create_thread(ThreadId parent, ThreadId child)
     FEATURES_CALL(thread_started, child, thread, threads_by_id(parent));
 }
 
+/* Makes the thread's shadow stack agree with its registers, which the core or a signal handler may have set.
+ */
 static void settle(ThreadId tid, Slot *slot)
 {
     Address address = VG_(get_IP)(tid), sp = VG_(get_SP)(tid);
@@ -220,7 +222,8 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
         faults_take_back(VG_(get_IP)(tid), !in_mid_block);
     threads.ran_last = false;
 
-    /* A fault or a restarted system call stops where no block has begun, which discovered code must claim. */
+    /* A fault or a restarted system call stops in the middle of a block. In discovered code, that address
+     * must be made part of the running function, or it would be taken for the entry of a new one. */
     Function *running =
         thread->stack ? recorder_function(&recorder, recorder_top(&recorder, thread->stack)) : NULL;
     if (running && running->kind != FUNCTION_ROOT)

@@ -1,5 +1,6 @@
-/* Threads and signals: keeps the recorder on the running thread and its current execution state, through the
- * scheduler's callbacks. */
+/* Threads and signals. Through the core's callbacks, this keeps the recorder on the thread that runs, and on
+ * the stack of its normal code or of its signal handler. It is also the way into the recorder for other
+ * folders. */
 #ifndef TOOL_THREADS_H
 #define TOOL_THREADS_H
 

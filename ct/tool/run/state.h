@@ -1,5 +1,8 @@
-/* The state that generated code and its helpers use. Helpers take no pointer to it, so it is the tool's one
- * shared global; every other module keeps its own state to itself. */
+/* The state that generated code shares with the rest of the tool. It is global, so that helpers need no
+ * pointer to it.
+ *
+ * Any module may read the recorder. Only follow/ and the engines' fast paths assign to its fields. The others
+ * change it through the model's functions, inside a change (see follow/threads.h). */
 #ifndef TOOL_STATE_H
 #define TOOL_STATE_H
 

@@ -11,11 +11,13 @@
 
 enum { TALLY = offsetof(Guest, position.tally), BYTES = offsetof(Guest, position.bytes) };
 
-/* Code that only runs forwards within one stretch of this size cannot add many entries, and needs no check.
+/* Code that only runs forwards within this many bytes cannot add many entries, and needs no check.
  */
-enum { STRETCH = 1024, STATEMENTS_PER_BYTE = 8, ENTRIES_PER_STATEMENT = 2 };
-/* Between two checks come the block that made the first, a stretch, and a block that ends in a transfer. */
-enum { BLOCK_ENTRIES = (TAPE_MOST_UNCHECKED - STRETCH * STATEMENTS_PER_BYTE * ENTRIES_PER_STATEMENT) / 2 };
+enum { FORWARD_BYTES = 1024, STATEMENTS_PER_BYTE = 8, ENTRIES_PER_STATEMENT = 2 };
+/* Between two checks come the block that made the first, such code, and a block that ends in a transfer. */
+enum {
+    BLOCK_ENTRIES = (TAPE_MOST_UNCHECKED - FORWARD_BYTES * STATEMENTS_PER_BYTE * ENTRIES_PER_STATEMENT) / 2
+};
 
 static __attribute__((noinline)) void restart(Guest *guest)
 {
@@ -45,7 +47,8 @@ static void add_close_stretch(Probes *probes, IRExpr *guard)
 static bool goes_on_nearby(const Probes *probes, const IRConst *target, Address first, Address last)
 {
     Address address = ir_address(target);
-    return address > last && address / STRETCH == first / STRETCH && extent_contains(probes->extent, address);
+    return address > last && address / FORWARD_BYTES == first / FORWARD_BYTES &&
+           extent_contains(probes->extent, address);
 }
 
 /* Other kinds of jump close a stretch anyway: they are transfers, or leave generated code. */

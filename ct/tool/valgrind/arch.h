@@ -1,4 +1,6 @@
-/* All that differs between architectures. Each has one file, arch_NAME.c, and a few constants here. */
+/* What following calls and returns needs to know about an architecture. Each has a file arch_NAME.c and a few
+ * constants here; amd64 and x86 also share arch_intel.c. What differs for a single feature, such as the
+ * numbers of system calls, is with that feature. */
 #ifndef TOOL_ARCH_H
 #define TOOL_ARCH_H
 

@@ -1,4 +1,4 @@
-/* Valgrind's basic types, and the few functions of its core that no installed header declares. The core is
+/* Valgrind's basic types, and the functions of its core that no installed header declares. The core is
  * linked into the tool, and these are the same from 3.19 to 3.27. configure checks that it has each one. */
 #ifndef TOOL_CORE_H
 #define TOOL_CORE_H
