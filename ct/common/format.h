@@ -33,6 +33,11 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 /* The label that holds what a thread ran after it had declared itself asleep. */
 #define FORMAT_ASLEEP "<asleep>"
 
+/* Viewers know a function of the standard body by its file and name alone, and take those without callers for
+ * the roots. So a root that has a namesake is written NAME@OBJECT there, and one that is also called gets
+ * this made-up caller for the times that it was not. */
+#define FORMAT_ROOT_CALLER "<root>"
+
 /* The names in `note` records. */
 #define NOTE_LOST_STACK "lost-stack"
 #define NOTE_FOLDS "folds"

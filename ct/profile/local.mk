@@ -73,6 +73,8 @@ profile_sources = \
     ct/profile/read/load.h \
     ct/profile/read/merge.c \
     ct/profile/read/merge.h \
+    ct/profile/read/pieces.c \
+    ct/profile/read/pieces.h \
     ct/profile/read/reader.c \
     ct/profile/read/reader.h \
     ct/profile/read/records.c \

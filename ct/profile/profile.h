@@ -195,6 +195,13 @@ struct spread {
     uint64_t costs[];
 };
 
+/* What a file's standard body can have beyond the costs of lines and calls. */
+enum {
+    BODY_INSTRUCTIONS = 1, /* --dump-instr */
+    BODY_JUMPS = 2,        /* --collect-jumps */
+    BODY_SPLIT_NAMES = 4   /* --separate-callers or --separate-recs, in a file with paths */
+};
+
 struct profile {
     uint32_t event_count;
     const char *events[PROFILE_MAX_EVENTS];
@@ -202,6 +209,7 @@ struct profile {
     const char *creator, *command; /* of the first input */
     bool has_paths;                /* whether there is a tree; otherwise there are flat costs and calls */
     bool has_addresses;
+    unsigned body_extras; /* of any part, if it was loaded `for_writing` */
     bool has_timeline;
     uint64_t timeline_threshold; /* the highest of any part */
     bool separates_recursion;    /* without paths: whether first recursion levels are told from the others */

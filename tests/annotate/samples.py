@@ -16,6 +16,12 @@ HERE = Path(__file__).parent
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'; \n\x1b[31m\\\udcff"
 HOSTILE_SHOWN = "</script><img src=x onerror=alert(1)>\"'; \\x0a\\x1b[31m\\\\xff"
 
+# The system's `clone` is called once, by pthread_create, and is also the root of the second thread.
+TWO_THREADS = """#include <pthread.h>
+static void *spin(void *result) { for (volatile int i = 0; i < 50000; i++); return result; }
+int main(void) { pthread_t thread; pthread_create(&thread, 0, spin, 0); spin(0); return pthread_join(thread, 0); }
+"""
+
 
 def write_shop(path, parse=1000, audit=0, extra=()):
     """10,000 instructions as it stands: 8,000 in the first thread and 2,000 in the second."""

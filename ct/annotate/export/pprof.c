@@ -9,6 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "annotate/report/frames.h"
 #include "annotate/report/sources.h"
 #include "annotate/text/text.h"
 #include "profile/costs.h"
@@ -22,7 +23,7 @@ enum { LABEL_KEY = 1, LABEL_TEXT };
 enum { MAPPING_ID = 1, MAPPING_PATH = 5, MAPPING_BUILD_ID, MAPPING_HAS_FUNCTIONS, MAPPING_HAS_INLINES = 10 };
 enum { LOCATION_ID = 1, LOCATION_MAPPING, LOCATION_LINE = 4 };
 enum { LINE_FUNCTION = 1, LINE_NUMBER };
-enum { SYMBOL_ID = 1, SYMBOL_NAME, SYMBOL_SYSTEM_NAME, SYMBOL_FILE, SYMBOL_START_LINE };
+enum { FUNCTION_FIELD_ID = 1, FUNCTION_FIELD_NAME, FUNCTION_FIELD_FILE = 4, FUNCTION_FIELD_START_LINE };
 
 enum { WIRE_NUMBER = 0, WIRE_BYTES = 2, FLUSH_SIZE = 1 << 16 };
 
@@ -47,6 +48,7 @@ struct exporter {
     struct profile *profile;
     const struct tree *tree;
     GPtrArray *metrics;
+    struct printed_names *names;
     struct caller *callers;
     gzFile file;
     GString *out, *message, *part;
@@ -102,13 +104,18 @@ static uint32_t intern_symbol(struct exporter *exporter, struct symbol symbol)
     if (id < end)
         return id;
     const struct function *function = profile_function(exporter->profile, symbol.function);
-    uint32_t name = intern_string(exporter, function->name);
+    bool is_own = frames_is_own(exporter->profile, function);
+    uint32_t name =
+        intern_string(exporter, is_own ? printed_name(exporter->names, exporter->profile, symbol.function)
+                                       : function->name);
     GString *message = exporter->message;
-    put_number(message, SYMBOL_ID, id);
-    put_number(message, SYMBOL_NAME, name);
-    put_number(message, SYMBOL_SYSTEM_NAME, name);
-    put_number(message, SYMBOL_FILE, intern_string(exporter, profile_file(exporter->profile, symbol.file)));
-    put_number(message, SYMBOL_START_LINE, symbol.file == function->file ? function->line : 0);
+    put_number(message, FUNCTION_FIELD_ID, id);
+    /* There is no system name. pprof would take a name that equals it for a mangled one, and strip all that
+     * is in brackets. */
+    put_number(message, FUNCTION_FIELD_NAME, name);
+    put_number(message, FUNCTION_FIELD_FILE,
+               intern_string(exporter, profile_file(exporter->profile, symbol.file)));
+    put_number(message, FUNCTION_FIELD_START_LINE, symbol.file == function->file ? function->line : 0);
     put_message(exporter->out, OF_FUNCTION, message);
     return id;
 }
@@ -251,6 +258,21 @@ static void label_threads(struct exporter *exporter, struct analysis *analysis)
     }
 }
 
+/* pprof adds up the functions that have one name, so the user's static functions get their files. */
+static struct printed_names *name_functions(const struct profile *profile, const struct tree *tree)
+{
+    struct printed_names *names = printed_names_new(true);
+    g_autofree bool *is_named = g_new0(bool, profile->functions.end);
+    for (uint32_t id = 1; id < tree->nodes.end; id++) {
+        uint32_t function = tree_node(tree, id)->function;
+        if (!is_named[function])
+            printed_name(names, profile, function);
+        is_named[function] = true;
+    }
+    printed_names_add_places(names);
+    return names;
+}
+
 enum status pprof_write(struct report *report, GError **error)
 {
     if (!analysis_require_paths(report->analysis, "--format=pprof", error))
@@ -271,6 +293,7 @@ enum status pprof_write(struct report *report, GError **error)
     struct exporter exporter = {.profile = report->profile,
                                 .tree = tree,
                                 .metrics = metrics,
+                                .names = name_functions(report->profile, tree),
                                 .callers = callers,
                                 .file = file,
                                 .out = out,
@@ -286,6 +309,7 @@ enum status pprof_write(struct report *report, GError **error)
         write_node(&exporter, report->analysis, node);
     flush(&exporter);
 
+    printed_names_free(exporter.names);
     rows_clear(&exporter.symbols);
     rows_clear(&exporter.locations);
     if (gzclose(file) != Z_OK)

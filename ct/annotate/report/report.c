@@ -60,14 +60,15 @@ void report_print_error(const GError *error)
 static struct profile *load_profile(const struct options *options, char *const *paths, uint32_t part,
                                     GError **error)
 {
+    bool for_writing = g_strcmp0(options->format, "ctrace") == 0;
     struct load_options load = {
         .part = part,
         .thread = options->thread,
         .inlines = options->inlines && !options->check,
         .search = {options->debug_folders, options->debuginfod, .show_progress = show_download},
         .check = options->check,
-        .without_addresses =
-            !options->disassemble && !options->check && g_strcmp0(options->format, "ctrace") != 0,
+        .without_addresses = !options->disassemble && !options->check && !for_writing,
+        .for_writing = for_writing,
         .progress = isatty(STDERR_FILENO) ? show_progress : NULL,
     };
     return profile_load(paths, &load, error);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "annotate/views/objdump.h"
 #include "profile/costs.h"
@@ -96,6 +97,18 @@ static void add_rest(struct printer *printer, uint32_t id, const struct cost_tab
                       "<no known address>");
 }
 
+/* Only ctrace records which build it profiled. For other files, a binary must be no newer than the profile. */
+static bool is_profiled_build(const struct profile *profile, const struct object *object, GError **error)
+{
+    if (profile->has_paths)
+        return debug_file_is_current(object, error);
+    struct stat status;
+    int64_t written = profile_input(profile, 1)->modified;
+    if (stat(object->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return !report_fail(error, "cannot read %s: there is no such file", object->path);
+    return !written || status.st_mtime <= written || !report_fail(error, "%s is newer than the profile", object->path);
+}
+
 /* The path of the build that was profiled: where it was then, or in a --debug-dir. */
 static char *find_binary(const struct view *view, const struct object *object, GError **error)
 {
@@ -104,10 +117,10 @@ static char *find_binary(const struct view *view, const struct object *object, G
         g_autofree char *path = g_build_filename(*folder, name, NULL);
         struct object moved = *object;
         moved.path = path;
-        if (!debug_file_is_current(object, NULL) && debug_file_is_current(&moved, NULL))
+        if (!is_profiled_build(view->profile, object, NULL) && is_profiled_build(view->profile, &moved, NULL))
             return g_steal_pointer(&path);
     }
-    return debug_file_is_current(object, error) ? g_strdup(object->path) : NULL;
+    return is_profiled_build(view->profile, object, error) ? g_strdup(object->path) : NULL;
 }
 
 static bool print_function(struct view *view, uint32_t id, const struct cost_table *addresses, GError **error)

@@ -90,6 +90,11 @@ void body_read_positions(struct body *body)
     } while (scanner_peek(body->scanner));
 }
 
+bool body_has_instructions(const struct body *body)
+{
+    return body->instruction_index >= 0;
+}
+
 void body_begin_part(struct body *body, struct profile *profile, bool signed_costs)
 {
     body->profile = profile;
@@ -207,6 +212,10 @@ static void add_call(struct body *body, uint64_t offset)
     uint32_t file = body->now.has_callee_file ? body->now.callee_file : body->now.file;
     struct edge edge = {.site = offset, .caller = body->now.function, .position = body->now.position};
     edge.callee = intern_function(body, body->now.callee.text, object, file);
+    body->now.in_call = body->now.has_callee_object = body->now.has_callee_file = false;
+    /* This caller is made up for other viewers, and was never part of the program. */
+    if (!body->now.object && strcmp(profile_function(profile, edge.caller)->name, FORMAT_ROOT_CALLER) == 0)
+        return;
     struct flat_call *call;
     /* A file with addresses has each call once, while Xdebug repeats a call each time that it is made. */
     if (body->instruction_index >= 0) {
@@ -219,7 +228,6 @@ static void add_call(struct body *body, uint64_t offset)
     }
     call->calls += body->now.calls;
     costs_add(call->costs, body->now.costs, profile->event_count);
-    body->now.in_call = body->now.has_callee_object = body->now.has_callee_file = false;
 }
 
 static void add_cost(struct body *body, uint64_t offset)

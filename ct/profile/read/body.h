@@ -14,6 +14,9 @@ void body_free(struct body *body);
 /* Reads the rest of a `positions:` line. */
 void body_read_positions(struct body *body);
 
+/* Whether that line named instructions. */
+bool body_has_instructions(const struct body *body);
+
 /* With `signed_costs`, a minus sign makes a cost negative, as Xdebug means it, and not relative to the last.
  */
 void body_begin_part(struct body *body, struct profile *profile, bool signed_costs);

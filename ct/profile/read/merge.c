@@ -405,6 +405,7 @@ static void merge_profile(struct merger *merger, const struct profile *from, boo
     merge_notes(&merge);
     costs_add(into->totals, from->totals, into->event_count);
     into->has_addresses &= from->has_addresses;
+    into->body_extras |= from->body_extras;
     into->separates_recursion |= from->separates_recursion;
 }
 

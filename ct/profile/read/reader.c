@@ -7,6 +7,7 @@
 #include "profile/facts.h"
 #include "profile/read/body.h"
 #include "profile/read/check.h"
+#include "profile/read/pieces.h"
 #include "profile/read/records.h"
 
 #define INCOMPLETE "the profile is incomplete: its `totals:` line is missing"
@@ -32,6 +33,8 @@ struct reader {
     bool is_old_xdebug;
 
     struct part_header header;
+    bool has_jumps;
+    GHashTable *quoted_names;    /* the body's function names that hold an apostrophe */
     struct profile *flat, *tree; /* from the body, and from the records */
     struct records records;
 };
@@ -44,6 +47,7 @@ struct reader *reader_open(const char *path, const struct load_options *options)
     reader->body = body_new(&reader->scanner, !options->without_addresses);
     reader->creator = g_strdup("");
     reader->command = g_strdup("");
+    reader->quoted_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->events = g_ptr_array_new_with_free_func(g_free);
     return reader;
 }
@@ -53,6 +57,7 @@ void reader_close(struct reader *reader)
     scanner_close(&reader->scanner);
     body_free(reader->body);
     g_ptr_array_unref(reader->events);
+    g_hash_table_unref(reader->quoted_names);
     g_free(reader->creator);
     g_free(reader->command);
     g_free(reader);
@@ -61,6 +66,11 @@ void reader_close(struct reader *reader)
 static bool is_ours(const struct reader *reader)
 {
     return g_str_has_prefix(reader->creator, "ctrace-") || strcmp(reader->creator, "ctrace") == 0;
+}
+
+static bool is_of_xdebug(const struct reader *reader)
+{
+    return reader->is_old_xdebug || g_str_has_prefix(reader->creator, "xdebug");
 }
 
 static struct profile *new_profile(struct reader *reader)
@@ -79,8 +89,7 @@ static struct profile *new_profile(struct reader *reader)
 static bool begin_body(struct reader *reader)
 {
     if (!reader->flat && (reader->flat = new_profile(reader)))
-        body_begin_part(reader->body, reader->flat,
-                        reader->is_old_xdebug || g_str_has_prefix(reader->creator, "xdebug"));
+        body_begin_part(reader->body, reader->flat, is_of_xdebug(reader));
     return reader->flat;
 }
 
@@ -183,6 +192,29 @@ static bool starts_part(const char *line)
     return false;
 }
 
+static void note_extras(struct reader *reader, const char *line)
+{
+    reader->has_jumps |= g_str_has_prefix(line, "jump=") || g_str_has_prefix(line, "jcnd=");
+    if (!(g_str_has_prefix(line, "fn=") || g_str_has_prefix(line, "cfn=")) || !strchr(line, '\''))
+        return;
+    const char *name = strchr(line, '=') + 1;
+    if (*name == '(' && g_ascii_isdigit(name[1]) && strchr(name, ' '))
+        name = strchr(name, ' ') + 1;
+    g_hash_table_add(reader->quoted_names, g_strdup(name));
+}
+
+/* The body splits a function as `name'caller` or `name'2`. But a real name may hold an apostrophe too, as
+ * Rust's lifetimes do, so a split one is one that the records lack. */
+static unsigned take_extras(struct reader *reader, const struct profile *profile)
+{
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        g_hash_table_remove(reader->quoted_names, profile_function(profile, id)->name);
+    bool has_split_names = profile->has_paths && g_hash_table_size(reader->quoted_names);
+    g_hash_table_remove_all(reader->quoted_names);
+    return (body_has_instructions(reader->body) ? BODY_INSTRUCTIONS : 0) |
+           (reader->has_jumps ? BODY_JUMPS : 0) | (has_split_names ? BODY_SPLIT_NAMES : 0);
+}
+
 /* Returns whether there was anything but blank lines and comments. */
 static bool read_part_lines(struct reader *reader)
 {
@@ -219,6 +251,8 @@ static bool read_part_lines(struct reader *reader)
         if (!in_body)
             skips_body = is_ours(reader) && !reader->options->check && reader->events->len > 0;
         in_body = true;
+        if (reader->options->for_writing)
+            note_extras(reader, line);
         if (!skips_body && begin_body(reader))
             body_read_line(reader->body);
     }
@@ -271,12 +305,17 @@ static void finish_tree(struct reader *reader)
         scanner_fail(scanner, "%s", fault);
 }
 
-/* `summary:` may exceed the cost lines, so only `totals:` is held against them. Cachegrind and Xdebug, which
- * name their command, end with a `summary:` line instead. */
+/* `summary:` may exceed the cost lines, so only `totals:` is held against them. Cachegrind and Xdebug end
+ * with a `summary:` line instead, and other producers with neither. Cachegrind names its command but not
+ * itself. */
 static void finish_flat(struct reader *reader)
 {
     struct scanner *scanner = &reader->scanner;
     const struct part_header *header = &reader->header;
+    bool is_of_cachegrind = *reader->command && !*reader->creator && reader->flat->edges.end == 1 &&
+                            reader->flat->objects.end == 1;
+    if (is_of_cachegrind)
+        pieces_join(reader->flat);
     if (header->totals) {
         g_autofree char *difference =
             compare_totals(reader->flat, "totals", header->totals, "the cost lines");
@@ -289,7 +328,7 @@ static void finish_flat(struct reader *reader)
         scanner_fail(scanner, INCOMPLETE);
     } else if (!header->summary && reader->flat->functions.end == 1) {
         scanner_fail(scanner, "the profile has a header and nothing else");
-    } else if (!header->summary && *reader->command) {
+    } else if (!header->summary && (is_of_cachegrind || (is_of_xdebug(reader) && *reader->command))) {
         profile_warn(reader->flat, "%s may be incomplete: it has no `summary:` line", scanner->path);
     }
 }
@@ -344,6 +383,8 @@ static struct profile *finish_part(struct reader *reader)
         return NULL;
     struct profile *profile = reader->tree ? g_steal_pointer(&reader->tree) : g_steal_pointer(&reader->flat);
     describe_part(reader, profile);
+    if (reader->options->for_writing)
+        profile->body_extras = take_extras(reader, profile);
     return profile;
 }
 

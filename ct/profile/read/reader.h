@@ -12,6 +12,7 @@ struct load_options {
     bool check;                 /* verify each part's invariants; a broken one is an error */
     /* In files without a tree, add up each line's instructions at once. They are most of such a file. */
     bool without_addresses;
+    bool for_writing; /* find the profile's `body_extras` */
     /* If set, called now and then with the share of the file that has been read, and with 1 at its end. */
     void (*progress)(const char *path, double share);
 };

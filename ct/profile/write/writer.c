@@ -375,7 +375,7 @@ void writer_write(FILE *out, struct profile *profile, const char *version)
             !(g_str_has_prefix(text, "Trigger:") || g_str_has_prefix(text, "Timerange:")))
             write_header_line(out, "desc: ", text);
     }
-    fprintf(out, "positions: %sline\n", profile->has_addresses && !profile->has_paths ? "instr " : "");
+    fprintf(out, "positions: %sline\n", writer_gives_offsets(profile) ? "instr " : "");
     for (guint index = 0; index < profile->definitions->len; index++)
         write_header_line(out, "event: ", profile->definitions->pdata[index]);
     fputs("events:", out);

@@ -9,6 +9,12 @@
 /* A profile without paths gets no `#ct` records. The timeline is kept only if there is one input. */
 void writer_write(FILE *out, struct profile *profile, const char *version);
 
+/* Whether the standard body gives the offset of each instruction, as it does if an input's did. */
+static inline bool writer_gives_offsets(const struct profile *profile)
+{
+    return profile->has_paths ? profile->body_extras & BODY_INSTRUCTIONS : profile->has_addresses;
+}
+
 /* The standard body, from the first `ob=` line to the last cost line. */
 void writer_write_body(FILE *out, struct profile *profile);
 

@@ -5,8 +5,9 @@
 
 #include "profile/analysis/analysis.h"
 #include "profile/costs.h"
+#include "profile/paths.h"
 
-/* A cost line, or a call if it has a callee. */
+/* A cost line, or a call if it has a callee. Function 0 stands for FORMAT_ROOT_CALLER. */
 struct entry {
     uint64_t offset;
     uint32_t function, position, callee, nested;
@@ -21,6 +22,7 @@ struct body_writer {
     struct profile *profile;
     struct rows entries;
     bool *is_defined[NAME_KINDS];
+    bool *needs_object; /* by function: it is a root with a namesake */
     bool with_offsets;
 };
 
@@ -37,7 +39,7 @@ static void add_call(struct body_writer *writer, uint32_t edge_id, bool nested, 
     const struct edge *edge = profile_edge(writer->profile, edge_id);
     if (!calls && costs_are_zero(costs, writer->profile->event_count))
         return;
-    if (edge->caller && profile_function(writer->profile, edge->callee)->kind != FUNCTION_LABEL)
+    if (profile_function(writer->profile, edge->callee)->kind != FUNCTION_LABEL)
         add_entry(writer,
                   &(struct entry){writer->with_offsets ? edge->site : 0, edge->caller, edge->position,
                                   edge->callee, nested, calls},
@@ -72,7 +74,9 @@ static void collect_counters(struct body_writer *writer)
         const struct counter *counter = profile_counter(profile, id);
         for (uint32_t index = 0; counts[id] && index < counter->item_count; index++) {
             const struct counter_item *item = profile_item(profile, counter->first_item + index);
-            struct entry key = {.function = counter->function, .position = item->position};
+            struct entry key = {.offset = writer->with_offsets ? item->offset : 0,
+                                .function = counter->function,
+                                .position = item->position};
             ((struct entry *)rows_get(&writer->entries, &key))->costs[item->event] += counts[id];
         }
     }
@@ -91,6 +95,8 @@ static void collect_calls(struct body_writer *writer)
         node_edges[analysis_context_node(analysis, id)] = profile_context(profile, id)->edge;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
         const struct node *node = tree_node(tree, id);
+        if (node->flags & NODE_FOLDED)
+            continue;
         bool is_outermost = id >= span_ends[node->function];
         if (is_outermost)
             span_ends[node->function] = node->end;
@@ -102,6 +108,46 @@ static void collect_calls(struct body_writer *writer)
         add_call(writer, folded->edge, false, folded->calls, folded->costs + profile->event_count);
     }
     analysis_free(analysis);
+}
+
+struct namesakes {
+    const char *name;
+    uint32_t file; /* the end of the key */
+    uint32_t count;
+};
+
+static struct namesakes *namesakes_of(struct rows *all, const struct function *function)
+{
+    return rows_get(all, &(struct namesakes){function->name, function->file, 0});
+}
+
+/* See FORMAT_ROOT_CALLER. Each root has been collected as a call from function 0, which only some need. */
+static void sort_out_roots(struct body_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    struct rows namesakes, *entries = &writer->entries;
+    rows_init(&namesakes, sizeof(struct namesakes), offsetof(struct namesakes, count));
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        if (profile_function(profile, id)->kind != FUNCTION_INLINED)
+            namesakes_of(&namesakes, profile_function(profile, id))->count++;
+    g_autofree bool *is_called = rows_allocate(profile->functions.end, sizeof *is_called);
+    for (uint32_t id = 1; id < entries->end; id++) {
+        const struct entry *entry = rows_at(entries, id);
+        is_called[entry->callee] |= entry->function != 0;
+    }
+    uint32_t kept = 1;
+    for (uint32_t id = 1; id < entries->end; id++) {
+        const struct entry *entry = rows_at(entries, id);
+        const struct function *callee = profile_function(profile, entry->callee);
+        if (!entry->function)
+            writer->needs_object[entry->callee] =
+                callee->object && namesakes_of(&namesakes, callee)->count > 1;
+        if (entry->function || is_called[entry->callee])
+            memmove(rows_at(entries, kept++), entry, entries->row_size);
+    }
+    entries->end = kept;
+    rows_rekey(entries);
+    rows_clear(&namesakes);
 }
 
 void writer_write_name(FILE *out, const char *name)
@@ -127,7 +173,7 @@ static void write_key(struct body_writer *writer, const char *key, enum name_kin
         writer->is_defined[kind][number] = true;
         fputc(' ', writer->out);
         writer_write_name(writer->out, *name ? name : "???");
-        fputs(suffix, writer->out);
+        writer_write_name(writer->out, suffix);
     }
     fputc('\n', writer->out);
 }
@@ -140,11 +186,16 @@ static void write_file(struct body_writer *writer, const char *key, uint32_t fil
 static void write_function(struct body_writer *writer, uint32_t id, bool is_callee, bool nested)
 {
     const struct function *function = profile_function(writer->profile, id);
-    write_key(writer, is_callee ? "cob" : "ob", NAME_OBJECT, function->object,
-              profile_object(writer->profile, function->object)->path, "");
+    const char *object = profile_object(writer->profile, function->object)->path;
+    g_autofree char *suffix =
+        writer->needs_object[id] ? g_strconcat("@", paths_base_name(object), NULL) : NULL;
+    write_key(writer, is_callee ? "cob" : "ob", NAME_OBJECT, function->object, object, "");
     write_file(writer, is_callee ? "cfi" : "fl", function->file);
-    write_key(writer, is_callee ? "cfn" : "fn", NAME_FUNCTION, 2 * (size_t)id + nested, function->name,
-              nested ? "'2" : "");
+    write_key(writer, is_callee ? "cfn" : "fn", NAME_FUNCTION, 2 * (size_t)id + nested,
+              id ? function->name : FORMAT_ROOT_CALLER,
+              nested   ? "'2"
+              : suffix ? suffix
+                       : "");
 }
 
 static void write_entries(struct body_writer *writer)
@@ -171,8 +222,11 @@ static void write_entries(struct body_writer *writer)
             /* callgrind_annotate takes the cost of a call with no count for the caller's own. */
             uint64_t calls = profile->has_paths ? MAX(entry->calls, 1) : entry->calls;
             write_function(writer, entry->callee, true, false);
-            fprintf(writer->out, "calls=%" PRIu64 " %s%u\n", calls, writer->with_offsets ? "0 " : "",
-                    profile_function(profile, entry->callee)->line);
+            const struct function *callee = profile_function(profile, entry->callee);
+            fprintf(writer->out, "calls=%" PRIu64 " ", calls);
+            if (writer->with_offsets)
+                fprintf(writer->out, "0x%" PRIx64 " ", profile->has_paths ? callee->offset : 0);
+            fprintf(writer->out, "%u\n", callee->line);
         }
         if (writer->with_offsets)
             fprintf(writer->out, "0x%" PRIx64 " ", entry->offset);
@@ -185,12 +239,14 @@ static void write_entries(struct body_writer *writer)
 void writer_write_body(FILE *out, struct profile *profile)
 {
     struct body_writer writer = {
-        .out = out, .profile = profile, .with_offsets = profile->has_addresses && !profile->has_paths};
+        .out = out, .profile = profile, .with_offsets = writer_gives_offsets(profile)};
     rows_init(&writer.entries, sizeof(struct entry) + profile->event_count * sizeof(uint64_t),
               offsetof(struct entry, calls));
+    g_autofree bool *needs_object = writer.needs_object = rows_allocate(profile->functions.end, sizeof(bool));
     if (profile->has_paths) {
         collect_counters(&writer);
         collect_calls(&writer);
+        sort_out_roots(&writer);
     } else {
         collect_flat(&writer);
     }

@@ -9,6 +9,8 @@
 #include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
 
+#include "pub_tool_libcfile.h"
+
 #include "model/fold.h"
 
 typedef struct {
@@ -36,6 +38,8 @@ typedef struct {
     uint32_t serial;
     Rows rows;
     ARRAY(StubNode *) stubs; /* those that have rows */
+    bool *needs_object; /* by the id of a node that was there before the part: it is a root with a namesake */
+    uint32_t node_end;
     const Object *object;
     uint32_t function_file, file;
     Position last;
@@ -121,6 +125,10 @@ static void write_node_name(Body *body, const char *key, Node *node)
 {
     if (write_key(body, key, node->id, &node->dump)) {
         output_name(body->out, node->function->name);
+        if (node->id < body->node_end && body->needs_object[node->id]) {
+            output_char(body->out, '@');
+            output_name(body->out, VG_(basename)(node->function->object->path));
+        }
         if (node->level > 1)
             output_number(body->out, '\'', node->level);
         for (const CallerChain *chain = node->callers; chain; chain = chain->rest) {
@@ -284,9 +292,13 @@ static uint64_t arc_sum(const Arc *arc, SumKind kind, uint32_t event)
     return (arc->total ? arc->total->costs[at] : 0) + (arc->folded ? arc->folded->costs[at] : 0);
 }
 
+static uint64_t arc_calls(const Arc *arc)
+{
+    return (arc->total ? arc->total->calls : 0) + (arc->folded ? arc->folded->calls : 0);
+}
+
 static void add_arc_rows(Body *body, const Arc *arc)
 {
-    uint64_t calls = (arc->total ? arc->total->calls : 0) + (arc->folded ? arc->folded->calls : 0);
     bool hidden = arc->callee->hidden;
     if (!arc->caller || (arc_is_label(arc) && !hidden))
         return;
@@ -295,7 +307,7 @@ static void add_arc_rows(Body *body, const Arc *arc)
                    .cost = arc_sum(arc, hidden ? SUM_SELF : SUM_OUTER_NODE, event)};
         if (!hidden) {
             row.callee = arc->callee;
-            row.calls = event ? 0 : calls;
+            row.calls = event ? 0 : arc_calls(arc);
         }
         if (!hidden && !options.skip_plt && arc->edge->through_stub && arc->edge == arc->site &&
             (row.calls || row.cost)) {
@@ -326,6 +338,48 @@ static void gather_rows(Body *body, Node *node)
     }
 }
 
+static bool has_namesake(const NodeGroup *group, const Function *function)
+{
+    for (size_t i = 0; i < group->nodes.count; i++) {
+        const Function *other = group->nodes.items[i]->function;
+        if (other != function && other->line.file == function->line.file &&
+            VG_STREQ(other->name, function->name))
+            return true;
+    }
+    return false;
+}
+
+/* Makes sure that viewers find the roots: see FORMAT_ROOT_CALLER. */
+static void write_roots(Body *body, const NodeGroup *group)
+{
+    static Function function = {.name = FORMAT_ROOT_CALLER};
+    static Node caller = {.function = &function, .level = 1};
+    ARRAY(const Arc *) roots = {0};
+    bool *is_called = host_allocate(body->node_end);
+    for (size_t i = 0; i < group->nodes.count; i++)
+        for (const Arc *arc = group->nodes.items[i]->arcs; arc; arc = arc->next) {
+            if ((!arc->total && !arc->folded) || arc_is_label(arc) || arc->callee->hidden)
+                continue;
+            if (arc->caller)
+                is_called[arc->callee->id] = true;
+            else
+                array_push(&roots, arc);
+        }
+    for (size_t i = 0; i < roots.count; i++) {
+        const Arc *arc = roots.items[i];
+        Node *root = arc->callee;
+        body->needs_object[root->id] = root->function->object && has_namesake(group, root->function);
+        for (uint32_t event = 0; is_called[root->id] && event < recorder.tree.event_count; event++)
+            add_row(&body->rows, (Row){entry_of(&function), root, event, event ? 0 : arc_calls(arc),
+                                       arc_sum(arc, SUM_OUTER_NODE, event)});
+    }
+    if (!caller.id)
+        caller.id = shape_new_id(&recorder.shape);
+    write_node(body, &caller, &body->rows);
+    host_release(is_called);
+    array_release(&roots);
+}
+
 void write_body(const Part *part)
 {
     const Tree *tree = &recorder.tree;
@@ -335,13 +389,16 @@ void write_body(const Part *part)
                          &tree_arc(tree, part->contexts[i])->total);
 
     /* Objects and files are numbered afresh by the records, which use the part's own serial. */
-    Body body = {.out = part->out, .serial = ~part->serial};
+    Body body = {.out = part->out, .serial = ~part->serial, .node_end = recorder.shape.node_count + 1};
+    body.needs_object = host_allocate(body.node_end);
+    write_roots(&body, part->nodes);
     for (size_t i = 0; i < part->nodes->nodes.count; i++) {
         gather_rows(&body, part->nodes->nodes.items[i]);
         write_node(&body, part->nodes->nodes.items[i], &body.rows);
     }
     for (size_t i = 0; i < body.stubs.count; i++)
         write_node(&body, &body.stubs.items[i]->node, &body.stubs.items[i]->rows);
+    host_release(body.needs_object);
     array_release(&body.rows);
     array_release(&body.stubs);
 }

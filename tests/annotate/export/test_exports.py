@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from annotate.samples import HOSTILE_SHOWN, node, perfetto_query, write_hostile, write_shop
+from annotate.samples import HOSTILE_SHOWN, TWO_THREADS, node, perfetto_query, write_hostile, write_shop
+from sketch import Sketch
 from support import annotate, compile_program, compile_text, ctrace, function, report, run, totals
 from traces import replay, trace_events
 
@@ -40,7 +41,7 @@ def export(profile, kind, *arguments):
 
 
 def pprof(path, *arguments):
-    return run("go", "tool", "pprof", "-symbolize=none", "-nodefraction=0", *arguments, path,
+    return run("go", "tool", "pprof", *arguments, path,
                env={"GOCACHE": Path("cache").absolute()}).stdout
 
 
@@ -65,7 +66,7 @@ def test_pprof_agrees_on_a_real_profile(work):
     figures = {name: (flat, cum) for name, flat, cum in rows}
     assert figures["heavy"] == own_figures(work, "heavy")
     assert all(figures[name][1] == own_figures(work, name)[1] for name in ("light", "main"))
-    assert ("light", 2, 2) in pprof_top(path, "-sample_index=calls")[1]
+    assert ("light", 2, 2) in pprof_top(path, "-sample_index=calls", "-nodefraction=0")[1]
     assert re.search(r"mix \S*work.c:3 .*\n\s+light \S*work.c:10 ", pprof(path, "-raw"))
 
 
@@ -77,6 +78,25 @@ def test_pprof_has_every_event_line_and_thread():
     assert pprof_top(path, "-sample_index=Dr")[1][0] == ("parse", 600, 800)
     assert {("copy shop.c:31", 3000, 3000), ("main shop.c:4", 0, 3000)} <= set(pprof_top(path, "-lines")[1])
     assert pprof_top(path, "-tagfocus=thread=^2$")[1] == [("sweep", 2000, 2000)]
+
+
+@pytest.mark.heavy
+def test_pprof_keeps_names_as_they_are_and_apart():
+    names = ["void run<400000>()", "void run<600000>()", "add(int)", "add(long)", "<signal SIGUSR1>",
+             "<app::Id as core::fmt::Debug>::fmt", "<app::Key as core::fmt::Debug>::fmt", "init@a", "init@b"]
+    sketch = Sketch(homes={"init@a": "a.c", "init@b": "b.c"})
+    for index, name in enumerate(names):
+        sketch.add([("main", 1), (name, 2)], 100 - index)
+    shown = [*names[:-2], "init (a.c)", "init (b.c)"]
+    assert pprof_top(export(sketch.write(), "pprof", "--inlines=no"))[1][:-1] == [
+        (name, 100 - index, 100 - index) for index, name in enumerate(shown)]
+
+
+@pytest.mark.heavy
+def test_pprof_keeps_the_instances_of_a_template_apart():
+    profile = ctrace(compile_program(HERE / "../views/shared_line.cc", "-O2")).profile
+    figures = {name: cum for name, _, cum in pprof_top(export(profile, "pprof"))[1]}
+    assert [figures[f"void run<{count}>()"] // count for count in (400000, 600000)] == [6, 6]
 
 
 def flamegraph_boxes(path):
@@ -99,6 +119,18 @@ def test_speedscope_agrees(work):
     assert real["byTotal"][0][1] == totals(work)["Ir"]
     assert ["main", *reversed(own_figures(work, "main"))] in real["byTotal"]
     assert hostile["bySelf"] == [[HOSTILE_SHOWN.replace(";", "\\x3b"), 900, 900], ["main", 1000, 100]]
+
+
+@pytest.mark.heavy
+def test_speedscope_opens_the_profile_itself(work):
+    threads = ctrace(compile_text(TWO_THREADS, name="threads.c"), output="threads.out").profile
+    files = [work, export(work, "ctrace"), threads]
+    *single, threaded = node(HERE / "speedscope.js", *files)
+    for table in single:
+        assert table["byTotal"][0][1] == totals(work)["Ir"]
+        assert table["bySelf"][0][:2] == ["heavy", own_figures(work, "heavy")[1]]
+    roots = [total for name, total, _ in threaded["byTotal"] if name == "<root>" or name.startswith("_start@")]
+    assert len(roots) == 2 and sum(roots) == totals(threads)["Ir"]
 
 
 SLICES = "slice join thread_track on track_id = thread_track.id join thread using (utid)"

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, VALGRIND, callgrind, compile_program, ctrace, function, report, run, totals
+from annotate.samples import TWO_THREADS
+from support import (ROOT, VALGRIND, annotate, callgrind, compile_program, compile_text, ctrace, function, report,
+                     run, totals)
 
 CALLS = {"main": 1, "cheap_client": 1, "costly_client": 1, "relay": 101, "shared_work": 101, "burn": 101}
 
@@ -37,6 +39,32 @@ def test_callgrind_annotate(profiles, kind, option):
     assert total == totals(ours)["Ir"] == report(ours)["totals"]["Ir"]
     assert costs == annotated(theirs, option)[1]
     assert costs == {name: function(report(ours), name)[kind]["Ir"] for name in CALLS}
+
+
+def inclusive_rows(profile):
+    text = run(VALGRIND.parent / "callgrind_annotate", "--inclusive=yes", "--threshold=100", profile).stdout
+    return [(name, number(cost)) for cost, name in re.findall(r"^ *([\d,]+) \(.*?\)  \S*:(\S+)", text, re.MULTILINE)]
+
+
+def recorded_and_rewritten(profile):
+    annotate("--format=ctrace", "-o", "rewritten.out", profile)
+    return profile, "rewritten.out"
+
+
+def test_the_root_has_the_total(profiles):
+    """The loader and the program both start at a `_start` that has no file."""
+    for profile in recorded_and_rewritten(profiles[0]):
+        (root, cost), *others = inclusive_rows(profile)
+        assert root.startswith("_start@ld-") and cost == totals(profile)["Ir"]
+        assert dict(others)["main"] < dict(others)["_start"] < cost
+
+
+def test_a_root_that_is_also_called_keeps_its_cost():
+    for profile in recorded_and_rewritten(ctrace(compile_text(TWO_THREADS)).profile):
+        rows = inclusive_rows(profile)
+        roots = [cost for name, cost in rows if name == "<root>" or name.startswith("_start@")]
+        assert len(roots) == 2 and sum(roots) == totals(profile)["Ir"]
+        assert max(cost for name, cost in rows if "clone" in name) > dict(rows)["start_thread"]
 
 
 @pytest.mark.heavy
