@@ -97,7 +97,8 @@ static void add_rest(struct printer *printer, uint32_t id, const struct cost_tab
                       "<no known address>");
 }
 
-/* Only ctrace records which build it profiled. For other files, a binary must be no newer than the profile. */
+/* Only ctrace records which build it profiled. For other files, a binary must be no newer than the profile.
+ */
 static bool is_profiled_build(const struct profile *profile, const struct object *object, GError **error)
 {
     if (profile->has_paths)
@@ -106,7 +107,8 @@ static bool is_profiled_build(const struct profile *profile, const struct object
     int64_t written = profile_input(profile, 1)->modified;
     if (stat(object->path, &status) != 0 || !S_ISREG(status.st_mode))
         return !report_fail(error, "cannot read %s: there is no such file", object->path);
-    return !written || status.st_mtime <= written || !report_fail(error, "%s is newer than the profile", object->path);
+    return !written || status.st_mtime <= written ||
+           !report_fail(error, "%s is newer than the profile", object->path);
 }
 
 /* The path of the build that was profiled: where it was then, or in a --debug-dir. */
