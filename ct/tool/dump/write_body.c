@@ -338,12 +338,13 @@ static void gather_rows(Body *body, Node *node)
     }
 }
 
-static bool has_namesake(const NodeGroup *group, const Function *function)
+static bool has_namesake(const NodeGroup *group, const Node *node)
 {
     for (size_t i = 0; i < group->nodes.count; i++) {
-        const Function *other = group->nodes.items[i]->function;
-        if (other != function && other->line.file == function->line.file &&
-            VG_STREQ(other->name, function->name))
+        const Node *other = group->nodes.items[i];
+        if (other != node && other->level == node->level && other->callers == node->callers &&
+            other->function->line.file == node->function->line.file &&
+            VG_STREQ(other->function->name, node->function->name))
             return true;
     }
     return false;
@@ -368,7 +369,7 @@ static void write_roots(Body *body, const NodeGroup *group)
     for (size_t i = 0; i < roots.count; i++) {
         const Arc *arc = roots.items[i];
         Node *root = arc->callee;
-        body->needs_object[root->id] = root->function->object && has_namesake(group, root->function);
+        body->needs_object[root->id] = root->function->object && has_namesake(group, root);
         for (uint32_t event = 0; is_called[root->id] && event < recorder.tree.event_count; event++)
             add_row(&body->rows, (Row){entry_of(&function), root, event, event ? 0 : arc_calls(arc),
                                        arc_sum(arc, SUM_OUTER_NODE, event)});
