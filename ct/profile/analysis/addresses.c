@@ -8,8 +8,8 @@
 struct address {
     uint64_t offset;
     uint32_t row;
-    uint32_t span_end; /* of the last outermost call made here */
-    bool recurs;       /* whether it made a call under one of its own */
+    uint32_t subtree_end; /* of the last outermost call made here */
+    bool recurs;          /* whether it made a call under one of its own */
 };
 
 struct addresses {
@@ -76,7 +76,7 @@ static void add_counts(struct addresses *addresses, const struct set_entry *entr
         const struct counter_item *item = profile_item(profile, counter->first_item + index);
         const struct address *address = address_at(addresses, item->offset, item->position, item->scope);
         sums_self(addresses->sums, address->row)[item->event] += entry->count;
-        if (node ? node >= address->span_end : !address->recurs)
+        if (node ? node >= address->subtree_end : !address->recurs)
             sums_inclusive(addresses->sums, address->row)[item->event] += entry->count;
     }
 }
@@ -116,10 +116,10 @@ static void add_frame_call(struct addresses *addresses, uint32_t node, uint32_t 
 {
     const struct tree *tree = &addresses->analysis->state->sites;
     struct address *address = add_call(addresses, edge, tree_node(tree, node)->calls, NULL);
-    if (address && node < address->span_end) {
+    if (address && node < address->subtree_end) {
         address->recurs = true;
     } else if (address) {
-        address->span_end = tree_node(tree, node)->end;
+        address->subtree_end = tree_node(tree, node)->end;
         costs_add(sums_inclusive(addresses->sums, address->row), tree_inclusive(tree, node),
                   tree->event_count);
     }

@@ -34,7 +34,7 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     tree_init(&state->sites, profile->event_count);
     rows_init(&state->root_threads, sizeof(struct root_thread), 0);
     rows_init(&state->spots, sizeof(struct spot), 0);
-    rows_init(&state->hosts, sizeof(struct host) + costs_size, 0);
+    rows_init(&state->sharers, sizeof(struct sharer) + costs_size, 0);
     rows_init(&state->shared_costs, sizeof(struct shared_cost) + costs_size, 3 * sizeof(uint32_t));
 
     const char *option = filter->focus ? "--focus" : filter->hide ? "--hide" : "--depth";
@@ -55,13 +55,13 @@ void analysis_free(struct analysis *analysis)
     rows_clear(&state->merged.nodes);
     rows_clear(&state->root_threads);
     rows_clear(&state->spots);
-    rows_clear(&state->hosts);
+    rows_clear(&state->sharers);
     rows_clear(&state->shared_costs);
     g_free(state->functions);
     g_free(state->context_nodes);
     g_free(state->context_fates);
     g_free(state->spot_starts);
-    g_free(state->host_starts);
+    g_free(state->sharer_starts);
     g_free(state->merged_nodes);
     g_free(state->function_rows);
     g_free(state);

@@ -1,8 +1,9 @@
 /* What the files behind analysis.h share. expand.c makes the site tree, filter.c cuts it down, and tally.c
- * sums it into tables; flat.c does the same for a profile without a tree.
+ * sums it into tables. flat.c makes the tables of a profile without a tree.
  *
  * A function's *shared set* holds the counts that the recorder kept for several of its contexts together. The
- * nodes of those contexts are its *hosts*: each has a known part of its cost, but not of which lines. */
+ * nodes of those contexts are its *sharers*. It is known how much of the set's cost each sharer has, but not
+ * on which lines. */
 #ifndef PROFILE_ANALYSIS_STATE_H
 #define PROFILE_ANALYSIS_STATE_H
 
@@ -35,7 +36,7 @@ struct shared_cost {
 };
 
 /* A node whose self cost holds some of a function's shared cost. */
-struct host {
+struct sharer {
     uint32_t function, node;
     uint64_t costs[];
 };
@@ -44,8 +45,8 @@ struct function_state {
     uint32_t sole_context; /* the one context that has all of the shared set, if there is one */
     bool has_detail;       /* its shared set has lines or inlined code */
     bool has_folded_self;
-    bool has_label_host;  /* some of its shared set is the self cost of a label */
-    bool shared_is_split; /* the filter kept only some of the shared set, so nothing can be said of it */
+    bool has_label_sharer; /* some of its shared set is the self cost of a label */
+    bool shared_is_split;  /* the filter kept only some of the shared set, so nothing can be said of it */
     bool is_hidden;
 };
 
@@ -62,8 +63,8 @@ struct analysis_state {
     struct tree sites;
     uint32_t *context_nodes;
     uint8_t *context_fates; /* NULL unless filtered */
-    struct rows root_threads, spots, shared_costs, hosts;
-    uint32_t *spot_starts, *host_starts; /* by node, and by function; made on demand */
+    struct rows root_threads, spots, shared_costs, sharers;
+    uint32_t *spot_starts, *sharer_starts; /* by node, and by function; made on demand */
 
     struct tree merged;
     uint32_t *merged_nodes;

@@ -1,10 +1,10 @@
-/* Hosts and spans are both in preorder, and the hosts carry running sums, so the cost inside a span is the
- * difference of two of them. */
+/* Sharers and subtrees are both in preorder, and the sharers carry running sums, so the cost inside a subtree
+ * is the difference of two of them. */
 #include "profile/analysis/claims.h"
 
 #include "profile/costs.h"
 
-struct span {
+struct subtree {
     uint32_t row, first, end;
 };
 
@@ -20,7 +20,7 @@ struct claims {
     struct analysis_state *state;
     struct sums *sums;
     uint32_t events;
-    struct rows list, spans, row_flags;
+    struct rows list, subtrees, row_flags;
 };
 
 struct claims *claims_new(struct analysis *analysis, struct sums *sums)
@@ -28,7 +28,7 @@ struct claims *claims_new(struct analysis *analysis, struct sums *sums)
     struct claims *claims = g_new(struct claims, 1);
     *claims = (struct claims){.state = analysis->state, .sums = sums, .events = sums->profile->event_count};
     rows_init(&claims->list, sizeof(struct claim) + claims->events * sizeof(uint64_t), sizeof(struct claim));
-    rows_init(&claims->spans, sizeof(struct span), 0);
+    rows_init(&claims->subtrees, sizeof(struct subtree), 0);
     rows_init(&claims->row_flags, sizeof(uint32_t), 0);
     return claims;
 }
@@ -45,10 +45,10 @@ void claims_add(struct claims *claims, uint32_t row, const struct shared_cost *s
     *flags_of(claims, row) |= ROW_HAS_CLAIM;
 }
 
-void claims_add_span(struct claims *claims, uint32_t row, uint32_t first_node, uint32_t end)
+void claims_add_subtree(struct claims *claims, uint32_t row, uint32_t first_node, uint32_t end)
 {
     if (*flags_of(claims, row) & ROW_HAS_CLAIM)
-        *(struct span *)rows_add(&claims->spans) = (struct span){row, first_node, end};
+        *(struct subtree *)rows_add(&claims->subtrees) = (struct subtree){row, first_node, end};
 }
 
 void claims_note_calls(struct claims *claims, uint32_t row)
@@ -56,17 +56,17 @@ void claims_note_calls(struct claims *claims, uint32_t row)
     *flags_of(claims, row) |= ROW_HAS_CALLS;
 }
 
-/* Groups the hosts by function, and makes each one's costs the sum of all up to it. */
-static void index_hosts(struct claims *claims)
+/* Groups the sharers by function, and makes each one's costs the sum of all up to it. */
+static void index_sharers(struct claims *claims)
 {
     struct analysis_state *state = claims->state;
-    if (state->host_starts)
+    if (state->sharer_starts)
         return;
-    state->host_starts =
-        rows_group(&state->hosts, offsetof(struct host, function), claims->sums->profile->functions.end);
-    for (uint32_t id = 2; id < state->hosts.end; id++)
-        costs_add(((struct host *)rows_at(&state->hosts, id))->costs,
-                  ((struct host *)rows_at(&state->hosts, id - 1))->costs, claims->events);
+    state->sharer_starts =
+        rows_group(&state->sharers, offsetof(struct sharer, function), claims->sums->profile->functions.end);
+    for (uint32_t id = 2; id < state->sharers.end; id++)
+        costs_add(((struct sharer *)rows_at(&state->sharers, id))->costs,
+                  ((struct sharer *)rows_at(&state->sharers, id - 1))->costs, claims->events);
 }
 
 /* The first id from `low` up to `high` whose uint32_t at offset `field` is at least `value`. */
@@ -83,22 +83,25 @@ static uint32_t lower_bound(const struct rows *rows, size_t field, uint32_t low,
     return low;
 }
 
-/* Takes from a claim the shared cost of its function's hosts that are inside the row's spans. Each step leaps
- * over the spans that hold no host, so the work is bounded by the shorter of the two lists. */
-static void subtract_covered(struct claims *claims, struct claim *claim, uint32_t span, uint32_t spans_end)
+/* Takes from a claim the shared cost of its function's sharers that are inside the row's subtrees. Each step
+ * leaps over the subtrees that hold no sharer, so the work is bounded by the shorter of the two lists. */
+static void subtract_covered(struct claims *claims, struct claim *claim, uint32_t subtree,
+                             uint32_t subtrees_end)
 {
-    const struct rows *hosts = &claims->state->hosts;
-    uint32_t host = claims->state->host_starts[claim->function];
-    uint32_t hosts_end = claims->state->host_starts[claim->function + 1];
-    while (host < hosts_end) {
-        uint32_t node = ((struct host *)rows_at(hosts, host))->node;
-        span = lower_bound(&claims->spans, offsetof(struct span, end), span, spans_end, node + 1);
-        if (span == spans_end)
+    const struct rows *sharers = &claims->state->sharers;
+    uint32_t sharer = claims->state->sharer_starts[claim->function];
+    uint32_t sharers_end = claims->state->sharer_starts[claim->function + 1];
+    while (sharer < sharers_end) {
+        uint32_t node = ((struct sharer *)rows_at(sharers, sharer))->node;
+        subtree =
+            lower_bound(&claims->subtrees, offsetof(struct subtree, end), subtree, subtrees_end, node + 1);
+        if (subtree == subtrees_end)
             return;
-        const struct span *nodes = rows_at(&claims->spans, span++);
-        uint32_t first = lower_bound(hosts, offsetof(struct host, node), host, hosts_end, nodes->first);
-        host = lower_bound(hosts, offsetof(struct host, node), first, hosts_end, nodes->end);
-        const struct host *before = rows_at(hosts, first - 1), *last = rows_at(hosts, host - 1);
+        const struct subtree *nodes = rows_at(&claims->subtrees, subtree++);
+        uint32_t first =
+            lower_bound(sharers, offsetof(struct sharer, node), sharer, sharers_end, nodes->first);
+        sharer = lower_bound(sharers, offsetof(struct sharer, node), first, sharers_end, nodes->end);
+        const struct sharer *before = rows_at(sharers, first - 1), *last = rows_at(sharers, sharer - 1);
         for (uint32_t event = 0; event < claims->events; event++)
             claim->costs[event] -= MIN(claim->costs[event], last->costs[event] - before->costs[event]);
     }
@@ -115,8 +118,9 @@ static void add_to_rows(struct claims *claims)
         costs_add(folded_self + (size_t)profile_edge_owner(profile, folded->edge) * events, folded->costs,
                   events);
     }
-    index_hosts(claims);
-    g_autofree uint32_t *starts = rows_group(&claims->spans, offsetof(struct span, row), sums->rows.end);
+    index_sharers(claims);
+    g_autofree uint32_t *starts =
+        rows_group(&claims->subtrees, offsetof(struct subtree, row), sums->rows.end);
     for (uint32_t id = 1; id < claims->list.end; id++) {
         struct claim *claim = rows_at(&claims->list, id);
         subtract_covered(claims, claim, starts[claim->row], starts[claim->row + 1]);
@@ -131,7 +135,7 @@ void claims_settle(struct claims *claims)
     if (claims->list.end > 1)
         add_to_rows(claims);
     rows_clear(&claims->list);
-    rows_clear(&claims->spans);
+    rows_clear(&claims->subtrees);
     rows_clear(&claims->row_flags);
     g_free(claims);
 }

@@ -1,14 +1,15 @@
-/* The contexts are linked into lists of children; frames for
+/* The contexts are put in lists of children; frames for
  * inlined calls and folded cost are spliced in; and one walk writes them all out in preorder.
  *
  * A context's own sets say exactly what its inlined frames and lines cost. So does a function's shared set if
- * only one context has a part in it. Any other shared set stays in the self cost of its hosts. */
+ * only one context has a part in it. Any other shared set stays in the self cost of its sharers. */
 #include "profile/analysis/expand.h"
 
 #include "profile/costs.h"
 
-/* Frames are numbered in three runs: the contexts, the `folded` records, and the inlined frames. */
-struct link {
+/* A frame's place in the lists of children. The frames are numbered from 1: first the contexts, then the
+ * `folded` records, and then the inlined frames. */
+struct family {
     uint32_t first_child, next_sibling;
 };
 
@@ -17,10 +18,10 @@ struct inlined_frame {
     uint64_t self[];
 };
 
-/* What a context with sets has left after them. */
+/* For a context that has sets, the self cost that they leave unexplained. */
 struct rest {
     uint32_t context, first_entry, entry_end;
-    uint64_t costs[]; /* what is in no set of its own, then what is in no inlined frame */
+    uint64_t costs[]; /* two lists: what is in no set of its own, and what is in no inlined frame */
 };
 
 struct scope_frame {
@@ -32,7 +33,7 @@ struct expansion {
     struct analysis_state *state;
     uint32_t events, first_inlined;
     bool inlines;
-    struct rows links, inlined_frames, rests;
+    struct rows families, inlined_frames, rests;
     struct rows entries;  /* of struct set_entry: those that matter, by context */
     uint32_t *rest_ids;   /* by context */
     uint32_t *edge_owner; /* by edge */
@@ -40,9 +41,9 @@ struct expansion {
     uint32_t *chain;
 };
 
-static struct link *link_at(const struct expansion *expansion, uint32_t frame)
+static struct family *family_of(const struct expansion *expansion, uint32_t frame)
 {
-    return rows_at(&expansion->links, frame);
+    return rows_at(&expansion->families, frame);
 }
 
 static struct inlined_frame *inlined_at(const struct expansion *expansion, uint32_t frame)
@@ -52,14 +53,14 @@ static struct inlined_frame *inlined_at(const struct expansion *expansion, uint3
 
 static void adopt(struct expansion *expansion, uint32_t parent, uint32_t child)
 {
-    link_at(expansion, child)->next_sibling = link_at(expansion, parent)->first_child;
-    link_at(expansion, parent)->first_child = child;
+    family_of(expansion, child)->next_sibling = family_of(expansion, parent)->first_child;
+    family_of(expansion, parent)->first_child = child;
 }
 
 static uint32_t add_inlined(struct expansion *expansion, uint32_t parent, uint32_t scope)
 {
-    uint32_t frame = expansion->links.end;
-    rows_add(&expansion->links);
+    uint32_t frame = expansion->families.end;
+    rows_add(&expansion->families);
     ((struct inlined_frame *)rows_add(&expansion->inlined_frames))->scope = scope;
     adopt(expansion, parent, frame);
     return frame;
@@ -103,7 +104,7 @@ static struct rest *rest_of(struct expansion *expansion, uint32_t context)
     return rows_at(&expansion->rests, expansion->rest_ids[context]);
 }
 
-/* Marks the functions that have lines or inlined code. The sets of the others say nothing that a tree shows.
+/* Finds the functions that have lines or inlined code. The sets of the others say nothing that a tree shows.
  */
 static void find_detail(struct expansion *expansion)
 {
@@ -136,21 +137,21 @@ static void find_sole_contexts(struct expansion *expansion)
 {
     const struct profile *profile = expansion->profile;
     struct function_state *functions = expansion->state->functions;
-    g_autofree uint32_t *host_counts = rows_allocate(profile->functions.end, sizeof *host_counts);
+    g_autofree uint32_t *sharer_counts = rows_allocate(profile->functions.end, sizeof *sharer_counts);
     for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
         const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
         if (costs_are_zero(folded->costs, expansion->events))
             continue;
         uint32_t owner = expansion->edge_owner[folded->edge];
         functions[owner].has_folded_self = true;
-        functions[owner].has_label_host |= owner != profile_edge(profile, folded->edge)->callee;
+        functions[owner].has_label_sharer |= owner != profile_edge(profile, folded->edge)->callee;
     }
     for (uint32_t id = 1; id < profile->contexts.end; id++) {
         uint32_t edge = profile_context(profile, id)->edge, owner = expansion->edge_owner[edge];
         if (!functions[owner].has_detail || costs_are_zero(shared_part(expansion, id), expansion->events))
             continue;
-        functions[owner].sole_context = host_counts[owner]++ || functions[owner].has_folded_self ? 0 : id;
-        functions[owner].has_label_host |= owner != profile_edge(profile, edge)->callee;
+        functions[owner].sole_context = sharer_counts[owner]++ || functions[owner].has_folded_self ? 0 : id;
+        functions[owner].has_label_sharer |= owner != profile_edge(profile, edge)->callee;
     }
 }
 
@@ -192,7 +193,8 @@ static void sort_out_sets(struct expansion *expansion)
     }
 }
 
-/* The spots name frames here, and get their nodes afterwards. */
+/* Gives the counts of a context's sets to its inlined frames and lines. The tree has no nodes yet, so each
+ * new spot holds a frame's number until attach_to_nodes replaces it. */
 static void place_sets(struct expansion *expansion, struct rest *rest)
 {
     const struct profile *profile = expansion->profile;
@@ -226,23 +228,23 @@ static void place_sets(struct expansion *expansion, struct rest *rest)
 static void place_children(struct expansion *expansion, uint32_t context)
 {
     const struct profile *profile = expansion->profile;
-    uint32_t child = link_at(expansion, context)->first_child;
-    link_at(expansion, context)->first_child = 0;
+    uint32_t child = family_of(expansion, context)->first_child;
+    family_of(expansion, context)->first_child = 0;
     while (child) {
-        uint32_t next = link_at(expansion, child)->next_sibling;
+        uint32_t next = family_of(expansion, child)->next_sibling;
         uint32_t scope = profile_edge(profile, profile_context(profile, child)->edge)->scope;
         adopt(expansion, scope_frame(expansion, context, scope), child);
         child = next;
     }
 }
 
-static void link_frames(struct expansion *expansion)
+static void arrange_frames(struct expansion *expansion)
 {
     const struct profile *profile = expansion->profile;
     g_autofree bool *calls_from_scope = rows_allocate(profile->contexts.end, sizeof(bool));
-    rows_reserve(&expansion->links, (size_t)expansion->first_inlined + 1);
-    expansion->links.end = expansion->first_inlined;
-    memset(expansion->links.data, 0, expansion->first_inlined * sizeof(struct link));
+    rows_reserve(&expansion->families, (size_t)expansion->first_inlined + 1);
+    expansion->families.end = expansion->first_inlined;
+    memset(expansion->families.data, 0, expansion->first_inlined * sizeof(struct family));
     for (uint32_t id = profile->contexts.end - 1; id > 0; id--) {
         const struct context *context = profile_context(profile, id);
         adopt(expansion, context->parent, id);
@@ -275,10 +277,10 @@ static void fill_from_context(struct expansion *expansion, uint32_t id, struct n
     uint32_t owner = expansion->edge_owner[context->edge];
     const struct function_state *function = &expansion->state->functions[owner];
     if (function->has_detail && !function->sole_context && !costs_are_zero(shared, expansion->events)) {
-        struct host *host = rows_add(&expansion->state->hosts);
-        host->function = owner;
-        host->node = expansion->state->sites.nodes.end - 1;
-        costs_add(host->costs, shared, expansion->events);
+        struct sharer *sharer = rows_add(&expansion->state->sharers);
+        sharer->function = owner;
+        sharer->node = expansion->state->sites.nodes.end - 1;
+        costs_add(sharer->costs, shared, expansion->events);
     }
 }
 
@@ -306,13 +308,13 @@ static void fill_from_folded(struct expansion *expansion, uint32_t frame, struct
 static uint32_t *write_preorder(struct expansion *expansion)
 {
     struct tree *tree = &expansion->state->sites;
-    uint32_t *nodes = rows_allocate(expansion->links.end, sizeof *nodes);
-    g_autofree uint32_t *open_frames = rows_allocate(expansion->links.end, sizeof *open_frames);
-    rows_reserve(&tree->nodes, (size_t)expansion->links.end + 1);
-    uint32_t depth = 0, frame = link_at(expansion, 0)->first_child;
+    uint32_t *nodes = rows_allocate(expansion->families.end, sizeof *nodes);
+    g_autofree uint32_t *open_frames = rows_allocate(expansion->families.end, sizeof *open_frames);
+    rows_reserve(&tree->nodes, (size_t)expansion->families.end + 1);
+    uint32_t depth = 0, frame = family_of(expansion, 0)->first_child;
     while (frame || depth > 0) {
         if (!frame) {
-            frame = link_at(expansion, open_frames[depth--])->next_sibling;
+            frame = family_of(expansion, open_frames[depth--])->next_sibling;
             continue;
         }
         nodes[frame] = tree->nodes.end;
@@ -325,7 +327,7 @@ static uint32_t *write_preorder(struct expansion *expansion)
         else
             fill_from_inlined(expansion, inlined_at(expansion, frame), node);
         open_frames[++depth] = frame;
-        frame = link_at(expansion, frame)->first_child;
+        frame = family_of(expansion, frame)->first_child;
     }
     tree_finish(tree);
     return nodes;
@@ -366,7 +368,7 @@ void expand_contexts(struct analysis *analysis)
         .scope_frames = rows_allocate(profile->scopes.end, sizeof(struct scope_frame)),
         .chain = rows_allocate(profile->scopes.end, sizeof(uint32_t)),
     };
-    rows_init(&expansion.links, sizeof(struct link), 0);
+    rows_init(&expansion.families, sizeof(struct family), 0);
     rows_init(&expansion.inlined_frames, sizeof(struct inlined_frame) + costs_size, 0);
     rows_init(&expansion.rests, sizeof(struct rest) + 2 * costs_size, 0);
     rows_init(&expansion.entries, sizeof(struct set_entry), 0);
@@ -377,11 +379,11 @@ void expand_contexts(struct analysis *analysis)
     subtract_own_sets(&expansion);
     find_sole_contexts(&expansion);
     sort_out_sets(&expansion);
-    link_frames(&expansion);
+    arrange_frames(&expansion);
     state->context_nodes = write_preorder(&expansion);
     attach_to_nodes(&expansion, state->context_nodes);
 
-    rows_clear(&expansion.links);
+    rows_clear(&expansion.families);
     rows_clear(&expansion.inlined_frames);
     rows_clear(&expansion.rests);
     rows_clear(&expansion.entries);

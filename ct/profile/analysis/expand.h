@@ -4,7 +4,7 @@
 
 #include "profile/analysis/analysis_state.h"
 
-/* Makes the unfiltered site tree, with its spots, shared costs and hosts. */
+/* Makes the unfiltered site tree, with its spots, shared costs and sharers. */
 void expand_contexts(struct analysis *analysis);
 
 #endif

@@ -120,10 +120,10 @@ static void warn_of_unplaced_focus(const struct filtering *filtering)
         const struct scope *scope = profile_scope(profile, id);
         in_focus[id] = in_focus[scope->parent] || filtering->is_focus[scope->function];
     }
-    for (uint32_t id = 1; id < state->hosts.end; id++) {
-        const struct host *host = rows_at(&state->hosts, id);
-        if (!filtering->placements[host->node].in_focus)
-            outside[host->function] += host->costs[0];
+    for (uint32_t id = 1; id < state->sharers.end; id++) {
+        const struct sharer *sharer = rows_at(&state->sharers, id);
+        if (!filtering->placements[sharer->node].in_focus)
+            outside[sharer->function] += sharer->costs[0];
     }
     uint64_t unplaced = 0;
     for (uint32_t id = 1; id < state->shared_costs.end; id++) {
@@ -139,23 +139,23 @@ static void warn_of_unplaced_focus(const struct filtering *filtering)
                      unplaced, profile->events[0]);
 }
 
-static void move_hosts(struct filtering *filtering)
+static void move_sharers(struct filtering *filtering)
 {
     struct analysis *analysis = filtering->analysis;
     struct analysis_state *state = analysis->state;
     for (uint32_t id = 1; id < analysis->profile->functions.end; id++)
         state->functions[id].shared_is_split = state->functions[id].has_folded_self;
-    for (uint32_t id = 1; id < state->hosts.end; id++) {
-        const struct host *host = rows_at(&state->hosts, id);
-        state->functions[host->function].shared_is_split |=
-            filtering->placements[host->node].fate != FATE_KEPT;
+    for (uint32_t id = 1; id < state->sharers.end; id++) {
+        const struct sharer *sharer = rows_at(&state->sharers, id);
+        state->functions[sharer->function].shared_is_split |=
+            filtering->placements[sharer->node].fate != FATE_KEPT;
     }
-    for (uint32_t id = 1; id < state->hosts.end; id++) {
-        struct host *host = rows_at(&state->hosts, id);
-        const struct placement *placement = &filtering->placements[host->node];
-        if (placement->fate == FATE_KEPT && state->functions[host->function].shared_is_split)
-            costs_add(analysis->without_lines, host->costs, analysis->profile->event_count);
-        host->node = placement->node;
+    for (uint32_t id = 1; id < state->sharers.end; id++) {
+        struct sharer *sharer = rows_at(&state->sharers, id);
+        const struct placement *placement = &filtering->placements[sharer->node];
+        if (placement->fate == FATE_KEPT && state->functions[sharer->function].shared_is_split)
+            costs_add(analysis->without_lines, sharer->costs, analysis->profile->event_count);
+        sharer->node = placement->node;
     }
 }
 
@@ -224,7 +224,7 @@ bool filter_sites(struct analysis *analysis, GError **error)
     copy_tree(&filtering, &spots);
     if (filter->focus)
         warn_of_unplaced_focus(&filtering);
-    move_hosts(&filtering);
+    move_sharers(&filtering);
     move_references(&filtering, &spots);
 
     rows_clear(&state->spots);

@@ -1,14 +1,16 @@
-/* Sums the site tree into a table. Every frame counts to one row: its function, its calling line, and so on.
- * A frame adds its inclusive cost only if no frame of the same row is above it, and in preorder that is one
- * comparison with the end of the row's last span. Shared sets and folded edges, which are in no node,
- * are added around that walk. */
+/* Sums the site tree into a table. Every node counts to one row, such as that of its function or of the line
+ * that called it. A node adds its inclusive cost only if no node of the same row is above it. In preorder
+ * that takes one comparison, with the end of the last subtree that the row counted.
+ *
+ * Shared sets and folded edges are in no node. The sets are added before that walk, and the edges after it.
+ */
 #include "profile/analysis/tally.h"
 
 #include "profile/analysis/claims.h"
 #include "profile/costs.h"
 
 struct row_state {
-    uint32_t span_end;
+    uint32_t subtree_end;
     uint32_t last_seen;      /* the shared cost or edge that last counted to it */
     uint32_t caller, callee; /* of the edges that pass through it */
     bool has_several_pairs;
@@ -82,7 +84,7 @@ static void add_shared_costs(struct tally *tally)
     for (uint32_t id = 1; id < tally->state->shared_costs.end; id++) {
         const struct shared_cost *shared = rows_at(&tally->state->shared_costs, id);
         const struct function_state *state = &tally->state->functions[shared->function];
-        if (state->shared_is_split || (state->has_label_host && sums->kind != TABLE_LINES))
+        if (state->shared_is_split || (state->has_label_sharer && sums->kind != TABLE_LINES))
             continue;
         tally->has_shared_rows[shared->function] = true;
         uint32_t scope = shared->scope, position = shared->position;
@@ -110,7 +112,7 @@ static void add_spot(struct tally *tally, const struct spot *spot)
     uint32_t function = tree_node(&tally->state->sites, spot->node)->function;
     uint32_t row = sums_line_row(tally->sums, function, spot->position);
     sums_self(tally->sums, row)[spot->event] += spot->cost;
-    if (spot->node >= row_state(tally, row)->span_end)
+    if (spot->node >= row_state(tally, row)->subtree_end)
         sums_inclusive(tally->sums, row)[spot->event] += spot->cost;
     sums_attribute(tally->sums, row, function, spot->event ? 0 : spot->cost);
 }
@@ -146,7 +148,7 @@ static void add_codeless_node(struct tally *tally, uint32_t id, uint32_t row)
 {
     const uint64_t *self = tree_self(&tally->state->sites, id);
     costs_add(sums_self(tally->sums, row), self, tally->events);
-    if (id >= row_state(tally, row)->span_end)
+    if (id >= row_state(tally, row)->subtree_end)
         costs_add(sums_inclusive(tally->sums, row), self, tally->events);
 }
 
@@ -175,11 +177,11 @@ static void add_nodes(struct tally *tally)
             sums_at(sums, row)->calls += node->calls;
             if (sums_are_of_functions(sums))
                 costs_add(sums_self(sums, row), node->costs, tally->events);
-            if (id >= state->span_end) {
-                state->span_end = node->end;
+            if (id >= state->subtree_end) {
+                state->subtree_end = node->end;
                 costs_add(sums_inclusive(sums, row), tree_inclusive(tree, id), tally->events);
                 sums_attribute(sums, row, caller, tree_inclusive(tree, id)[0]);
-                claims_add_span(tally->claims, row, id, node->end);
+                claims_add_subtree(tally->claims, row, id, node->end);
             }
         }
         if (sums_are_of_lines(sums))

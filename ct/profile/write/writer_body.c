@@ -90,16 +90,16 @@ static void collect_calls(struct body_writer *writer)
     struct analysis *analysis = analysis_new(profile, &(struct filter){.real_frames = true}, NULL);
     const struct tree *tree = analysis_site_tree(analysis);
     g_autofree uint32_t *node_edges = rows_allocate(tree->nodes.end, sizeof *node_edges);
-    g_autofree uint32_t *span_ends = rows_allocate(profile->functions.end, sizeof *span_ends);
+    g_autofree uint32_t *subtree_ends = rows_allocate(profile->functions.end, sizeof *subtree_ends);
     for (uint32_t id = 1; id < profile->contexts.end; id++)
         node_edges[analysis_context_node(analysis, id)] = profile_context(profile, id)->edge;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
         const struct node *node = tree_node(tree, id);
         if (node->flags & NODE_FOLDED)
             continue;
-        bool is_outermost = id >= span_ends[node->function];
+        bool is_outermost = id >= subtree_ends[node->function];
         if (is_outermost)
-            span_ends[node->function] = node->end;
+            subtree_ends[node->function] = node->end;
         add_call(writer, node_edges[id], false, node->calls,
                  is_outermost ? tree_inclusive(tree, id) : nothing);
     }
