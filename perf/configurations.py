@@ -37,6 +37,7 @@ CONFIGURATIONS = {
     "cache-sim": Configuration([NONE, Runner("Cachegrind", "cachegrind", CACHES), *callgrind_and_ctrace(CACHES)]),
     "instrumentation-off": Configuration([NONE, *callgrind_and_ctrace("--instr-atstart=no")]),
     "timeline": Configuration([NONE, CTRACE, Runner("ctrace with timeline", "ctrace", "--timeline=yes")]),
+    "repeatable": Configuration([NONE, CTRACE, Runner("ctrace, repeatable", "ctrace", "--repeatable=yes")]),
     "toggle-collect": Configuration(
         [NONE, Runner("ctrace without toggling", "ctrace"), *callgrind_and_ctrace("--toggle-collect=measured")],
         MILLION_CALLS),

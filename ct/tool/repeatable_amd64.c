@@ -69,7 +69,8 @@ static void begin_call(ThreadId tid)
     if (VG_(is_exiting)(tid))
         current->answer = -VKI_EINTR;
     if (current->answer == CALL_PASS)
-        turns_enter_kernel(tid, number, row->may_block ? row->name : NULL);
+        turns_enter_kernel(tid, (KernelCall){number, row->may_block ? row->name : NULL,
+                                             call->arguments[number == __NR_openat]});
     else
         set_register(tid, REGISTER(RAX), HARMLESS_CALL);
 }

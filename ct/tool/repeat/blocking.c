@@ -4,15 +4,16 @@
 #include "tool/repeat/outside.h"
 #include "tool/repeat/timers.h"
 
+#include "model/table.h"
+
 /* Long enough for the reader of a pipe to get the CPU on a loaded machine. */
 #define PATIENCE (500 * MILLISECOND)
 
 static struct {
     const Runner *caller; /* NULL unless the thread that has the turn is in a call */
-    UInt number;
-    const char *name;
-    Time noticed; /* the real time at which a napping thread first saw this call, or 0 */
-    bool has_blocked[LINUX_SYSCALLS];
+    KernelCall call;
+    Time noticed;  /* the real time at which a napping thread first saw this call, or 0 */
+    Table blocked; /* the calls that have lost the turn, as keys */
 
     Timer *stood_in_for; /* NULL unless a real timer is armed */
     Int real_timer;
@@ -21,8 +22,8 @@ static struct {
 static void note_call(const Runner *caller)
 {
     char unnamed[32];
-    VG_(sprintf)(unnamed, "system call %u", blocking.number);
-    outside_note(caller->tid, blocking.name ? blocking.name : unnamed);
+    VG_(sprintf)(unnamed, "system call %u", blocking.call.number);
+    outside_note(caller->tid, blocking.call.name ? blocking.call.name : unnamed);
 }
 
 static bool others_could_run(void)
@@ -58,18 +59,16 @@ static void disarm_real_timer(const Runner *caller)
     timers_advance(timer);
 }
 
-bool blocking_begin(const Runner *caller, UInt number, const char *name)
+bool blocking_begin(const Runner *caller, KernelCall call)
 {
-    blocking.number = number;
-    blocking.name = name;
+    blocking.call = call;
     blocking.noticed = 0;
     bool has_company = runners_all()->count > 1;
-    if (name && has_company && number < LINUX_SYSCALLS && blocking.has_blocked[number] &&
-        others_could_run()) {
+    if (has_company && table_get(&blocking.blocked, call.number, call.subject) && others_could_run()) {
         note_call(caller);
         return true;
     }
-    if (name && !has_company)
+    if (call.name && !has_company)
         arm_real_timer(caller);
     blocking.caller = caller;
     return false;
@@ -103,8 +102,7 @@ bool blocking_holds_up_others(const Runner *holder)
     if (clocks_real() - blocking.noticed < PATIENCE || !others_could_run() || !is_asleep(holder))
         return false;
     note_call(holder);
-    if (blocking.number < LINUX_SYSCALLS)
-        blocking.has_blocked[blocking.number] = true;
+    table_put(&blocking.blocked, blocking.call.number, blocking.call.subject, &blocking);
     blocking.caller = NULL;
     return true;
 }

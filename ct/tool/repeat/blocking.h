@@ -10,9 +10,15 @@
 
 #include "tool/repeat/runners.h"
 
-/* The thread that has the turn is about to make this call. `name` is NULL unless the call is known to block
- * at times. Returns whether it should go away at once, because such a call has blocked before. */
-bool blocking_begin(const Runner *caller, UInt number, const char *name);
+typedef struct {
+    UInt number;
+    const char *name; /* NULL unless the call is known to block at times */
+    UWord subject;    /* tells it from others of its number: a descriptor, say */
+} KernelCall;
+
+/* The thread that has the turn is about to make this call. Returns whether it should go away at once,
+ * because the same call has blocked before. */
+bool blocking_begin(const Runner *caller, KernelCall call);
 /* The call has returned or been interrupted. */
 void blocking_end(const Runner *caller);
 

@@ -48,6 +48,7 @@ static void sleep_really(Runner *self, Time longest)
     }
     /* A signal that is already pending may be for this thread alone, which has blocked it. */
     signals &= ~signals_pending() | (self->wait ? self->wait->interrupting : 0);
+    signals &= ~SIGNALS_OF_FAULTS;
 
     /* These take two of the program's descriptors for a moment. Without them, the sleep just lasts longer. */
     Word arrivals = LINUX_CALL(signalfd4, -1, (UWord)&signals, sizeof signals, LINUX_O_CLOEXEC);
@@ -58,13 +59,15 @@ static void sleep_really(Runner *self, Time longest)
     waits_list_descriptors(&list);
     TimePair timeout = time_pair(longest, 1);
     runners_release_core(self);
-    LINUX_CALL(ppoll, (UWord)list.items, list.count, (UWord)&timeout);
+    Word result = LINUX_CALL(ppoll, (UWord)list.items, list.count, (UWord)&timeout);
     runners_acquire_core(self);
     LINUX_CALL(close, arrivals);
     LINUX_CALL(close, interruption);
     interruption = -1;
     array_release(&list);
 
+    if (result == -VKI_EINTR && self->wait)
+        waits_end(self, WAIT_INTERRUPTED);
     if (signals_first(signals, awaited))
         waits_nudge_for(signals & signals_pending());
 }

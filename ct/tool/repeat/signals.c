@@ -83,8 +83,7 @@ bool signals_any_expected(void)
 /* These come as a rule from the thread's own instruction or system call. */
 static bool is_self_inflicted(Int signal)
 {
-    return signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE || signal == VKI_SIGILL ||
-           signal == VKI_SIGTRAP || signal == VKI_SIGSYS || signal == VKI_SIGPIPE || signal == VKI_SIGXFSZ;
+    return signal_bit(signal) & SIGNALS_OF_FAULTS || signal == VKI_SIGPIPE || signal == VKI_SIGXFSZ;
 }
 
 bool signals_receive(ThreadId tid, Int signal)

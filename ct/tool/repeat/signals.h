@@ -16,6 +16,13 @@ static inline SignalSet signal_bit(Int signal)
     return (SignalSet)1 << (signal - 1);
 }
 
+/* Valgrind never blocks these. When one is sent, the core queues it at once, and cuts a sleep of the tool
+ * short.
+ */
+#define SIGNALS_OF_FAULTS                                                                                    \
+    (signal_bit(VKI_SIGSEGV) | signal_bit(VKI_SIGBUS) | signal_bit(VKI_SIGFPE) | signal_bit(VKI_SIGILL) |    \
+     signal_bit(VKI_SIGTRAP) | signal_bit(VKI_SIGSYS))
+
 /* The signals that the program has not blocked in this thread. */
 SignalSet signals_unblocked(ThreadId tid);
 /* What the kernel holds for the calling thread or the whole process. */

@@ -1,7 +1,6 @@
 #include "tool/repeat/turns.h"
 
 #include "tool/client/pause.h"
-#include "tool/repeat/blocking.h"
 #include "tool/repeat/idle.h"
 #include "tool/repeat/random.h"
 #include "tool/repeat/timers.h"
@@ -109,8 +108,7 @@ static void choose_next(Runner *self)
     }
 }
 
-/* What only a sleeping thread can find out. The core queues a signal such as SIGSEGV by itself, and then the
- * sleep is cut short. */
+/* Looks for what only a sleeping thread can find out. For `is_cut_short`, see SIGNALS_OF_FAULTS. */
 static void wake_from_nap(Runner *self, bool is_cut_short)
 {
     if (self->wait && is_cut_short)
@@ -197,10 +195,10 @@ bool turns_is_alone(void)
     return runners_all()->count == 1 && !timers_any_armed();
 }
 
-void turns_enter_kernel(ThreadId tid, UInt number, const char *name)
+void turns_enter_kernel(ThreadId tid, KernelCall call)
 {
     Runner *self = runners_by_tid(tid);
-    self->is_away = blocking_begin(self, number, name);
+    self->is_away = blocking_begin(self, call);
     if (self->is_away)
         abandon_turn(self);
 }

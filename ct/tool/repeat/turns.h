@@ -12,6 +12,7 @@
 #ifndef REPEAT_TURNS_H
 #define REPEAT_TURNS_H
 
+#include "tool/repeat/blocking.h"
 #include "tool/repeat/waits.h"
 
 void turns_add_thread(ThreadId tid);
@@ -35,9 +36,8 @@ WaitEnd turns_wait(ThreadId tid, Wait *wait);
 /* Whether the thread could block in the kernel without holding anything up. */
 bool turns_is_alone(void);
 
-/* These go around a system call that the kernel makes. `name` is as for blocking_begin. The second may come
- * more than once. */
-void turns_enter_kernel(ThreadId tid, UInt number, const char *name);
+/* These go around a system call that the kernel makes. The second may come more than once. */
+void turns_enter_kernel(ThreadId tid, KernelCall call);
 void turns_leave_kernel(ThreadId tid);
 
 #endif

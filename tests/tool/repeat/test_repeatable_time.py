@@ -1,0 +1,33 @@
+"""Clocks, sleeps and timers in a repeatable run. The scenarios in clocks.c hold the expected values."""
+
+import pytest
+
+from tool.repeat.repeat_support import outside_notes, repeatably, scenarios
+
+pytestmark = pytest.mark.every_valgrind
+
+
+@pytest.mark.parametrize("scenario", [
+    "an_instruction_is_a_nanosecond", "sleeps_jump", "an_alarm_interrupts", "timers_count_instructions",
+    "timers_count_missed_expiries", "bad_arguments_fail"])
+def test_scenario(scenario):
+    assert outside_notes(repeatably(scenarios("clocks"), scenario).profile) == {}
+
+
+@pytest.mark.parametrize("scenario", ["an_instruction_is_a_nanosecond", "timers_count_instructions"])
+@pytest.mark.parametrize("option", ["--instr-atstart=no", "--branch-sim=yes"])
+def test_time_passes_alike_with(option, scenario):
+    repeatably(option, scenarios("clocks"), scenario)
+
+
+@pytest.mark.parametrize("options, seconds", [([], 1767225600), (["--start-time=5"], 5)])
+def test_date(options, seconds):
+    assert repeatably(*options, scenarios("clocks"), "date").stdout.split() == [str(seconds)] * 3
+
+
+def test_time_carries_across_fork_and_exec():
+    repeatably("--trace-children=yes", scenarios("clocks"), "a_child_takes_the_time_along", output="out.%p")
+
+
+def test_an_untraced_program_inherits_the_alarm():
+    repeatably(scenarios("clocks"), "an_alarm_outlasts_exec")
