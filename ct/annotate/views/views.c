@@ -15,7 +15,8 @@
 static const struct view_kind kinds[] = {
     {"summary", view_summary, TAKES(LIMIT) | TAKES(INCLUDE),
      "the hot path, top functions and hottest lines (the default)"},
-    {"functions", view_functions, LIST | LISTING | TAKES(TREE) | TAKES(AUTO) | TAKES(SOURCE),
+    {"functions", view_functions,
+     LIST | TAKES(TREE) | TAKES(AUTO) | TAKES(SOURCE) | TAKES(CONTEXT) | TAKES(INCLUDE),
      "all functions, as callgrind_annotate lists them"},
     {"callers", view_callers, TAKES(FUNCTION) | TAKES(SORT) | TAKES(LIMIT),
      "the callers and callees of --function"},

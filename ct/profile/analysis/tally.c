@@ -11,7 +11,7 @@
 
 struct row_state {
     uint32_t subtree_end;
-    uint32_t last_seen;      /* the shared cost or edge that last counted to it */
+    uint32_t last_seen;      /* the number of the last chain that it was in */
     uint32_t caller, callee; /* of the edges that pass through it */
     bool has_several_pairs;
 };
@@ -25,8 +25,8 @@ struct tally {
     struct claims *claims;
     struct rows row_states;
     bool *has_shared_rows; /* by function: whether the costs of its shared set have gone to rows */
-    GArray *chain;         /* of rows */
-    uint32_t chain_number;
+    GArray *chain;         /* the distinct rows that one shared cost or edge passes through */
+    uint32_t chain_number; /* how many chains there have been */
 };
 
 static inline struct row_state *row_state(struct tally *tally, uint32_t row)

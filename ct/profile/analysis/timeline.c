@@ -135,12 +135,12 @@ static void add_marks(GArray *slices, const struct profile *profile)
                                   .input = mark->input,
                                   .thread = mark->thread,
                                   .name = mark->name};
-        const struct stretch *host = stretch_before(turns, &stretch);
-        if (!host || host->begin + host->length < mark->clock)
-            host = stretch_before(homes, &stretch);
+        const struct stretch *running = stretch_before(turns, &stretch);
+        if (!running || running->begin + running->length < mark->clock)
+            running = stretch_before(homes, &stretch);
         /* A thread with no record at all gets a serial that the recorder never reaches. */
-        stretch.stack = host ? host->stack : UINT64_MAX - mark->thread;
-        stretch.stack_kind = host ? host->stack_kind : STACK_THREAD;
+        stretch.stack = running ? running->stack : UINT64_MAX - mark->thread;
+        stretch.stack_kind = running ? running->stack_kind : STACK_THREAD;
         struct slice slice = {.stretch = stretch, .payload = mark->payload, .order = slices->len};
         g_array_append_val(slices, slice);
     }

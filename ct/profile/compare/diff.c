@@ -74,7 +74,9 @@ const struct rows *diff_functions(struct diff *diff)
 static void add_paths(const struct diff *diff, enum diff_side side, const struct tree *tree,
                       struct rows *paths, uint32_t *ids)
 {
-    g_autofree uint32_t *own_ids = ids ? NULL : (ids = g_new(uint32_t, tree->nodes.end));
+    g_autofree uint32_t *own_ids = ids ? NULL : g_new(uint32_t, tree->nodes.end);
+    if (!ids)
+        ids = own_ids;
     ids[0] = 0;
     for (uint32_t id = 1; id < tree->nodes.end; id++) {
         const struct node *node = tree_node(tree, id);

@@ -242,7 +242,7 @@ void writer_write_body(FILE *out, struct profile *profile)
         .out = out, .profile = profile, .with_offsets = writer_gives_offsets(profile)};
     rows_init(&writer.entries, sizeof(struct entry) + profile->event_count * sizeof(uint64_t),
               offsetof(struct entry, calls));
-    g_autofree bool *needs_object = writer.needs_object = rows_allocate(profile->functions.end, sizeof(bool));
+    writer.needs_object = rows_allocate(profile->functions.end, sizeof(bool));
     if (profile->has_paths) {
         collect_counters(&writer);
         collect_calls(&writer);
@@ -256,5 +256,6 @@ void writer_write_body(FILE *out, struct profile *profile)
     write_entries(&writer);
     for (int kind = 0; kind < NAME_KINDS; kind++)
         g_free(writer.is_defined[kind]);
+    g_free(writer.needs_object);
     rows_clear(&writer.entries);
 }
