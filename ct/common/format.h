@@ -54,6 +54,7 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define FACT_CHILD_ENDING "child-ending"
 #define FACT_CPU "cpu"
 #define FACT_PREFETCH "prefetch"
+#define FACT_SHARED_CODE "shared-code"
 #define FACT_CACHE "cache"
 #define FACT_REPEATABLE "repeatable"
 #define FACT_RECORDER "recorder"

@@ -120,6 +120,10 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
             first_part(profile));
     add_clock_reads(sentences, lead, profile);
     add_spinning(sentences, lead, profile);
+    g_autoptr(GPtrArray) shared = facts_values(profile, FACT_SHARED_CODE);
+    for (guint i = 0; i < shared->len; i++)
+        add(sentences, lead, "%s: the code is the same, so calls by each name count.",
+            (char *)shared->pdata[i]);
     uint64_t folded[PROFILE_MAX_EVENTS];
     if (profile_folded(profile, folded) || !costs_are_zero(folded, profile->event_count)) {
         g_autofree char *share =

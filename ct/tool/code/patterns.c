@@ -10,6 +10,9 @@
 #include "common/nearest.h"
 #include "common/symbol.h"
 
+enum { MOST_OTHER_NAMES = 3, MOST_SHARED_NOTED = 5 };
+
+static Texts shared_code;
 static bool *matched; /* by pattern */
 static bool is_forked, others_ran;
 
@@ -76,15 +79,54 @@ static bool matches(const Pattern *pattern, const Function *function)
     return matches_any_name(pattern, function);
 }
 
+/* Names that begin with an underscore are a library's own for the same function, as __libc_malloc is. */
+static bool is_another_function(const Pattern *pattern, const char *name)
+{
+    return *name != '_' && !VG_(strstr)(name, ".localalias") && !matches_name(pattern, name);
+}
+
+/* A compiler or linker may fold identical functions into one, whose calls can no longer be told apart. `own`
+ * and the function's first `alias_count` aliases are the names of its symbols. */
+static void note_shared_code(const Pattern *pattern, const Function *function, const char *own,
+                             size_t alias_count)
+{
+    char *text = NULL;
+    for (size_t i = 0, count = 0; i <= alias_count && count <= MOST_OTHER_NAMES; i++) {
+        const char *name = i ? function->aliases.items[i - 1] : own;
+        if (!is_another_function(pattern, name))
+            continue;
+        char *start = text;
+        text = start ? core_format("%s, %s", start, count < MOST_OTHER_NAMES ? name : "...")
+                     : core_format("%s also matches %s", pattern->argument, name);
+        host_release(start);
+        count++;
+    }
+    if (text) {
+        core_warn("%s: the code is the same, so calls by each name count", text);
+        array_push(&shared_code, text);
+    }
+}
+
+const Texts *patterns_shared_code(void)
+{
+    return &shared_code;
+}
+
 void patterns_apply(Function *function)
 {
+    /* Matching may add readable forms of these names. */
+    const char *own = function->name;
+    size_t alias_count = function->aliases.count;
     function->callers = options.separate_callers;
     function->recursions = options.separate_recursions;
     for (size_t i = 0; i < options.patterns.count; i++) {
-        if (matches(options.patterns.items[i], function)) {
-            matched[i] = true;
-            act(options.patterns.items[i], function);
-        }
+        const Pattern *pattern = options.patterns.items[i];
+        if (!matches(pattern, function))
+            continue;
+        matched[i] = true;
+        act(pattern, function);
+        if (alias_count && WATCH_PATTERNS & 1U << pattern->action && shared_code.count < MOST_SHARED_NOTED)
+            note_shared_code(pattern, function, own, alias_count);
     }
     if (!function->recursions)
         function->recursions = 1;

@@ -24,4 +24,9 @@ enum {
 
 void patterns_apply(Function *function);
 
+typedef ARRAY(const char *) Texts;
+
+/* "--collect-in=a also matches b", for the first few times that a pattern picked code with other names. */
+const Texts *patterns_shared_code(void);
+
 #endif

@@ -1,5 +1,7 @@
 /* Writes the facts of a run, by which a comparison tells whether two runs are alike: the processor that the
- * program saw, the settings of the simulation, and in the last part how the process ended. */
+ * program saw, the settings of the simulation, what the patterns picked unasked, and in the last part how the
+ * process ended. */
+#include "tool/code/patterns.h"
 #include "tool/dump/write_records.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
@@ -41,6 +43,8 @@ static void write(Records *records)
     host_release(features);
     if (options.cache_sim)
         records_fact(records, FACT_PREFETCH, options.prefetch ? "yes" : "no");
+    for (size_t i = 0; i < patterns_shared_code()->count; i++)
+        records_fact(records, FACT_SHARED_CODE, patterns_shared_code()->items[i]);
     if (ending)
         records_fact(records, (uint64_t)VG_(getpid)() == options.first_pid ? FACT_ENDING : FACT_CHILD_ENDING,
                      ending);
