@@ -42,6 +42,8 @@ annotate_sources = \
     ct/annotate/html/timeline.h \
     ct/annotate/html/tree.c \
     ct/annotate/html/tree.h \
+    ct/annotate/report/advice.c \
+    ct/annotate/report/advice.h \
     ct/annotate/report/caveats.c \
     ct/annotate/report/caveats.h \
     ct/annotate/report/coverage.c \

@@ -20,10 +20,13 @@ char *names_shorten(const char *name)
     return (char *)parts;
 }
 
-bool names_match(char *const *patterns, const char *name)
+char **names_aliases(const struct function *function)
 {
-    if (!patterns)
-        return false;
+    return g_strsplit(function->aliases ? function->aliases : "", "\n", 0);
+}
+
+static bool matches(char *const *patterns, const char *name)
+{
     g_autofree uint8_t *parts = names_parse(name);
     g_autofree char *short_name = g_malloc(strlen(name) + 1);
     symbol_select(name, parts, SYMBOL_SHORT, short_name);
@@ -35,10 +38,30 @@ bool names_match(char *const *patterns, const char *name)
     return false;
 }
 
-bool names_match_focus(char *const *patterns, const char *name)
+static bool matches_focus(char *const *patterns, const char *name)
+{
+    g_autofree char *owner = g_malloc(strlen(name) + 1);
+    return matches(patterns, name) || (coroutine_body_owner(name, owner) && matches(patterns, owner));
+}
+
+static bool matches_any_name(char *const *patterns, const struct function *function,
+                             bool (*match)(char *const *, const char *))
 {
     if (!patterns)
         return false;
-    g_autofree char *owner = g_malloc(strlen(name) + 1);
-    return names_match(patterns, name) || (coroutine_body_owner(name, owner) && names_match(patterns, owner));
+    g_auto(GStrv) aliases = names_aliases(function);
+    for (char **alias = aliases; *alias; alias++)
+        if (match(patterns, *alias))
+            return true;
+    return match(patterns, function->name);
+}
+
+bool names_match(char *const *patterns, const struct function *function)
+{
+    return matches_any_name(patterns, function, matches);
+}
+
+bool names_match_focus(char *const *patterns, const struct function *function)
+{
+    return matches_any_name(patterns, function, matches_focus);
 }

@@ -3,6 +3,7 @@
 #define PROFILE_NAMES_H
 
 #include "common/symbol.h"
+#include "profile/profile.h"
 
 /* The part of the name that each byte is in. Freed with g_free. */
 uint8_t *names_parse(const char *name);
@@ -11,11 +12,15 @@ uint8_t *names_parse(const char *name);
  * freed with g_free. */
 char *names_shorten(const char *name);
 
-/* Whether one of the patterns is a glob for the whole name or the short one, or is the name as a report may
- * print it. The list ends with NULL, or is NULL. */
-bool names_match(char *const *patterns, const char *name);
+/* A function's other names: those of the other symbols at its entry, and its name as c++filt prints it. The list
+ * ends with NULL, and is freed with g_strfreev. */
+char **names_aliases(const struct function *function);
+
+/* Whether one of the patterns matches the function's name or an alias: as a glob for the whole name or the
+ * short one, or as a report may print it. The list ends with NULL, or is NULL. */
+bool names_match(char *const *patterns, const struct function *function);
 
 /* The same for --focus, where the name of an async function or a coroutine also stands for its body. */
-bool names_match_focus(char *const *patterns, const char *name);
+bool names_match_focus(char *const *patterns, const struct function *function);
 
 #endif

@@ -40,6 +40,7 @@ struct function {
     uint32_t object;
     enum function_kind kind;
     uint32_t file, line; /* of the entry */
+    const char *aliases; /* its other names, with a newline between two; NULL if it has none */
 };
 
 /* A source line. Position 0 is the unknown one, with file 0 and line 0. */

@@ -74,10 +74,10 @@ static struct profile *load_profile(const struct options *options, char *const *
     return profile_load(paths, &load, error);
 }
 
-static bool has_match(const struct report *report, char *pattern, bool (*match)(char *const *, const char *))
+static bool has_match(const struct report *report, char *pattern, bool (*match)(char *const *, const struct function *))
 {
     for (uint32_t id = 1; id < report->profile->functions.end; id++)
-        if (match((char *[]){pattern, NULL}, profile_function(report->profile, id)->name))
+        if (match((char *[]){pattern, NULL}, profile_function(report->profile, id)))
             return true;
     return report->old && has_match(report->old, pattern, match);
 }

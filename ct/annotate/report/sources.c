@@ -102,7 +102,7 @@ bool sources_is_system(const char *path)
 {
     static const char *const prefixes[] = {"/usr/include/",   "/usr/local/include/",
                                            "/usr/lib/",       "/usr/lib64/",
-                                           "/usr/share/",     "/usr/src/debug/",
+                                           "/usr/share/",     "/usr/src/debug/glibc", "/usr/src/debug/gcc", "/usr/src/debug/rust",
                                            "/usr/src/rustc-", "/lib/",
                                            "/lib32/",         "/lib64/",
                                            "/usr/lib32/",     "/rustc/",

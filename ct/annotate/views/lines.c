@@ -9,6 +9,8 @@
 
 /* The summary leaves out a line that is to blame for less than this fraction of the total. */
 enum { SMALLEST_FRACTION = 200 };
+/* Beside lines to show, there is advice only on an object that has this fraction of the total without any. */
+enum { ADVISED_FRACTION = 4 };
 
 enum owner { OWNER_LIBRARY, OWNER_USER, OWNER_COMPILER };
 
@@ -189,9 +191,9 @@ void view_hot_lines(struct view *view, uint32_t limit)
                                "This file does not say which line inlined library code belongs to.");
     } else {
         fputc('\n', view->terminal.out);
-        terminal_paragraph(&view->terminal, STYLE_PLAIN,
-                           "No source lines outside the system's libraries. To see them, build with -g.");
+        terminal_paragraph(&view->terminal, STYLE_PLAIN, "No source lines outside the system's libraries.");
     }
+    view_advise(view, count ? view_total(view) / ADVISED_FRACTION : 0);
     cost_table_free(lines);
 }
 
@@ -212,5 +214,6 @@ bool view_lines(struct view *view, GError **error G_GNUC_UNUSED)
     g_autofree char *share = text_percent(unplaced, view_total(view));
     if (unplaced)
         terminal_paragraph(&view->terminal, STYLE_DIM, "%s of the cost has no known line.", share);
+    view_advise(view, view_total(view) / ADVISED_FRACTION);
     return true;
 }

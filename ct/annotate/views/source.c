@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "annotate/report/advice.h"
 #include "annotate/report/frames.h"
 #include "annotate/views/listing.h"
 #include "profile/costs.h"
@@ -233,9 +234,15 @@ static bool select_pattern(struct view *view, struct selection *selection, char 
             select_file(selection, row->file);
         found |= row->line && (files[row->file] || functions[row->id]);
     }
-    if (!found)
-        report_fail(error, "no source file or function with line costs matches '%s'", pattern);
-    return found;
+    if (found)
+        return true;
+    g_autofree char *advice = NULL;
+    for (uint32_t id = 1; id < view->profile->functions.end && !advice; id++)
+        if (functions[id] && !profile_function(view->profile, id)->line)
+            advice = advice_for_function(view->profile, id);
+    report_fail(error, "no source file or function with line costs matches '%s'%s%s", pattern, advice ? ". " : "",
+                advice ? advice : "");
+    return false;
 }
 
 /* The files of the functions that reach the threshold, or without `all`, the user's files that have a notable
@@ -286,9 +293,10 @@ bool view_sources(struct view *view, GError **error)
     if (selected) {
         view_header(view, false);
         print_selection(view, &selection);
-        if (selection.files->len == 0 && !options->source)
-            terminal_heading(&view->terminal,
-                             "No source file to show. Build with -g, or name one with --source.");
+        if (selection.files->len == 0 && !options->source) {
+            terminal_heading(&view->terminal, "No source file to show; --source names one.");
+            view_advise(view, 0);
+        }
     }
     selection_clear(&selection);
     return selected;

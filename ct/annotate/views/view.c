@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "annotate/report/advice.h"
 #include "annotate/report/caveats.h"
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
@@ -213,6 +214,13 @@ void view_warn_without_lines(struct view *view)
     g_autofree char *caveat = caveats_without_lines(view->analysis, view->primary);
     if (caveat)
         terminal_paragraph(&view->terminal, STYLE_WARM, "Note: %s", caveat);
+}
+
+void view_advise(struct view *view, uint64_t least)
+{
+    g_autofree char *advice = advice_for_costliest(view->analysis, view->primary, least);
+    if (advice)
+        terminal_paragraph(&view->terminal, STYLE_PLAIN, "%s", advice);
 }
 
 void view_warn_newer(struct view *view, const char *path)

@@ -76,12 +76,12 @@ bool analysis_is_filtered(const struct analysis *analysis)
 bool analysis_is_focus(const struct analysis *analysis, uint32_t function)
 {
     return function &&
-           names_match_focus(analysis->filter.focus, profile_function(analysis->profile, function)->name);
+           names_match_focus(analysis->filter.focus, profile_function(analysis->profile, function));
 }
 
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)
 {
-    return function && names_match(patterns, profile_function(analysis->profile, function)->name);
+    return function && names_match(patterns, profile_function(analysis->profile, function));
 }
 
 bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error)

@@ -203,8 +203,8 @@ bool filter_sites(struct analysis *analysis, GError **error)
     g_autofree bool *is_focus = rows_allocate(profile->functions.end, sizeof *is_focus);
     bool has_focus = false;
     for (uint32_t id = 1; id < profile->functions.end; id++) {
-        has_focus |= is_focus[id] = names_match_focus(filter->focus, profile_function(profile, id)->name);
-        state->functions[id].is_hidden = names_match(filter->hide, profile_function(profile, id)->name);
+        has_focus |= is_focus[id] = names_match_focus(filter->focus, profile_function(profile, id));
+        state->functions[id].is_hidden = names_match(filter->hide, profile_function(profile, id));
     }
     if (filter->focus && !has_focus) {
         g_autofree char *patterns = g_strjoinv("' or '", filter->focus);

@@ -1,7 +1,8 @@
 /* Functions match by name, once the parts that change from build to build are gone: Rust's hashes, the
  * compiler's clone suffixes and a template's return type. Where one side has the name in several objects, the
  * object's base name joins the key, and where it has it in several files, the file's. Functions that still
- * share a key are one match. */
+ * share a key are one match. A name that the other side has only as an alias stands for that function, as when
+ * the other side is from Callgrind or from an earlier release, which spelt Rust's names differently. */
 #include "profile/compare/matching.h"
 
 #include <inttypes.h>
@@ -74,20 +75,22 @@ static void append_name(const struct matching *matching, GString *text, const ch
 }
 
 static struct key make_key(struct matching *matching, const struct profile *profile, uint32_t id,
-                           GHashTable *other_objects)
+                           GHashTable *other_objects, GHashTable *other_names)
 {
     const struct function *function = profile_function(profile, id);
     const char *own_object = paths_base_name(profile_object(profile, function->object)->path);
     /* An object that the other side lacks is most likely the program under another name. */
     const char *object = g_hash_table_contains(other_objects, own_object) ? own_object : "";
     g_autoptr(GString) text = g_string_new(function->kind == FUNCTION_LABEL ? "label " : "code ");
+    /* If both sides had aliases, each could take the name of the other. */
+    const char *other_name = function->aliases ? NULL : g_hash_table_lookup(other_names, function->name);
     uint64_t offset;
     if (function->kind == FUNCTION_LABEL)
         g_string_append(text, function->name);
     else if (is_an_offset(function->name, own_object, &offset))
         g_string_append_printf(text, "%s+0x%" PRIx64, object, offset);
     else
-        append_name(matching, text, function->name);
+        append_name(matching, text, other_name ? other_name : function->name);
     struct key key;
     const char *additions[KEY_FORMS] = {"", object, paths_base_name(profile_file(profile, function->file))};
     for (int form = 0; form < KEY_FORMS; form++) {
@@ -97,14 +100,30 @@ static struct key make_key(struct matching *matching, const struct profile *prof
     return key;
 }
 
+/* Gives, for each of a profile's names and aliases, the name of a function that has it. */
+static GHashTable *names_by_alias(struct matching *matching, const struct profile *profile)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const struct function *function = profile_function(profile, id);
+        g_auto(GStrv) aliases = names_aliases(function);
+        for (char **alias = aliases; *alias; alias++)
+            if (!g_hash_table_contains(names, *alias))
+                g_hash_table_insert(names, g_string_chunk_insert(matching->strings, *alias), (char *)function->name);
+        g_hash_table_insert(names, (char *)function->name, (char *)function->name);
+    }
+    return names;
+}
+
 static void make_keys(struct matching *matching, enum diff_side side)
 {
     const struct profile *profile = matching->profiles[side];
     g_autoptr(GHashTable) other_objects = object_names(matching->profiles[!side]);
+    g_autoptr(GHashTable) other_names = names_by_alias(matching, matching->profiles[!side]);
     g_autoptr(GHashTable) longer = g_hash_table_new(NULL, NULL);
     matching->keys[side] = g_new(struct key, profile->functions.end);
     for (uint32_t id = 1; id < profile->functions.end; id++) {
-        struct key key = matching->keys[side][id] = make_key(matching, profile, id, other_objects);
+        struct key key = matching->keys[side][id] = make_key(matching, profile, id, other_objects, other_names);
         /* An inlined copy may give another file than the function's own entry does. */
         int last = profile_function(profile, id)->kind == FUNCTION_INLINED ? KEY_OBJECT : KEY_FILE;
         for (int form = 0; form < last; form++) {

@@ -44,6 +44,8 @@ static uint32_t intern_function(struct resolver *resolver, const struct inlined_
                                 .kind = FUNCTION_INLINED,
                                 .file = intern_file(resolver, inlined->definition.path),
                                 .line = inlined->definition.line};
+    if (inlined->name.plain)
+        function.aliases = profile_text(resolver->profile, inlined->name.plain);
     return profile_intern_function(resolver->profile, &function);
 }
 

@@ -130,6 +130,7 @@ static void merge_code(struct merge *merge)
     for (uint32_t id = 1; id < from->functions.end; id++) {
         struct function function = *profile_function(from, id);
         function.name = profile_text(into, function.name);
+        function.aliases = function.aliases ? profile_text(into, function.aliases) : NULL;
         function.object = merge->objects[function.object];
         function.file = merge->files[function.file];
         if (!from->has_paths)

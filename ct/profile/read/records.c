@@ -98,6 +98,15 @@ static void read_lines(struct records *records)
     }
 }
 
+static void read_aliases(struct records *records)
+{
+    uint32_t function = read_function_id(records);
+    g_autoptr(GString) names = g_string_new(NULL);
+    while (scanner_has_field(records->scanner))
+        g_string_append(g_string_append(names, names->len ? "\n" : ""), scanner_text(records->scanner, false));
+    profile_function(records->profile, function)->aliases = profile_text(records->profile, names->str);
+}
+
 static void read_scope(struct records *records)
 {
     struct profile *profile = records->profile;
@@ -369,6 +378,7 @@ static const struct record_kind {
     {"heap-size", read_heap_size, true},
     {"heap", read_heap, false},
     {"file", read_file, false},
+    {"aliases", read_aliases, false},
     {"object", read_object, false},
     {"resolved", read_resolved, true},
     {"thread", read_thread, false},

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "profile/names.h"
 #include "profile/heap.h"
 
 struct writer {
@@ -87,6 +88,13 @@ static void write_code(struct writer *writer)
         fprintf(writer->out, " %s %u %" PRIx64 " %u %u", profile_kind_name(function->kind), function->object,
                 function->offset, function->file, function->line);
         write_text(writer, function->name, true);
+        g_auto(GStrv) aliases = names_aliases(function);
+        if (*aliases) {
+            begin_line(writer, "aliases");
+            write_number(writer, written);
+        }
+        for (char **alias = aliases; *alias; alias++)
+            write_text(writer, *alias, false);
     }
     for (uint32_t id = 1; id < profile->scopes.end; id++) {
         const struct scope *scope = profile_scope(profile, id);

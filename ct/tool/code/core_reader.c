@@ -4,7 +4,6 @@
 #include "tool/valgrind/patch.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_aspacehl.h"
-#include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
 
@@ -116,8 +115,7 @@ static bool pretend_as_loaded(const Object *object, Address start, Address end, 
  * been made read-only since. The core opens the file by its name, so that must still be the same file. */
 static void read_object(Object *object, Address bias, Address mapped_up_to)
 {
-    struct vg_stat status;
-    if (object->generated || sr_isError(VG_(stat)(object->path, &status)) || status.ino != object->inode)
+    if (!objects_is_at_its_path(object))
         return;
     Segments real = {0};
     ARRAY(Address) starts = {0};

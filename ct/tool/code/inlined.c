@@ -1,7 +1,6 @@
 #include "tool/code/inlined.h"
 
 #include "tool/code/symbolizer.h"
-#include "pub_tool_libcassert.h"
 
 static SourceLine take_line(struct fields *answer)
 {
@@ -14,11 +13,11 @@ static SourceLine take_line(struct fields *answer)
 static size_t take_number(struct fields *answer, size_t highest)
 {
     uint64_t number = fields_number(answer);
-    tl_assert(number <= highest);
+    REQUIRE(number <= highest);
     return number;
 }
 
-bool inlined_find(const Object *object, const uintptr_t *offsets, size_t count, const InlinedCall **innermost)
+Inlined inlined_find(const Object *object, const uintptr_t *offsets, size_t count)
 {
     symbolizer_begin(MESSAGE_SCOPES, object->id);
     for (size_t i = 0; i < count; i++)
@@ -26,40 +25,47 @@ bool inlined_find(const Object *object, const uintptr_t *offsets, size_t count, 
     struct fields answer = symbolizer_ask();
     size_t size = answer.end - answer.next;
 
-    /* Both are numbered from 1. */
-    size_t function_count = take_number(&answer, size);
-    InlinedFunction *functions = memory_keep((function_count + 1) * sizeof *functions);
-    for (size_t i = 1; i <= function_count; i++) {
-        const char *name = fields_text(&answer);
-        functions[i].name = memory_keep_text(name, VG_(strlen)(name));
-        functions[i].key = fields_number(&answer);
-        functions[i].definition = take_line(&answer);
+    Inlined inlined = {.has_dwarf = size, .function_count = take_number(&answer, size)};
+    inlined.functions = host_allocate((inlined.function_count + 1) * sizeof *inlined.functions);
+    for (size_t i = 0; i < inlined.function_count; i++) {
+        inlined.functions[i].name = core_format("%s", fields_text(&answer));
+        inlined.functions[i].key = fields_number(&answer);
+        inlined.functions[i].definition = take_line(&answer);
     }
-    size_t call_count = take_number(&answer, size);
-    InlinedCall *calls = memory_keep((call_count + 1) * sizeof *calls);
-    for (size_t i = 1; i <= call_count; i++) {
-        size_t parent = take_number(&answer, i - 1);
-        calls[i].parent = parent ? &calls[parent] : NULL;
-        calls[i].function = &functions[take_number(&answer, function_count)];
-        calls[i].site = take_line(&answer);
+    inlined.call_count = take_number(&answer, size);
+    inlined.calls = host_allocate((inlined.call_count + 1) * sizeof *inlined.calls);
+    for (size_t i = 0; i < inlined.call_count; i++) {
+        size_t parent = take_number(&answer, i), function = take_number(&answer, inlined.function_count);
+        REQUIRE(function);
+        inlined.calls[i] = (InlinedCall){parent ? &inlined.calls[parent - 1] : NULL, &inlined.functions[function - 1],
+                                         take_line(&answer)};
     }
+    inlined.innermost = host_allocate((count + 1) * sizeof *inlined.innermost);
     for (size_t i = 0; i < count; i++) {
-        size_t call = take_number(&answer, call_count);
-        innermost[i] = call ? &calls[call] : NULL;
+        size_t call = take_number(&answer, inlined.call_count);
+        inlined.innermost[i] = call ? &inlined.calls[call - 1] : NULL;
     }
-    return size;
+    return inlined;
+}
+
+void inlined_release(Inlined *inlined)
+{
+    for (size_t i = 0; i < inlined->function_count; i++)
+        host_release(inlined->functions[i].name);
+    host_release(inlined->functions);
+    host_release(inlined->calls);
+    host_release(inlined->innermost);
 }
 
 const InlinedCall *inlined_at(Address address)
 {
-    static Table asked; /* (object, offset) -> the place of the pointer to its innermost call */
+    static Table asked; /* (object, offset) -> Inlined.innermost, which is never released */
     const Mapping *mapping = objects_mapping(address);
     uintptr_t offset = address - mapping->bias;
     const InlinedCall **innermost = table_get(&asked, mapping->object->id, offset);
     if (!innermost) {
-        innermost = memory_keep(sizeof *innermost);
+        innermost = inlined_find(mapping->object, &offset, 1).innermost;
         table_put(&asked, mapping->object->id, offset, innermost);
-        inlined_find(mapping->object, &offset, 1, innermost);
     }
     return *innermost;
 }

@@ -7,7 +7,7 @@
 #include "tool/code/objects.h"
 
 typedef struct {
-    const char *name;
+    char *name;
     uint64_t key; /* tells it from others of the same name */
     SourceLine definition;
 } InlinedFunction;
@@ -18,12 +18,19 @@ typedef struct InlinedCall {
     SourceLine site;
 } InlinedCall;
 
-/* Sets the innermost call, or NULL, for each of an object's offsets, which are in increasing order. The calls
- * last as long as the run. False if the object has no DWARF. */
-bool inlined_find(const Object *object, const uintptr_t *offsets, size_t count,
-                  const InlinedCall **innermost);
+typedef struct {
+    bool has_dwarf;
+    InlinedFunction *functions;
+    InlinedCall *calls; /* each after its parent */
+    size_t function_count, call_count;
+    const InlinedCall **innermost; /* for each offset that was asked about; NULL in the real function */
+} Inlined;
 
-/* The same for one run-time address. Unless it was asked for before, this waits for the symbolizer. */
+/* The offsets are in increasing order. */
+Inlined inlined_find(const Object *object, const uintptr_t *offsets, size_t count);
+void inlined_release(Inlined *inlined);
+
+/* The innermost call at a run-time address, or NULL. Unless it was asked for before, this waits for the symbolizer. */
 const InlinedCall *inlined_at(Address address);
 
 #endif

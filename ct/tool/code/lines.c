@@ -131,7 +131,11 @@ SourceLine lines_at(Address address)
 static void code_forgotten(Address start, Address end)
 {
     (void)start, (void)end;
-    for (Object *object; (object = objects_take_unmapped());) {
+    for (size_t i = 0; i < objects_count(); i++) {
+        Object *object = objects_by_index(i);
+        if (!object->was_unmapped)
+            continue;
+        object->was_unmapped = false;
         names_settle();
         want_new_functions_and_edges();
         ObjectLines *own = lines_of(object);

@@ -168,20 +168,25 @@ void objects_forget(Address start, Address end)
     }
 }
 
-Object *objects_take_unmapped(void)
-{
-    for (size_t i = 0; i < known.objects.count; i++) {
-        if (known.objects.items[i]->was_unmapped) {
-            known.objects.items[i]->was_unmapped = false;
-            return known.objects.items[i];
-        }
-    }
-    return NULL;
-}
-
 Object *objects_generated(void)
 {
     return &generated_object;
+}
+
+size_t objects_count(void)
+{
+    return known.objects.count;
+}
+
+Object *objects_by_index(size_t index)
+{
+    return known.objects.items[index];
+}
+
+bool objects_is_at_its_path(const Object *object)
+{
+    struct vg_stat status;
+    return !sr_isError(VG_(stat)(object->path, &status)) && status.ino == object->inode;
 }
 
 bool objects_bias(const Object *object, Address near, Address *bias)

@@ -12,7 +12,7 @@ typedef struct Object {
     const char *path;
     uint64_t size, modified, device, inode;
     bool generated;    /* the one object for all code that has no ELF file */
-    bool was_unmapped; /* see objects_take_unmapped */
+    bool was_unmapped; /* since lines.c last looked */
     ElfFile elf;
     Symbols symbols;
     Function *stubs; /* its PLT */
@@ -36,11 +36,14 @@ Mapping *objects_mapping(Address address);
 /* The same for a mapping that the program has just made from a descriptor. Its file may have no name. */
 Mapping *objects_new_mapping(Address address, Int descriptor);
 void objects_forget(Address start, Address end);
-/* An object that has lost a mapping since this last gave it, or NULL. */
-Object *objects_take_unmapped(void);
 /* Whether code has been mapped from the file of this segment. */
 bool objects_include_file(const NSegment *segment);
 Object *objects_generated(void);
+/* The others, in the order in which they were first mapped. */
+size_t objects_count(void);
+Object *objects_by_index(size_t index);
+/* Whether its path still leads to the file that was mapped. */
+bool objects_is_at_its_path(const Object *object);
 /* False if the object is not known to be mapped. Where it is mapped twice, `near` decides. */
 bool objects_bias(const Object *object, Address near, Address *bias);
 

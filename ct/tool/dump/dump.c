@@ -9,7 +9,7 @@
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "tool/dump/write_body.h"
-#include "tool/dump/write_records.h"
+#include "tool/dump/write_scopes.h"
 #include "pub_tool_xarray.h"
 #include "pub_tool_clientstate.h"
 #include "pub_tool_libcfile.h"
@@ -102,8 +102,11 @@ static void write_part(Part *part, const Dump *dump, bool starts_file)
     output_costs(part->out, part->totals, events_count());
     output_string(part->out, "\n\n");
     write_body(part);
-    write_records(part);
-    output_string(part->out, "totals:");
+    Records records = {.part = part, .out = part->out};
+    write_records(&records);
+    write_scopes(&records);
+    array_release(&records.counters);
+    output_string(part->out, "\ntotals:");
     output_costs(part->out, part->totals, events_count());
     output_char(part->out, '\n');
 }

@@ -57,6 +57,16 @@ uint32_t records_file(Records *records, uint32_t file)
     return source ? source->dump.id : 0;
 }
 
+static void write_aliases(Records *records, const Function *function)
+{
+    if (!function->aliases.count)
+        return;
+    records_begin(records, "aliases");
+    output_number(records->out, ' ', function->dump.id);
+    for (size_t i = 0; i < function->aliases.count; i++)
+        output_field(records->out, function->aliases.items[i], false);
+}
+
 uint32_t records_function(Records *records, Function *function)
 {
     static const char *const kinds[] = {[FUNCTION_CODE] = " " FORMAT_KIND_CODE,
@@ -75,6 +85,7 @@ uint32_t records_function(Records *records, Function *function)
         output_number(records->out, ' ', file);
         output_number(records->out, ' ', function->line.line);
         output_field(records->out, function->name, true);
+        write_aliases(records, function);
     }
     return function ? function->dump.id : 0;
 }
@@ -301,7 +312,6 @@ static void write_counters(Records *records)
         done[function->dump.id] = true;
     }
     host_release(done);
-    array_release(&records->counters);
 }
 
 void records_note(Records *records, const char *name, uint64_t count)
@@ -326,22 +336,21 @@ void records_fact(Records *records, const char *name, const char *value)
     output_field(records->out, value, true);
 }
 
-void write_records(const Part *part)
+void write_records(Records *records)
 {
-    Records records = {.part = part, .out = part->out};
-    records_begin(&records, "version");
+    const Part *part = records->part;
+    records_begin(records, "version");
     output_number(part->out, ' ', FORMAT_VERSION);
-    records_begin(&records, "clock");
+    records_begin(records, "clock");
     output_number(part->out, ' ', part->clock_begin);
     output_number(part->out, ' ', recorder.clock);
-    records_note(&records, NOTE_FOLDS, recorder.tree.folds);
-    records_note(&records, NOTE_UNTRACED_EXEC, part->untraced_exec);
+    records_note(records, NOTE_FOLDS, recorder.tree.folds);
+    records_note(records, NOTE_UNTRACED_EXEC, part->untraced_exec);
 
-    write_threads(&records);
-    write_contexts(&records);
+    write_threads(records);
+    write_contexts(records);
     if (recorder.tree.folds)
-        write_folded(&records);
-    write_counters(&records);
-    FEATURES_CALL(write, &records);
-    output_char(part->out, '\n');
+        write_folded(records);
+    write_counters(records);
+    FEATURES_CALL(write, records);
 }

@@ -13,7 +13,8 @@ typedef struct Records {
     uint32_t on_line;
 } Records;
 
-void write_records(const Part *part);
+/* Writes all but the scopes, and leaves the last line open. The caller releases `counters`. */
+void write_records(Records *records);
 
 /* For features that have records of their own. */
 
