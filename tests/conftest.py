@@ -11,6 +11,7 @@ def outside_the_checkout(tmp_path_factory):
     os.chdir(tmp_path_factory.mktemp("session"))
     for name in ("VALGRIND_OPTS", "VALGRIND_LIB", "DEBUGINFOD_URLS", "MAKEFLAGS", "MAKELEVEL"):
         os.environ.pop(name, None)
+    os.environ["DEBUGINFOD_CACHE_PATH"] = str(tmp_path_factory.mktemp("debuginfod-cache"))
 
 
 @pytest.fixture(autouse=True)

@@ -12,8 +12,8 @@ uint8_t *names_parse(const char *name);
  * freed with g_free. */
 char *names_shorten(const char *name);
 
-/* A function's other names: those of the other symbols at its entry, and its name as c++filt prints it. The list
- * ends with NULL, and is freed with g_strfreev. */
+/* A function's other names: those of the other symbols at its entry, and its name as c++filt prints it. The
+ * list ends with NULL, and is freed with g_strfreev. */
 char **names_aliases(const struct function *function);
 
 /* Whether one of the patterns matches the function's name or an alias: as a glob for the whole name or the

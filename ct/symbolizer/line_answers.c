@@ -61,4 +61,5 @@ void answer_scopes(struct binary *binary, struct fields *request, GString *answe
     for (uint32_t index = 0; index < count; index++)
         answer_number(answer, places[index].call);
     scopes_clear(&scopes);
+    debug_file_warn_of_damage(file);
 }

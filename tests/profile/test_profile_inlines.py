@@ -75,7 +75,7 @@ def without_scopes(found, reference):
 
 
 def profiled_chains(built):
-    """Profiles a stripped copy, because Valgrind 3.19 gives up on some DWARF 5."""
+    """Profiles a stripped copy, so that all lines and frames come from the report."""
     copy = Path("stripped", built.name).absolute()
     copy.parent.mkdir()
     run("objcopy", "--strip-debug", built, copy)

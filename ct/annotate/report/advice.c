@@ -21,8 +21,10 @@ static char *advice_for_object(const struct object *object)
         return g_strdup_printf("For the lines of %s, build with -g.", name);
     if (!*object->build_id)
         return g_strdup_printf("For the names and lines of %s, install its debug package.", name);
-    return g_strdup_printf("For the names and lines of %s, install its debug package, or set DEBUGINFOD_URLS. Its "
-                           "build-id is %s.", name, object->build_id);
+    return g_strdup_printf(
+        "For the names and lines of %s, install its debug package, or set DEBUGINFOD_URLS. Its "
+        "build-id is %s.",
+        name, object->build_id);
 }
 
 char *advice_for_function(const struct profile *profile, uint32_t function)

@@ -1,6 +1,6 @@
 /* What to do about code that has no source lines. The user's own needs -g, and the system's needs its debug
- * package. Each result is one or two sentences, or NULL if nothing would help. It holds the user's text, and is
- * freed with g_free. */
+ * package. Each result is one or two sentences, or NULL if nothing would help. It holds the user's text, and
+ * is freed with g_free. */
 #ifndef ANNOTATE_ADVICE_H
 #define ANNOTATE_ADVICE_H
 

@@ -74,7 +74,8 @@ static struct profile *load_profile(const struct options *options, char *const *
     return profile_load(paths, &load, error);
 }
 
-static bool has_match(const struct report *report, char *pattern, bool (*match)(char *const *, const struct function *))
+static bool has_match(const struct report *report, char *pattern,
+                      bool (*match)(char *const *, const struct function *))
 {
     for (uint32_t id = 1; id < report->profile->functions.end; id++)
         if (match((char *[]){pattern, NULL}, profile_function(report->profile, id)))

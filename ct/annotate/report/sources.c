@@ -100,13 +100,22 @@ bool source_is_newer(const struct source *source, const struct profile *profile)
 
 bool sources_is_system(const char *path)
 {
-    static const char *const prefixes[] = {"/usr/include/",   "/usr/local/include/",
-                                           "/usr/lib/",       "/usr/lib64/",
-                                           "/usr/share/",     "/usr/src/debug/glibc", "/usr/src/debug/gcc", "/usr/src/debug/rust",
-                                           "/usr/src/rustc-", "/lib/",
-                                           "/lib32/",         "/lib64/",
-                                           "/usr/lib32/",     "/rustc/",
-                                           "/rust/deps/",     "/nix/store/",
+    static const char *const prefixes[] = {"/usr/include/",
+                                           "/usr/local/include/",
+                                           "/usr/lib/",
+                                           "/usr/lib64/",
+                                           "/usr/share/",
+                                           "/usr/src/debug/glibc",
+                                           "/usr/src/debug/gcc",
+                                           "/usr/src/debug/rust",
+                                           "/usr/src/rustc-",
+                                           "/lib/",
+                                           "/lib32/",
+                                           "/lib64/",
+                                           "/usr/lib32/",
+                                           "/rustc/",
+                                           "/rust/deps/",
+                                           "/nix/store/",
                                            "/usr/local/go/"};
     static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/.cargo/registry/",
                                         "/.cargo/git/",  "/rustlib/", "/sysroot/",   "/go/pkg/mod/"};

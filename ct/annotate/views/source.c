@@ -240,8 +240,8 @@ static bool select_pattern(struct view *view, struct selection *selection, char 
     for (uint32_t id = 1; id < view->profile->functions.end && !advice; id++)
         if (functions[id] && !profile_function(view->profile, id)->line)
             advice = advice_for_function(view->profile, id);
-    report_fail(error, "no source file or function with line costs matches '%s'%s%s", pattern, advice ? ". " : "",
-                advice ? advice : "");
+    report_fail(error, "no source file or function with line costs matches '%s'%s%s", pattern,
+                advice ? ". " : "", advice ? advice : "");
     return false;
 }
 

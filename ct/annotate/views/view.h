@@ -75,7 +75,8 @@ const struct source *view_source(const struct view *view, uint32_t file, bool *i
 /* For the views of lines: says so if the filter has left much of the cost without one. */
 void view_warn_without_lines(struct view *view);
 
-/* Says how to get the lines of the object that has the most cost without any, if that is more than `least`. */
+/* Says how to get the lines of the object that has the most cost without any, if that is more than `least`.
+ */
 void view_advise(struct view *view, uint64_t least);
 
 void view_warn_newer(struct view *view, const char *path);

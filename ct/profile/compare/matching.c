@@ -1,8 +1,8 @@
 /* Functions match by name, once the parts that change from build to build are gone: Rust's hashes, the
  * compiler's clone suffixes and a template's return type. Where one side has the name in several objects, the
  * object's base name joins the key, and where it has it in several files, the file's. Functions that still
- * share a key are one match. A name that the other side has only as an alias stands for that function, as when
- * the other side is from Callgrind or from an earlier release, which spelt Rust's names differently. */
+ * share a key are one match. A name that the other side has only as an alias stands for that function, as
+ * when the other side is from Callgrind or from an earlier release, which spelt Rust's names differently. */
 #include "profile/compare/matching.h"
 
 #include <inttypes.h>
@@ -109,7 +109,8 @@ static GHashTable *names_by_alias(struct matching *matching, const struct profil
         g_auto(GStrv) aliases = names_aliases(function);
         for (char **alias = aliases; *alias; alias++)
             if (!g_hash_table_contains(names, *alias))
-                g_hash_table_insert(names, g_string_chunk_insert(matching->strings, *alias), (char *)function->name);
+                g_hash_table_insert(names, g_string_chunk_insert(matching->strings, *alias),
+                                    (char *)function->name);
         g_hash_table_insert(names, (char *)function->name, (char *)function->name);
     }
     return names;
@@ -123,7 +124,8 @@ static void make_keys(struct matching *matching, enum diff_side side)
     g_autoptr(GHashTable) longer = g_hash_table_new(NULL, NULL);
     matching->keys[side] = g_new(struct key, profile->functions.end);
     for (uint32_t id = 1; id < profile->functions.end; id++) {
-        struct key key = matching->keys[side][id] = make_key(matching, profile, id, other_objects, other_names);
+        struct key key = matching->keys[side][id] =
+            make_key(matching, profile, id, other_objects, other_names);
         /* An inlined copy may give another file than the function's own entry does. */
         int last = profile_function(profile, id)->kind == FUNCTION_INLINED ? KEY_OBJECT : KEY_FILE;
         for (int form = 0; form < last; form++) {

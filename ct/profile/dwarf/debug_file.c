@@ -77,7 +77,8 @@ static void consider(struct elf_file *best, struct wanted *wanted, const char *p
         return;
     if (*wanted->build_id ? !elf_file_has_build_id(&file, wanted->build_id)
                           : !has_checksum(&file, wanted->checksum)) {
-        wanted->mismatched = path;
+        /* debuginfod's cache has an empty file where the servers had none. */
+        wanted->mismatched = elf_kind(file.elf) == ELF_K_ELF ? path : wanted->mismatched;
     } else if (!best->path || has_dwarf(&file) ||
                (has_section(&file, ".symtab") && !has_section(best, ".symtab"))) {
         elf_file_close(best);
@@ -218,7 +219,8 @@ void debug_file_warn_of_damage(struct debug_file *file)
     if (!units_failure(file->units) || file->has_warned_of_damage)
         return;
     file->has_warned_of_damage = true;
-    debug_search_warn(file->search,
-                      "cannot read all of the debug information of %s (%s), so some lines are missing",
-                      file->main.path, units_failure(file->units));
+    debug_search_warn(
+        file->search,
+        "cannot read all of the debug information of %s (%s), so some lines or inlined functions are missing",
+        file->main.path, units_failure(file->units));
 }

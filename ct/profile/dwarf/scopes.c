@@ -135,16 +135,24 @@ static bool may_hold_code(int tag)
            tag == DW_TAG_enumeration_type || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
 }
 
+/* Takes the status of a step from one DIE to another, and returns whether there was one. */
+static bool has_stepped(struct walk *walk, int status)
+{
+    if (status < 0)
+        units_note_failure(walk->file->units);
+    return status == 0;
+}
+
 static void walk_unit(struct walk *walk, Dwarf_Die *unit)
 {
     GArray *pending = walk->pending;
     struct pending_die entry = {0};
-    if (dwarf_child(unit, &entry.die) == 0)
+    if (has_stepped(walk, dwarf_child(unit, &entry.die)))
         g_array_append_val(pending, entry);
     while (pending->len > 0) {
         struct pending_die *top = &g_array_index(pending, struct pending_die, pending->len - 1);
         entry = *top;
-        if (dwarf_siblingof(&entry.die, &top->die) != 0)
+        if (!has_stepped(walk, dwarf_siblingof(&entry.die, &top->die)))
             pending->len--;
         int tag = dwarf_tag(&entry.die);
         bool descends = may_hold_code(tag);
@@ -157,7 +165,7 @@ static void walk_unit(struct walk *walk, Dwarf_Die *unit)
                 claim(walk, &entry, false);
         }
         Dwarf_Die parent = entry.die;
-        if (descends && dwarf_child(&parent, &entry.die) == 0)
+        if (descends && has_stepped(walk, dwarf_child(&parent, &entry.die)))
             g_array_append_val(pending, entry);
     }
 }

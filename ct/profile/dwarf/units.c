@@ -18,7 +18,7 @@ struct units {
     const char *failure;
 };
 
-static void note_failure(struct units *units)
+void units_note_failure(struct units *units)
 {
     if (!units->failure)
         units->failure = dwarf_errmsg(-1);
@@ -41,7 +41,7 @@ static void add_unit(struct units *units, Dwarf_Die *die)
         if (UNITS_LOWEST_OFFSET <= range.start && range.start < range.end)
             g_array_append_val(units->ranges, range);
     if (next < 0 || dwarf_tag(die) == DW_TAG_invalid)
-        note_failure(units);
+        units_note_failure(units);
     g_array_append_val(units->dies, *die);
 }
 
@@ -74,7 +74,7 @@ struct units *units_new(Dwarf *dwarf)
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_unit(units, &die);
     if (status < 0)
-        note_failure(units);
+        units_note_failure(units);
     sort_ranges(units->ranges);
     return units;
 }
@@ -128,7 +128,7 @@ struct source_line units_line(struct units *units, uint64_t offset)
     Dwarf_Lines *rows;
     size_t count;
     if (unit && dwarf_hasattr(unit, DW_AT_stmt_list) && dwarf_getsrclines(unit, &rows, &count) != 0)
-        note_failure(units);
+        units_note_failure(units);
     return (struct source_line){0};
 }
 

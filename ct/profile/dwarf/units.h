@@ -23,7 +23,8 @@ struct source_line units_line(struct units *units, uint64_t offset);
 /* Makes a path from libdw whole, by the folder in which its unit was compiled. */
 const char *units_path(struct units *units, Dwarf_Die *unit, const char *path);
 
-/* libdw's message about the first unit or table of lines that it has failed to read, or NULL. */
+/* The first keeps libdw's last error, unless there is one already, and the second gives it, or NULL. */
+void units_note_failure(struct units *units);
 const char *units_failure(const struct units *units);
 
 /* Linkers move the ranges of the code that they discard to 0 or 1. */

@@ -103,7 +103,8 @@ static void read_aliases(struct records *records)
     uint32_t function = read_function_id(records);
     g_autoptr(GString) names = g_string_new(NULL);
     while (scanner_has_field(records->scanner))
-        g_string_append(g_string_append(names, names->len ? "\n" : ""), scanner_text(records->scanner, false));
+        g_string_append(g_string_append(names, names->len ? "\n" : ""),
+                        scanner_text(records->scanner, false));
     profile_function(records->profile, function)->aliases = profile_text(records->profile, names->str);
 }
 

@@ -37,8 +37,8 @@ Inlined inlined_find(const Object *object, const uintptr_t *offsets, size_t coun
     for (size_t i = 0; i < inlined.call_count; i++) {
         size_t parent = take_number(&answer, i), function = take_number(&answer, inlined.function_count);
         REQUIRE(function);
-        inlined.calls[i] = (InlinedCall){parent ? &inlined.calls[parent - 1] : NULL, &inlined.functions[function - 1],
-                                         take_line(&answer)};
+        inlined.calls[i] = (InlinedCall){parent ? &inlined.calls[parent - 1] : NULL,
+                                         &inlined.functions[function - 1], take_line(&answer)};
     }
     inlined.innermost = host_allocate((count + 1) * sizeof *inlined.innermost);
     for (size_t i = 0; i < count; i++) {

@@ -30,7 +30,8 @@ typedef struct {
 Inlined inlined_find(const Object *object, const uintptr_t *offsets, size_t count);
 void inlined_release(Inlined *inlined);
 
-/* The innermost call at a run-time address, or NULL. Unless it was asked for before, this waits for the symbolizer. */
+/* The innermost call at a run-time address, or NULL. Unless it was asked for before, this waits for the
+ * symbolizer. */
 const InlinedCall *inlined_at(Address address);
 
 #endif

@@ -23,7 +23,8 @@ static Places list_places(const Records *records, const Object *object)
     for (size_t i = 0; i < records->counters.count; i++) {
         const Counter *counter = records->counters.items[i];
         for (uint32_t j = 0; counter->function->object == object && j < counter->term_count; j++)
-            array_push(&places, (Place){counter->start.value + counter->terms[j].distance, counter->function});
+            array_push(&places,
+                       (Place){counter->start.value + counter->terms[j].distance, counter->function});
     }
     for (size_t id = 1; id < recorder.code.edges.count; id++) {
         const Edge *edge = recorder.code.edges.items[id];

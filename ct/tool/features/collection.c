@@ -4,6 +4,7 @@
 #include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
+#include "tool/code/names.h"
 #include "tool/code/patterns.h"
 #include "tool/run/state.h"
 #include "tool/follow/threads.h"
@@ -76,6 +77,7 @@ static Region *find_region(const Regions *regions, const Function *function)
 
 static void dump_at(const char *option, const Function *function)
 {
+    names_settle();
     char *trigger = core_format("%s=%s", option, function->name);
     dump_own_part(trigger);
     host_release(trigger);

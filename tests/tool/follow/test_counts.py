@@ -64,10 +64,10 @@ def test_dwarf_5_gives_the_lines_of_dwarf_4(compiler, flag):
 
 
 @pytest.mark.heavy
-def test_split_dwarf_5_has_lines_or_says_how_to_get_them():
+def test_split_dwarf_5_gives_the_lines_of_dwarf_4():
     (before, old), (result, new) = (with_two_units("gcc", "-gsplit-dwarf", f"-gdwarf-{version}") for version in (4, 5))
     assert len(old) > 10 and totals(result.profile) == totals(before.profile)
-    assert (new == old) != ("add -gdwarf-4" in result.stderr)
+    assert new == old and result.stderr == ""
 
 
 @pytest.mark.heavy

@@ -1,0 +1,132 @@
+"""Readable names in each language, and the patterns that match them."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from tool.code.code_support import HERE, record
+from support import annotate, compile_program, compile_text, ctrace, folded, function, report, run, totals
+
+
+def names(profile, *arguments):
+    return {entry["name"] for entry in report(profile, *arguments)["functions"]}
+
+
+def entered(profile, *arguments):
+    """The functions that were called."""
+    return {path.rsplit(";", 1)[-1] for path in folded(profile, *arguments, show="calls")}
+
+
+def assert_matches(program, name, *patterns):
+    """Each pattern picks the function, while recording and in a report."""
+    dumped = ctrace("-q", *(f"--dump-before={pattern}" for pattern in patterns), program, output="parts")
+    assert not dumped.stderr
+    assert f"--dump-before={name}\n" in Path("parts.1").read_text()
+    for pattern in patterns:
+        result = annotate("--format=json", f"--focus={pattern}", "ctrace.out")
+        assert name in {entry["name"] for entry in json.loads(result.stdout)["functions"]} and not result.stderr
+
+
+@pytest.mark.every_valgrind
+def test_a_pattern_matches_any_alias():
+    program = compile_text("""
+        volatile int sink;
+        __attribute__((noipa)) void f(void) { sink = 1; }
+        void weak_name(void) __attribute__((weak, alias("f")));
+        static void local_name(void) __attribute__((used, alias("f")));
+        __asm__(".globl sizeless_name; sizeless_name = f + 0; .size sizeless_name, 0");
+        int main(void) { f(); }""")
+    whole = function(report(record(program)), "f")["self"]["Ir"]
+    assert_matches(program, "f", "weak_name", "local_*", "sizeless_name")
+    assert totals(record("--toggle-collect=weak_name", program, output="inside"))["Ir"] == whole
+    annotate("--format=ctrace", "-o", "merged", "ctrace.out")
+    assert "f" not in names("merged", "--hide=weak_name")
+
+
+@pytest.mark.every_valgrind
+def test_a_pattern_matches_a_name_as_a_report_prints_it():
+    program = compile_text("""
+        namespace shop { template <class T> [[gnu::noipa]] T total(T a, T b) { return a + b; } }
+        int main() { return shop::total(0, 0); }""", name="program.cc")
+    assert "shop::total " in annotate("--view=functions", "--threshold=100", record(program)).stdout
+    assert_matches(program, "int shop::total<int>(int, int)", "shop::total", "shop::total<int>", "*total<int>(*")
+
+
+@pytest.mark.every_valgrind
+def test_symbols_of_compilers_that_need_not_be_installed():
+    """The C++ and Rust names are those that c++filt gives."""
+    expected = {
+        "_Z5scaleIDF128_EvT_": "void scale<_Float128>(_Float128)",
+        "_RNvCs1234_3app6handle": "app::handle",
+        "__heat_MOD_step._omp_fn.0": "heat::step::{OpenMP region#0}",
+        "_QMheatPcool": "heat::cool",
+        "_Z4spinl._omp_fn.12": "spin(long)::{OpenMP region#12}",
+        "main.omp_outlined.3": "main::{OpenMP region#3}",
+        ".omp_outlined..1": "{OpenMP region#1}",
+        "only__c": "only__c",
+    }
+    lines = [f'void f{index}(void) __asm__("{symbol}"); void f{index}(void) {{}}' for index, symbol in enumerate(expected)]
+    calls = "".join(f"f{index}();" for index in range(len(expected)))
+    program = compile_text("\n".join([*lines, f"int main(void) {{ {calls} }}"]), "-O0", "-g0")
+    profile = record(program)
+    assert set(expected.values()) <= entered(profile)
+    assert set(expected.values()) <= set(re.findall(r"^c?fn=\(\d+\) (.*)", profile.read_text(), re.MULTILINE))
+    assert_matches(program, "void scale<_Float128>(_Float128)", "scale", "scale<_Float128>")
+    assert set(expected) <= entered(record("--demangle=no", program))
+
+
+@pytest.mark.heavy
+def test_fortran_with_openmp(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    program = compile_program(HERE / "heat.f90", "-O0", "-fopenmp", compiler="gfortran")
+    assert {"heat::step", "heat::step::{OpenMP region#0}"} <= entered(record(program))
+    assert_matches(program, "heat::step", "heat::step", "__heat_MOD_step")
+    assert_matches(program, "heat::step::{OpenMP region#0}", "*OpenMP*", "*._omp_fn.*")
+
+
+@pytest.mark.heavy
+def test_an_inlined_fortran_procedure():
+    program = compile_program(HERE / "heat.f90", "-O2", "-fwhole-program", compiler="gfortran")
+    assert function(report(record(program)), "heat::step")["kind"] == "inlined"
+
+
+@pytest.mark.heavy
+def test_ada():
+    shutil.copy(HERE / "simulate.adb", ".")
+    compile_text("void written__in_c(void) {}", "-c", name="plain.c").rename("plain.o")
+    run("gnatmake", "-g", "simulate.adb", "-largs", "plain.o")
+    assert {"simulate", "simulate.heat.step", "written__in_c"} <= {
+        re.sub(r"\.\d+$", "", name) for name in entered(record("./simulate"))}
+    [name] = [name for name in entered("ctrace.out") if "heat" in name]
+    assert_matches("./simulate", name, "simulate.heat.step*", "simulate__heat__step*")
+
+
+@pytest.mark.heavy
+def test_rusts_two_manglings_give_one_name():
+    profiles = {}
+    for mangling in "legacy", "v0":
+        Path(mangling).mkdir()
+        run("rustc", "-g", "--crate-name=app", "-Zunstable-options", f"-Csymbol-mangling-version={mangling}",
+            HERE / "manglings.rs", "-o", f"{mangling}/app", env={"RUSTC_BOOTSTRAP": "1"})
+        profiles[mangling] = record(f"{mangling}/app", output=f"{mangling}/out")
+        assert {name for name in names(profiles[mangling]) if "app::" in name} == {
+            "app::main", "app::main::{{closure}}", "app::apply", "app::halve", "app::shapes::Grid::first",
+            "app::shapes::Point::norm", "app::shapes::Point::far", "app::shapes::Area::twice",
+            "<app::shapes::Point as app::shapes::Area>::area", "<[_] as app::shapes::Area>::area",
+            "<app::shapes::Point as core::fmt::Display>::fmt", "core::ptr::drop_in_place<app::shapes::Grid>"}
+    changes = annotate("--diff", "--limit=1000", "--full-names", profiles["legacy"], profiles["v0"]).stdout
+    assert not re.search(r"app::.*\[(new|gone)\]", changes)
+    for mangling, earlier_name in ("legacy", "app::shapes::Grid<T>::first"), ("v0", "<app::shapes::Grid<u32>>::first"):
+        shutil.copy(profiles[mangling], "ctrace.out")
+        assert_matches(f"{mangling}/app", "app::shapes::Grid::first", "app::shapes::Grid::first", earlier_name)
+
+
+def test_a_diff_matches_an_earlier_releases_name():
+    """An earlier release wrote what --demangle=no does for Fortran, and no aliases."""
+    program = compile_text('void f(void) __asm__("__heat_MOD_step"); volatile int sink; void f(void) { sink = 1; } int main(void) { f(); }', "-O0")
+    old, new = record("--demangle=no", program, output="old"), record(program, output="new")
+    assert not re.search(r"heat.*\[(new|gone)\]", annotate("--diff", "--limit=1000", old, new).stdout)
+    new.write_text(re.sub(r"#ct aliases.*\n", "", new.read_text()))
+    assert re.search(r"heat.*\[gone\]", annotate("--diff", "--limit=1000", old, new).stdout)
