@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "profile/compare/diff.h"
+#include "profile/heap.h"
 #include "profile/read/load.h"
 #include "profile/analysis/metric.h"
 #include "profile/analysis/timeline.h"
@@ -69,6 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         profile_load((char *[]){path, size % 2 ? path : NULL, NULL}, &(struct load_options){0}, NULL);
     if (profile) {
         g_array_unref(metrics_list(profile));
+        g_array_unref(heap_history(profile, &(uint64_t){0}));
         analyse(profile, NULL);
         analyse(profile, &(struct filter){.hide = (char *[]){"*1", NULL}, .thread = 1});
         analyse(profile, &(struct filter){.focus = (char *[]){"*2", NULL}, .depth = 2});

@@ -54,7 +54,7 @@ def replay(lines, other_frees_matter):
             size -= live.pop(fields[0], 0)
             heap["temporary"] += fields[0] == newest
             newest = None if other_frees_matter or fields[0] == newest else newest
-    return Heap(**{**heap, "leak": None})
+    return Heap(**{**heap, "leak": size})
 
 
 @pytest.mark.parametrize("prepare", [orders, unique, lua, sqlite, xz])
@@ -77,9 +77,11 @@ def test_real_program(prepare):
     run("heaptrack", "--raw", "-o", "events", *command)
     (raw,) = Path().glob("events.raw.*")
     text = run("zstd" if raw.suffix == ".zst" else "gzip", "-dc", raw).stdout
-    lines = [line.split() for line in text.splitlines() if line[:2] in ("+ ", "- ")][extra:]
+    lines = [line.split() for line in text.splitlines() if line[:2] in ("+ ", "- ")]
+    reserve, lines = int(lines[0][1], 16), lines[extra:]
     assert replay(lines, other_frees_matter=True).temporary == temporary
-    assert replay(lines, other_frees_matter=False) == ours._replace(leak=None)
+    # At the end it has libstdc++ free the reserve.
+    assert replay(lines, other_frees_matter=False) == ours._replace(leak=ours.leak - (0 if extra else reserve))
 
 
 def test_memory_for_each_block():
