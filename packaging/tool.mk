@@ -11,8 +11,8 @@ tool_files = $(TOOL_ARCHES:%=ctrace-%-linux)
 
 tool_arch = $(VALGRIND_ARCH)
 tool_platform = $(tool_arch)-linux
-tool_c_files = $(tool_sources)
-tool_objects = $(tool_c_files:%.c=objects-$(tool_platform)/%.o)
+tool_c_files = $(filter %.c,$(tool_sources))
+tool_objects = $(patsubst %,objects-$(tool_platform)/%.o,$(basename $(tool_sources)))
 
 tool_arch_flags_x86 = -m32 -mpreferred-stack-boundary=2
 
@@ -25,6 +25,10 @@ tool_cflags = -std=gnu11 $(WARNING_CFLAGS) $(tool_arch_flags_$(tool_arch)) \
 tool_link_flags = -static -no-pie -nodefaultlibs -nostartfiles -u _start \
     -Wl,$(if $(findstring -fuse-ld=lld,$(TOOL_CC)),--image-base,-Ttext-segment)=$(VALGRIND_LOAD_ADDRESS)
 tool_libraries = -lcoregrind-$(tool_platform) -lvex-$(tool_platform) -lgcc -lgcc-sup-$(tool_platform)
+
+objects-$(tool_platform)/%.o: %.S $(srcdir)/packaging/tool.mk
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CC)$(TOOL_CC) $(AM_CPPFLAGS) -g -MMD -MP -c -o $@ $<
 
 objects-$(tool_platform)/%.o: %.c config.h $(srcdir)/packaging/tool.mk
 	@$(MKDIR_P) $(@D)

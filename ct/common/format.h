@@ -53,6 +53,7 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define FACT_ENDING "ending"
 #define FACT_CHILD_ENDING "child-ending"
 #define FACT_CPU "cpu"
+#define FACT_ENGINE "engine"
 #define FACT_PREFETCH "prefetch"
 #define FACT_SHARED_CODE "shared-code"
 #define FACT_CACHE "cache"

@@ -13,7 +13,12 @@ void feature_table_init(void)
     ROW(simulation_feature);
     ROW(sites_feature);
     ROW(threads_feature);
+    ROW(faults_feature);
     ROW(instrument_feature);
+#if defined(VGA_amd64)
+    ROW(direct_feature);
+#endif
+    ROW(engines_feature);
 
     /* Names. The perf map's last lines may still match a pattern. */
     ROW(lines_feature);

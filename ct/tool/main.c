@@ -3,6 +3,7 @@
 #include "tool/code/core_reader.h"
 #include "tool/code/symbolizer.h"
 #include "tool/dump/dump.h"
+#include "tool/engines.h"
 #include "tool/feature_table.h"
 #include "tool/follow/threads.h"
 #include "tool/process.h"
@@ -12,7 +13,6 @@
 #include "tool/run/options.h"
 #include "tool/run/state.h"
 #include "tool/valgrind/launcher_version.h"
-#include "tool/vex/instrument.h"
 
 enum { TYPICAL_TRANSLATION_BYTES = 240 };
 
@@ -50,7 +50,7 @@ static void register_tool(void)
     VG_(details_bug_reports_to)("the ctrace maintainers");
     VG_(details_avg_translation_sizeB)(TYPICAL_TRANSLATION_BYTES);
 
-    VG_(basic_tool_funcs)(start, instrument, finish);
+    VG_(basic_tool_funcs)(start, engines_instrument, finish);
     VG_(needs_client_requests)(requests_handle);
     VG_(needs_syscall_wrapper)(process_before_syscall, process_after_syscall);
     options_init();

@@ -221,6 +221,11 @@ bool code_map_is_known(Address address)
     return code_map_is_described(address) || table_get(&map.discovered, address, 0);
 }
 
+bool code_map_continues_at(const Extent *from, Address address)
+{
+    return extent_contains(from, address) || code_map_find(address, from).function == from->function;
+}
+
 bool code_map_returns_within(const Extent *caller, Address return_address)
 {
     if (!extent_is_discovered(caller))

@@ -21,6 +21,9 @@ Extent code_map_find(Address address, const Extent *from);
 /* Whether the address is in a PLT. Unlike code_map_find, this never discovers code. */
 bool code_map_is_stub(Address address);
 
+/* Whether a jump from `from` to the address stays in its function. Discovered code there joins that. */
+bool code_map_continues_at(const Extent *from, Address address);
+
 /* False for a call that ends its function: what follows it is no continuation of the caller. */
 bool code_map_returns_within(const Extent *caller, Address return_address);
 

@@ -1,7 +1,49 @@
 #include "tool/follow/faults.h"
 
 #include "tool/code/objects.h"
+#include "tool/run/features.h"
 #include "tool/run/state.h"
+#include "pub_tool_vkiscnums.h"
+
+static struct {
+    bool are_handled, is_taken_back;
+} faults;
+
+bool faults_are_handled(void)
+{
+    return faults.are_handled;
+}
+
+static bool installs_handler(UWord signal, Addr action)
+{
+    bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
+    return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
+}
+
+static void before_syscall(const Syscall *call)
+{
+    if (faults.are_handled || call->number != __NR_rt_sigaction ||
+        !installs_handler(call->arguments[0], call->arguments[1]))
+        return;
+    faults.are_handled = true;
+    core_discard_all();
+}
+
+const Feature faults_feature = {.before_syscall = before_syscall};
+
+void faults_set_taken_back(bool is_taken_back)
+{
+    faults.is_taken_back = is_taken_back && recorder.stack;
+}
+
+void faults_shorten(Counter *segment, size_t terms, uint32_t plane)
+{
+    --*counter_slot(segment, plane);
+    if (terms)
+        ++*counter_slot(counters_intern(&recorder.counters, segment->function, segment->start, segment->terms,
+                                        terms, NULL),
+                        plane);
+}
 
 static Counter *find_segment(const Function *function, uintptr_t offset, size_t *term)
 {
@@ -20,6 +62,10 @@ static Counter *find_segment(const Function *function, uintptr_t offset, size_t 
 
 void faults_take_back(Address address, bool by_exit)
 {
+    if (faults.is_taken_back) {
+        faults.is_taken_back = false;
+        return;
+    }
     Function *function = recorder_function(&recorder, recorder.top);
     const Mapping *mapping = objects_mapping(address);
     size_t done;
@@ -39,9 +85,5 @@ void faults_take_back(Address address, bool by_exit)
         if (segment->terms[i].event)
             --*tree_other_cost(&recorder.tree, tree_id(&recorder.tree, recorder.top->context),
                                segment->terms[i].event);
-    --*counter_slot(segment, recorder.plane);
-    if (done)
-        ++*counter_slot(
-            counters_intern(&recorder.counters, function, segment->start, segment->terms, done, NULL),
-            recorder.plane);
+    faults_shorten(segment, done, recorder.plane);
 }

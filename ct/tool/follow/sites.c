@@ -2,6 +2,7 @@
 
 #include "tool/code/objects.h"
 #include "tool/run/features.h"
+#include "tool/run/options.h"
 #include "tool/run/state.h"
 
 /* Links are kept by the region that their target is in, since a JIT compiler retires code piece by piece. */
@@ -48,6 +49,15 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
     }
     site->careful = return_address && !code_map_returns_within(extent, return_address);
     return site;
+}
+
+Stub sites_stub_to_absorb(const Extent *from, Address target)
+{
+    /* With --smc-check=all the program may change the stub without a word, and only its own block checks
+     * that. */
+    bool is_absorbed = options.skip_plt && VG_(clo_smc_check) != CORE_CHECKS_ALL &&
+                       from->function->kind != FUNCTION_STUB && code_map_is_stub(target);
+    return is_absorbed ? arch_read_stub(target) : (Stub){0};
 }
 
 Site *sites_stand_in(const Edge *edge)

@@ -7,6 +7,7 @@
 #define TOOL_SITES_H
 
 #include "tool/code/code_map.h"
+#include "tool/valgrind/arch.h"
 
 #include "model/tree.h"
 
@@ -31,6 +32,11 @@ typedef struct Site {
 } Site;
 
 Site *sites_site(const Extent *extent, Address address, Address return_address);
+
+/* A PLT stub that a block calls or jumps to becomes part of that block, which so ends in an indirect transfer
+ * straight to the callee. The stub's instructions count at the call site, as they do on the general path.
+ * This gives that stub, or one with no instructions. The block then depends on the stub's bytes too. */
+Stub sites_stub_to_absorb(const Extent *from, Address target);
 
 /* For an edge that no instruction was seen to take: a site whose links have edges from the same place. */
 Site *sites_stand_in(const Edge *edge);

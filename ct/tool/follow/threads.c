@@ -134,10 +134,21 @@ static void set_live(ThreadId tid)
     VG_(set_shadow_regs_area)(tid, 1, 0, sizeof live, (const UChar *)&live);
 }
 
+/* Whether the thread only goes on from where it stopped. When it stops depends on the engine, so that must
+ * not become a moment at which its context is charged and may get a plane: see transfer_long_loop. */
+static bool only_goes_on(ThreadId tid)
+{
+    const Slot *slot = &threads.slots[tid];
+    return !options_needing_vex() && recorder.thread == slot->thread && recorder.stack && threads.ran_last &&
+           !slot->after_signal && instrumentation_is_on() &&
+           code_map_find(VG_(get_IP)(tid), NULL).function == recorder_function(&recorder, recorder.top);
+}
+
 static void start_running(ThreadId tid, ULong blocks_run)
 {
     threads.blocks_run = blocks_run;
-    threads_select(tid);
+    if (!only_goes_on(tid))
+        threads_select(tid);
     set_live(tid);
     threads.in_generated_code = threads.ran_last = true;
     recorder.thread->in_syscall = false;
@@ -212,6 +223,7 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
     (void)on_alternate_stack;
     FEATURES_CALL(catch_up, tid);
+    FEATURES_CALL(handler_started, tid);
     bool in_mid_block = threads.in_generated_code;
     if (in_mid_block)
         fetch_clock(tid);

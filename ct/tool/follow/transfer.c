@@ -203,6 +203,13 @@ void transfer_return_timed(Guest *guest, Address target)
         return_otherwise(guest, target);
 }
 
+void transfer_long_loop(Guest *guest)
+{
+    begin_general(guest);
+    recorder_charge(&recorder);
+    end_general(guest);
+}
+
 void transfer_leave_stub(Guest *guest, Address target)
 {
     begin_general(guest);

@@ -14,6 +14,12 @@ void transfer_return_timed(Guest *guest, Address target);
 void transfer_jump(Guest *guest, Link *link);
 void transfer_jump_indirect(Guest *guest, Site *site, Address target);
 
+/* A context is given a plane of its own when it is charged. One that runs a long loop may not be charged for
+ * a long time, so a jump backwards or an indirect jump calls this if this many instructions have gone
+ * uncharged. Both engines do so at the same instruction, and therefore give out the same planes. */
+enum { TRANSFER_LONG_LOOP = 1 << 18 };
+void transfer_long_loop(Guest *guest);
+
 /* Any transfer out of a PLT stub that was not made part of the calling block. */
 void transfer_leave_stub(Guest *guest, Address target);
 

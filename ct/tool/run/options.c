@@ -129,6 +129,22 @@ static void parse_benchmarks(const Option *option, const char *argument, const c
     options_refuse(argument, "The value must be no, regions, google-benchmark or criterion.");
 }
 
+static void parse_engine(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    if (!VG_STREQ(value, "direct") && !VG_STREQ(value, "vex"))
+        options_refuse(argument, "The value must be direct or vex.");
+    *(Engine *)option->target = VG_STREQ(value, "vex") ? ENGINE_VEX : ENGINE_DIRECT;
+}
+
+static void parse_cpu(const Option *option, const char *argument, const char *value, uint64_t number)
+{
+    (void)number;
+    if (!VG_STREQ(value, "valgrind") && !VG_STREQ(value, "host"))
+        options_refuse(argument, "The value must be valgrind or host.");
+    *(bool *)option->target = VG_STREQ(value, "host");
+}
+
 #define HEADING(text)                                                                                        \
     {                                                                                                        \
         .help = (text)                                                                                       \
@@ -205,6 +221,12 @@ static const Option table[] = {
      parse_system_time, .target = &chosen.system_time},
     FLAG("--collect-jumps", collect_jumps, "no", "count jumps, for KCachegrind's arrows"),
     FLAG("--trace-jump", collect_jumps, NULL, NULL),
+
+    HEADING("running the program"),
+    {"--engine", "direct|vex", NULL, "run copies of its instructions, or VEX's code [direct where it can]",
+     parse_engine, .target = &chosen.engine},
+    {"--cpu", "valgrind|host", "valgrind", "the CPU that it is told of", parse_cpu,
+     .target = &chosen.shows_host_cpu},
 
     HEADING("the call tree"),
     NUMBER("--max-contexts", max_contexts, 100, MOST_CONTEXTS, "2000000",
@@ -350,6 +372,17 @@ void options_finish(void)
     chosen.is_inherited = chosen.first_pid;
     if (!chosen.is_inherited)
         chosen.first_pid = VG_(getpid)();
+}
+
+const char *options_needing_vex(void)
+{
+    return chosen.cache_sim                     ? "--cache-sim"
+           : chosen.branch_sim                  ? "--branch-sim"
+           : chosen.collect_bus                 ? "--collect-bus"
+           : chosen.collect_jumps               ? "--collect-jumps"
+           : chosen.dump_every_blocks           ? "--dump-every-bb"
+           : VG_(clo_vgdb) == CORE_DEBUGS_FULLY ? "--vgdb=full"
+                                                : NULL;
 }
 
 bool options_shape_profile(void)

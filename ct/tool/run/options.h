@@ -11,6 +11,7 @@
 enum { MOST_CPUS = 1024 };
 
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
+typedef enum { ENGINE_ANY, ENGINE_DIRECT, ENGINE_VEX } Engine;
 typedef enum { BENCHMARKS_NONE, BENCHMARKS_REGIONS, BENCHMARKS_GOOGLE, BENCHMARKS_CRITERION } Benchmarks;
 
 /* What an option does to the functions that its glob picks. code/patterns.h does the matching. */
@@ -54,6 +55,9 @@ typedef struct {
     SystemTime system_time;
     bool collect_heap;
 
+    Engine engine;
+    bool shows_host_cpu;
+
     uint64_t max_contexts, verify_stack;
     bool self_check;
     uint64_t pause_limit; /* in seconds */
@@ -84,6 +88,9 @@ extern const Options options;
 void options_init(void);
 /* Works out what follows from all the options together. */
 void options_finish(void);
+
+/* The first option that only VEX can serve while instrumentation is on, or NULL. */
+const char *options_needing_vex(void);
 
 /* Whether the options make the profile shaped (see model/shape.h). */
 bool options_shape_profile(void);

@@ -7,8 +7,6 @@
 #include "tool/run/state.h"
 #include "pub_tool_machine.h"
 
-#define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
-
 enum { TALLY = offsetof(Guest, position.tally), BYTES = offsetof(Guest, position.bytes) };
 
 /* Code that only runs forwards within this many bytes cannot add many entries, and needs no check.
@@ -35,7 +33,7 @@ static void close_stretch(Guest *guest)
 static void add_close_stretch(Probes *probes, IRExpr *guard)
 {
     IRDirty *call =
-        unsafeIRDirty_0_N(0, HELPER(close_stretch), mkIRExprVec_1(arch_guest_argument(probes->out)));
+        unsafeIRDirty_0_N(0, IR_HELPER(close_stretch), mkIRExprVec_1(arch_guest_argument(probes->out)));
     if (guard)
         call->guard = guard;
     ir_declare_modified(call, offsetof(Guest, live), sizeof(Guest) - offsetof(Guest, live));

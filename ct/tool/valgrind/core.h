@@ -8,6 +8,7 @@
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
+#include "pub_tool_options.h"
 
 #include "model/host.h"
 
@@ -52,6 +53,20 @@ UInt VG_(get_StackTrace_wrk)(ThreadId tid, Addr *addresses, UInt capacity, Addr 
                              const void *registers, Addr stack_top);
 Int ML_(img_strcmp_c)(void *image, ULong offset, const HChar *text);
 UChar ML_(img_get_UChar)(void *image, ULong offset);
+/* What choosing an engine and running copied code need. */
+extern VexControl vex_control; /* the settings that VEX is using, copied from the core's at first */
+Bool remote_connected(void);   /* with a debugger */
+extern Bool VG_(clo_sigill_diag);
+extern Word VG_(clo_valgrind_stacksize);
+extern UInt VG_(clo_num_transtab_sectors);
+extern Int VG_(clo_vgdb);
+extern Int VG_(clo_smc_check);
+enum { CORE_DEBUGS_FULLY = 2 };
+enum { CORE_CHECKS_NONE, CORE_CHECKS_STACK, CORE_CHECKS_ALL, CORE_CHECKS_NON_FILE };
+Addr VG_(redir_do_lookup)(Addr address, Bool *is_wrapped);
+void VG_(am_set_segment_hasT)(Addr address);
+void VG_(add_to_transtab)(const VexGuestExtents *extents, Addr address, Addr code, UInt size,
+                          Bool checks_itself, Int counter_offset, UInt instructions);
 
 static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord third, UWord fourth)
 {

@@ -15,6 +15,9 @@
 #define IR_WORD_BELOW_OR_EQUAL Iop_CmpLE32U
 #endif
 
+/* The name and the address of a helper, as a call of it takes them. */
+#define IR_HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
+
 static inline IRExpr *ir_word(UWord value)
 {
     return mkIRExpr_HWord(value);

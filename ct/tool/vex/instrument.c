@@ -5,24 +5,19 @@
 #include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
 #include "tool/simulate/probes.h"
+#include "tool/follow/faults.h"
 #include "tool/follow/reconcile.h"
 #include "tool/vex/stack_moves.h"
 #include "tool/follow/transfer.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
-#include "pub_tool_vkiscnums.h"
 
-#define HELPER(function) #function, VG_(fnptr_to_fnentry)(function)
-
-static struct {
-    /* Only the stack pointer is up to date at a fault: no handler can see more, and the user asked for no
-     * more. */
-    bool lean_registers;
-} setting;
+static VexRegisterUpdates asked_for_files; /* --px-file-backed */
 
 typedef struct {
     const IRSB *in;
     IRSB *out;
+    VexGuestExtents *depends_on;
     Extent extent;
     Address redirected; /* if the core runs other code in this address's place, all of it counts there */
     Address instruction, next_instruction;
@@ -34,36 +29,26 @@ typedef struct {
     Probes probes;
 } Translation;
 
-/* Enforces the settings of VEX that exact counts depend on. */
-static void configure_vex(void)
+static void start(void)
 {
-    VexControl *control = &VG_(clo_vex_control);
     /* Chasing hides calls, and marks instructions that do not run. */
-    control->guest_chase = False;
-    setting.lean_registers = VG_(clo_px_file_backed) == VexRegUpd_INVALID &&
-                             control->iropt_register_updates_default == VexRegUpdUnwindregsAtMemAccess;
-    if (setting.lean_registers)
-        VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+    VG_(clo_vex_control).guest_chase = False;
+    asked_for_files = VG_(clo_px_file_backed);
 }
 
-static bool installs_fault_handler(UWord signal, Addr action)
+const Feature instrument_feature = {.start = start};
+
+/* A debugger can stop at any instruction and look at any register. Where there is neither one nor a handler
+ * for faults, and the user has asked for nothing, only the stack pointer is needed at an access to memory. */
+void instrument_prepare(bool is_debugged)
 {
-    bool is_fault = signal == VKI_SIGSEGV || signal == VKI_SIGBUS || signal == VKI_SIGFPE;
-    return is_fault && core_is_readable(action, sizeof action) && *(const Addr *)action > (Addr)VKI_SIG_IGN;
+    VexRegisterUpdates asked = VG_(clo_vex_control).iropt_register_updates_default;
+    bool is_default = asked_for_files == VexRegUpd_INVALID && asked == VexRegUpdUnwindregsAtMemAccess;
+    vex_control.iropt_register_updates_default = is_debugged ? VexRegUpdAllregsAtEachInsn : asked;
+    VG_(clo_px_file_backed) = is_debugged                           ? VexRegUpd_INVALID
+                              : is_default && !faults_are_handled() ? VexRegUpdSpAtMemAccess
+                                                                    : asked_for_files;
 }
-
-/* Once the program handles faults, keeps the registers that its handler needs up to date. */
-static void before_syscall(const Syscall *call)
-{
-    if (!setting.lean_registers || call->number != __NR_rt_sigaction ||
-        !installs_fault_handler(call->arguments[0], call->arguments[1]))
-        return;
-    setting.lean_registers = false;
-    VG_(clo_px_file_backed) = VexRegUpd_INVALID;
-    core_discard_all();
-}
-
-const Feature instrument_feature = {.start = configure_vex, .before_syscall = before_syscall};
 
 static Address instruction_address(const Translation *translation, const IRStmt *mark)
 {
@@ -104,18 +89,18 @@ static bool has_run_on(const Translation *translation, const IRStmt *mark)
            !extent_contains(&translation->extent, mark->Ist.IMark.addr);
 }
 
-/* A PLT stub that the block calls or jumps to becomes part of it, and so an indirect transfer straight to the
- * callee. The stub's instructions count at the call site, as they do on the general path. */
-static Stub stub_to_absorb(const Translation *translation)
+static void absorb_stub(Translation *translation)
 {
     const IRSB *in = translation->in;
-    bool leaves = in->next->tag == Iex_Const && (in->jumpkind == Ijk_Call || in->jumpkind == Ijk_Boring);
-    if (!leaves || !options.skip_plt || in_stub(translation))
-        return (Stub){0};
+    if (in->next->tag != Iex_Const || (in->jumpkind != Ijk_Call && in->jumpkind != Ijk_Boring))
+        return;
     Address target = ir_address(in->next->Iex.Const.con);
-    if (extent_contains(&translation->extent, target) || !code_map_is_stub(target))
-        return (Stub){0};
-    return arch_read_stub(target);
+    translation->stub = sites_stub_to_absorb(&translation->extent, target);
+    if (translation->stub.instructions) {
+        VexGuestExtents *extents = translation->depends_on;
+        extents->base[extents->n_used] = target;
+        extents->len[extents->n_used++] = translation->stub.size;
+    }
 }
 
 /* Counts the segment whose first instruction is statement `first`. */
@@ -151,7 +136,7 @@ static void count_segment(Translation *translation, Int first)
     if (!terms.count)
         return;
     if (i == in->stmts_used)
-        translation->stub = stub_to_absorb(translation);
+        absorb_stub(translation);
     for (UInt extra = 0; extra < translation->stub.instructions; extra++, instructions++) {
         Term site = terms.items[last_instruction];
         array_push(&terms, site);
@@ -174,7 +159,9 @@ static void call_helper(Translation *translation, IRExpr *guard, const char *nam
 {
     probes_before_transfer(&translation->probes, guard);
     IRExpr *guest = arch_guest_argument(translation->out);
-    IRExpr **arguments = second ? mkIRExprVec_3(guest, first, second) : mkIRExprVec_2(guest, first);
+    IRExpr **arguments = second  ? mkIRExprVec_3(guest, first, second)
+                         : first ? mkIRExprVec_2(guest, first)
+                                 : mkIRExprVec_1(guest);
     IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
     if (guard)
         call->guard = guard;
@@ -189,25 +176,39 @@ static void report_move(Translation *translation, bool in_place)
         return;
     translation->moves.moved = false;
     UWord how = (translation->moves.loaded ? MOVE_LOADED : 0) | (in_place ? MOVE_IN_PLACE : 0);
-    call_helper(translation, NULL, HELPER(transfer_move_stack), translation->old_sp, ir_word(how));
+    call_helper(translation, NULL, IR_HELPER(transfer_move_stack), translation->old_sp, ir_word(how));
     translation->old_sp = NULL;
 }
 
-static bool stays_in_function(const Translation *translation, Address target)
+/* See transfer_long_loop. With a simulator there is no other engine to agree with, and the end of each time
+ * slice serves instead. */
+static void check_long_loop(Translation *translation, IRExpr *guard)
 {
-    const Extent *extent = &translation->extent;
-    return extent_contains(extent, target) || code_map_find(target, extent).function == extent->function;
+    if (options_needing_vex())
+        return;
+    IRSB *out = translation->out;
+    IRExpr *clock = ir_assign(out, Ity_I64, IRExpr_Get(offsetof(Guest, live.clock), Ity_I64));
+    IRExpr *charged =
+        ir_assign(out, Ity_I64, IRExpr_Load(Iend_LE, Ity_I64, ir_word((UWord)&recorder.charged)));
+    IRExpr *uncharged = ir_assign(out, Ity_I64, IRExpr_Binop(Iop_Sub64, clock, charged));
+    IRExpr *is_long =
+        ir_assign(out, Ity_I64, IRExpr_Binop(Iop_And64, uncharged, ir_u64(-TRANSFER_LONG_LOOP)));
+    is_long = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_CmpNE64, is_long, ir_u64(0)));
+    if (guard)
+        is_long = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_And1, guard, is_long));
+    call_helper(translation, is_long, IR_HELPER(transfer_long_loop), NULL, NULL);
 }
 
 static void add_direct_jump(Translation *translation, IRExpr *guard, Address target)
 {
-    if (stays_in_function(translation, target))
-        return;
-    if (in_stub(translation)) {
-        call_helper(translation, guard, HELPER(transfer_leave_stub), ir_word(target), NULL);
+    if (code_map_continues_at(&translation->extent, target)) {
+        if (target < translation->unredirected)
+            check_long_loop(translation, guard);
+    } else if (in_stub(translation)) {
+        call_helper(translation, guard, IR_HELPER(transfer_leave_stub), ir_word(target), NULL);
     } else {
         Site *site = sites_site(&translation->extent, translation->instruction, 0);
-        call_helper(translation, guard, HELPER(transfer_jump), ir_word((UWord)sites_link(site, target)),
+        call_helper(translation, guard, IR_HELPER(transfer_jump), ir_word((UWord)sites_link(site, target)),
                     NULL);
     }
 }
@@ -217,6 +218,7 @@ static void add_indirect_jump(Translation *translation, IRExpr *target, bool aft
 {
     const Extent *extent = &translation->extent;
     IRExpr *leaves = NULL;
+    check_long_loop(translation, NULL);
     if (!extent_is_discovered(extent) && !after_move) {
         IRSB *out = translation->out;
         IRExpr *offset =
@@ -225,7 +227,7 @@ static void add_indirect_jump(Translation *translation, IRExpr *target, bool aft
         leaves = ir_assign(out, Ity_I1, IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, size, offset));
     }
     Site *site = sites_site(extent, translation->instruction, 0);
-    call_helper(translation, leaves, HELPER(transfer_jump_indirect), ir_word((UWord)site), target);
+    call_helper(translation, leaves, IR_HELPER(transfer_jump_indirect), ir_word((UWord)site), target);
 }
 
 static void add_call(Translation *translation, IRExpr *target)
@@ -233,9 +235,9 @@ static void add_call(Translation *translation, IRExpr *target)
     Site *site = sites_site(&translation->extent, translation->instruction, translation->next_instruction);
     if (target->tag == Iex_Const) {
         Link *link = sites_link(site, ir_address(target->Iex.Const.con));
-        call_helper(translation, NULL, HELPER(transfer_call), ir_word((UWord)link), NULL);
+        call_helper(translation, NULL, IR_HELPER(transfer_call), ir_word((UWord)link), NULL);
     } else {
-        call_helper(translation, NULL, HELPER(transfer_call_indirect), ir_word((UWord)site), target);
+        call_helper(translation, NULL, IR_HELPER(transfer_call_indirect), ir_word((UWord)site), target);
     }
 }
 
@@ -261,9 +263,9 @@ static void end_block(Translation *translation)
     if (kind == Ijk_Call || kind == Ijk_NoRedir) {
         add_call(translation, target);
     } else if (kind == Ijk_Ret && options.timeline) {
-        call_helper(translation, NULL, HELPER(transfer_return_timed), target, NULL);
+        call_helper(translation, NULL, IR_HELPER(transfer_return_timed), target, NULL);
     } else if (kind == Ijk_Ret) {
-        call_helper(translation, NULL, HELPER(transfer_return), target, NULL);
+        call_helper(translation, NULL, IR_HELPER(transfer_return), target, NULL);
     } else if (kind != Ijk_Boring) {
         /* The core takes over, and threads.c sees where it goes on. Discovered code has to be claimed now. */
         if (direct && extent_is_discovered(&translation->extent))
@@ -271,7 +273,7 @@ static void end_block(Translation *translation)
     } else if (direct) {
         add_direct_jump(translation, NULL, ir_address(target->Iex.Const.con));
     } else if (in_stub(translation)) {
-        call_helper(translation, NULL, HELPER(transfer_leave_stub), target, NULL);
+        call_helper(translation, NULL, IR_HELPER(transfer_leave_stub), target, NULL);
     } else {
         add_indirect_jump(translation, target, moved);
     }
@@ -304,16 +306,15 @@ static void add_division(Translation *translation, IRStmt *division)
     addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, unread), result));
 }
 
-IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
-                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word, IRType host_word)
+IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, VexGuestExtents *extents)
 {
-    (void)layout, (void)extents, (void)host, (void)guest_word, (void)host_word;
     if (!instrumentation_is_on()) {
         FEATURES_CALL(rewrite_block, &in);
         return in;
     }
     Translation translation = {.in = in,
                                .out = deepCopyIRSBExceptStmts(in),
+                               .depends_on = extents,
                                .extent = code_map_find(closure->nraddr, NULL),
                                .redirected = closure->nraddr != closure->readdr ? closure->nraddr : 0,
                                .moves = stack_moves_begin(in)};
@@ -332,6 +333,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *lay
                 translation.extent = code_map_find(statement->Ist.IMark.addr, &translation.extent);
                 starts_segment = true;
             }
+            if (statement->Ist.IMark.addr < translation.unredirected) /* VEX has unrolled a loop */
+                check_long_loop(&translation, NULL);
             translation.instruction = instruction_address(&translation, statement);
             translation.unredirected = statement->Ist.IMark.addr;
             translation.next_instruction = statement->Ist.IMark.addr + statement->Ist.IMark.len;

@@ -11,8 +11,10 @@
 #include "tool/valgrind/core.h"
 #include "pub_tool_tooliface.h"
 
-IRSB *instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLayout *layout,
-                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
-                 IRType host_word);
+/* Sets how up to date VEX keeps the registers in the next translation. */
+void instrument_prepare(bool is_debugged);
+
+/* Adds any bytes outside the block that the result depends on to `extents`. */
+IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, VexGuestExtents *extents);
 
 #endif

@@ -1,0 +1,160 @@
+#include "tool/direct/direct.h"
+
+#include "tool/direct/block.h"
+#include "tool/direct/copier.h"
+#include "tool/direct/cpu.h"
+#include "tool/direct/discards.h"
+#include "tool/direct/exits.h"
+#include "tool/direct/extensions.h"
+#include "tool/direct/registers.h"
+#include "tool/direct/signals.h"
+#include "tool/follow/faults.h"
+#include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
+#include "tool/run/options.h"
+#include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_vkiscnums.h"
+
+static struct {
+    bool is_active, was_ever_active;
+    bool copies_count, copies_expect_faults; /* what the copies that exist were made for */
+    bool *starts_handler;                    /* by thread id */
+} direct;
+
+void direct_set_active(bool active)
+{
+    if (active && !direct.was_ever_active) {
+        copies_init();
+        machine.origin = recorder.counters.origin;
+        machine.contexts = recorder.tree.contexts;
+        machine.vectors = cpu_shows_wide_registers() ? VECTORS_WIDE
+                          : cpu_has_avx()            ? VECTORS_AVX
+                                                     : VECTORS_SSE;
+    }
+    direct.is_active = active;
+    direct.was_ever_active |= active;
+}
+
+static Way way_in(Addr address)
+{
+    return VG_(redir_do_lookup)(address, NULL) == address ? WAY_PLAIN : WAY_UNREDIRECTED;
+}
+
+bool direct_takes(Addr address)
+{
+    return direct.is_active && block_can_start(address, way_in(address));
+}
+
+/* NULL if the instruction there is declined. That is looked at anew, since the core made an entry for it. */
+static const Copy *first_copy(Address address, Way way)
+{
+    if (copies_are_full() || direct.copies_count != instrumentation_is_on() ||
+        direct.copies_expect_faults != faults_are_handled())
+        copies_empty();
+    direct.copies_count = instrumentation_is_on();
+    direct.copies_expect_faults = faults_are_handled();
+
+    Copy *copy = copier_get(address, way);
+    if (copy->is_declined) {
+        copies_kill(copy);
+        copy = copier_get(address, way);
+    }
+    return copy->is_declined ? NULL : copy;
+}
+
+static void run(Guest *guest, UWord way)
+{
+    if (!direct.is_active) /* the core had already found this entry when it was discarded */
+        return;
+    machine.guest = guest;
+    const Copy *copy = first_copy(guest->registers.guest_RIP, way);
+    if (!copy) { /* the code has changed since the entry was made */
+        VG_(discard_translations)(guest->registers.guest_RIP, 1, "ctrace");
+        return;
+    }
+    ThreadId tid = VG_(get_running_tid)();
+    signals_prepare(tid);
+    registers_load(tid, direct.starts_handler[tid]);
+    direct.starts_handler[tid] = false;
+    exits_run(copy);
+    registers_store();
+    signals_finish();
+}
+
+IRSB *direct_entry(Addr address, IRSB *in, VexGuestExtents *extents)
+{
+    /* If VEX could not decode the instruction, it covers no byte, and no discard would reach it. */
+    extents->len[0] = extents->len[0] ? extents->len[0] : 1;
+    IRSB *out = emptyIRSB();
+    out->offsIP = in->offsIP;
+    addStmtToIRSB(out, IRStmt_IMark(address, extents->len[0], 0));
+    addStmtToIRSB(out, IRStmt_Put(out->offsIP, ir_word(address)));
+    IRDirty *call =
+        unsafeIRDirty_0_N(0, IR_HELPER(run), mkIRExprVec_2(IRExpr_GSPTR(), ir_word(way_in(address))));
+    ir_declare_modified(call, GUEST_INTEGERS, sizeof(Guest) - GUEST_INTEGERS);
+    addStmtToIRSB(out, IRStmt_Dirty(call));
+    out->next = ir_assign(out, IR_WORD, IRExpr_Get(out->offsIP, IR_WORD));
+    out->jumpkind = Ijk_Boring;
+    return out;
+}
+
+/* The address of the instruction at which VEX stopped because it could not decode it, or 0. */
+static Address undecoded(const IRSB *block)
+{
+    return block->jumpkind == Ijk_NoDecode ? ir_address(block->next->Iex.Const.con) : 0;
+}
+
+/* This happens only in the first block of a wrapper, which VEX runs whole. */
+IRSB *direct_mend(IRSB *block)
+{
+    if (undecoded(block) && direct_takes(undecoded(block)))
+        block->jumpkind = Ijk_Boring;
+    return block;
+}
+
+IRSB *direct_adapt(IRSB *block, const char *obstacle)
+{
+    if (obstacle && undecoded(block) && block_can_start(undecoded(block), WAY_UNREDIRECTED))
+        extensions_add_explanation(block, undecoded(block), obstacle);
+    if (options.shows_host_cpu)
+        block = cpu_show_host(block);
+    return direct.was_ever_active ? registers_prepare_block(block) : block;
+}
+
+static void start(void)
+{
+    cpu_init(options.engine == ENGINE_VEX || options_needing_vex());
+    direct.starts_handler = host_allocate(VG_N_THREADS * sizeof *direct.starts_handler);
+}
+
+static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
+{
+    (void)thread, (void)parent;
+    registers_forget_thread(tid);
+    signals_forget_thread(tid);
+    direct.starts_handler[tid] = false;
+}
+
+static void handler_started(ThreadId tid)
+{
+    direct.starts_handler[tid] = direct.is_active;
+}
+
+static void after_running(ThreadId tid)
+{
+    (void)tid;
+    discards_tell_core();
+}
+
+static void before_syscall(const Syscall *call)
+{
+    if (call->number == __NR_rt_sigaction)
+        signals_step_aside(call->arguments[0]);
+}
+
+const Feature direct_feature = {.start = start,
+                                .thread_started = thread_started,
+                                .handler_started = handler_started,
+                                .after_running = after_running,
+                                .before_syscall = before_syscall};

@@ -1,0 +1,475 @@
+/* The hot path of the direct engine: what copied code calls for a call, a tail call and a return, and the way
+ * between copied code and C. The transfers do what follow/transfer.c does for VEX. Like it, they change nothing
+ * until they know that they can finish, and otherwise take an exit.
+ *
+ * The program's registers and flags are live throughout, and so is all memory under its stack pointer except the
+ * slot that a call writes. machine.h says what r10 and r11 hold. */
+#include "tool/direct/layout.h"
+
+#define M(field) machine + MACHINE_##field(%rip)
+#define TOP recorder + RECORDER_TOP(%rip)
+#define NEW(field) FRAME_SIZE + FRAME_##field(%rcx)
+
+.macro ROUTINE name
+    .p2align 5
+    .globl \name
+    .type \name, @function
+\name:
+.endm
+
+.macro LABEL name
+    .globl \name
+\name:
+.endm
+
+/* Frees rcx, rdx and the flags. The flags wait in ax. */
+.macro SAVE
+    mov %rax, M(RAX)
+    lahf
+    seto %al
+    mov %rcx, M(RCX)
+    mov %rdx, M(RDX)
+.endm
+
+.macro RESTORE
+    mov M(RCX), %rcx
+    mov M(RDX), %rdx
+    add $0x7f, %al /* overflows if al is 1 */
+    sahf
+    mov M(RAX), %rax
+.endm
+
+.macro EXIT kind
+    movl $\kind, M(EXIT)
+    jmp direct_exit
+.endm
+
+/* Adds r10 to the context in rdx, unless that makes it due for a look at its plane. */
+.macro CHARGE scratch, refuse
+    mov CONTEXT_SELF(%rdx), \scratch
+    add %r10, \scratch
+    xor CONTEXT_SELF(%rdx), \scratch
+    shr $CONTEXT_WARM_SHIFT, \scratch
+    jnz \refuse
+    add %r10, CONTEXT_SELF(%rdx)
+.endm
+
+.macro USE_PLANE context
+    movzbl CONTEXT_PLANE(\context), %r11d
+    shl $CONTEXT_PLANE_SHIFT, %r11d
+    add M(ORIGIN), %r11
+    mov %r11, M(BASE)
+.endm
+
+.macro READ_CLOCK register
+    mov M(LIMIT), \register
+    sub M(LEFT), \register
+    add %r10, \register
+.endm
+
+/* Finds the route of the site in r11 to Machine.target. Leaves its link in r11 and its code in Machine.next. */
+.macro FIND_ROUTE unknown
+    mov M(TARGET), %rdx
+    lea (%r11,%r11,4), %ecx
+    add %edx, %ecx
+    add %ecx, %ecx /* a shift right by 4, then left by ROUTE_SHIFT */
+    and $(ROUTE_COUNT - 1) << ROUTE_SHIFT, %ecx
+    cmp machine_routes + ROUTE_TARGET(%rcx), %rdx
+    jne \unknown
+    cmp machine_routes + ROUTE_SITE(%rcx), %r11
+    jne \unknown
+    mov machine_routes + ROUTE_LINK(%rcx), %r11
+    mov machine_routes + ROUTE_CODE(%rcx), %rdx
+    mov %rdx, M(NEXT)
+.endm
+
+/* Enters the link in r11 from the top frame, in rcx, which is not the last. Then returns.
+ * With `tail` it is a tail call. With `by_mode` it looks at Machine.mode, which is otherwise known to be 0. */
+.macro ENTER tail, by_mode, refuse
+    cmp M(LEFT), %r10
+    jge \refuse
+.if \tail
+    mov M(SP), %rdx
+    add $8, %rdx
+    cmp FRAME_OUTER_SP(%rcx), %rdx
+    jne \refuse
+    cmpq $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    ja \refuse
+    mov %rdx, NEW(OUTER_SP)
+    mov FRAME_RETURN_ADDRESS(%rcx), %rdx
+    mov %rdx, NEW(RETURN_ADDRESS)
+    movq $FRAME_IS_CHAINED, NEW(FLAGS)
+    movq $0, NEW(RESUME)
+.else
+    lea 8(%rsp), %rdx
+    cmp FRAME_OUTER_SP(%rcx), %rdx
+    jae \refuse
+    mov %rdx, NEW(OUTER_SP)
+    mov LINK_RETURN_ADDRESS(%r11), %rdx
+    mov %rdx, NEW(RETURN_ADDRESS)
+    movq $0, NEW(FLAGS)
+    mov (%rsp), %rdx
+    add $CALL_SIZE, %rdx
+    mov %rdx, NEW(RESUME)
+.endif
+.if \by_mode
+    READ_CLOCK %rdx
+    mov %rdx, NEW(ENTERED)
+.endif
+    mov FRAME_CONTEXT(%rcx), %rdx
+    cmp LINK_PARENT(%r11), %rdx
+    jne 5f
+1:  mov LINK_CHILD(%r11), %rdx
+    mov %rdx, NEW(CONTEXT)
+.if \by_mode
+    testb $MODE_FRAMES_ONLY, M(MODE)
+    jnz 4f
+.endif
+    mov FRAME_CONTEXT(%rcx), %rdx
+    CHARGE %rcx, \refuse
+    mov LINK_CHILD(%r11), %rdx
+    incq CONTEXT_CALLS(%rdx)
+2:  sub %r10, M(LEFT)
+.if \tail
+    xor %r10d, %r10d
+.else
+    mov LINK_RETURN_ADDRESS(%r11), %r10
+.endif
+    addq $FRAME_SIZE, TOP
+    USE_PLANE %rdx
+    RESTORE
+    ret
+
+.if \by_mode
+4:  sub %r10, M(LEFT)
+.if \tail
+    xor %r10d, %r10d
+.else
+    mov LINK_RETURN_ADDRESS(%r11), %r10
+.endif
+    addq $FRAME_SIZE, TOP
+    mov M(BASE), %r11
+    RESTORE
+    ret
+.endif
+
+    /* The link was last taken from another context, so the child is looked up in the trie (model/tree.h). */
+5:  mov %rsi, M(RSI)
+    mov LINK_FAST_EDGE(%r11), %esi
+    mov CONTEXT_CHILD(%rdx), %edx
+6:  shl $CONTEXT_SHIFT, %rdx
+    jz 9f
+    add M(CONTEXTS), %rdx
+    mov CONTEXT_PLANE(%rdx), %ecx
+    shr $8, %ecx
+    cmp LINK_FAST_EDGE(%r11), %ecx
+    je 7f
+    mov %esi, %ecx
+    and $1, %ecx
+    shr %esi
+    mov CONTEXT_SIBLING(%rdx,%rcx,4), %edx
+    jmp 6b
+7:  mov M(RSI), %rsi
+    mov TOP, %rcx
+    cmpb $CONTEXT_IS_LOOP, CONTEXT_PLANE(%rdx)
+.if \tail || \by_mode
+    je \refuse
+.else
+    je 8f
+.endif
+    mov %rdx, LINK_CHILD(%r11)
+    mov FRAME_CONTEXT(%rcx), %rdx
+    mov %rdx, LINK_PARENT(%r11)
+    jmp 1b
+
+.if !\tail && !\by_mode
+    /* Deep recursion: the loop counts the call, and control goes on in its target. */
+8:  mov %rdx, LINK_CHILD(%r11)
+    movq $0, LINK_PARENT(%r11)
+    mov CONTEXT_CHILD(%rdx), %edx
+    shl $CONTEXT_SHIFT, %rdx
+    add M(CONTEXTS), %rdx
+    mov %rdx, NEW(CONTEXT)
+    mov FRAME_CONTEXT(%rcx), %rdx
+    CHARGE %rcx, \refuse
+    mov LINK_CHILD(%r11), %rdx
+    incq CONTEXT_CALLS(%rdx)
+    mov TOP, %rcx
+    mov NEW(CONTEXT), %rdx
+    jmp 2b
+.endif
+9:  mov M(RSI), %rsi
+    jmp \refuse
+.endm
+
+.macro ENTER_IN_ANY_MODE tail, refuse
+    mov TOP, %rcx
+    cmp M(LAST), %rcx
+    jae 3f
+    ENTER \tail, 0, \refuse
+3:  testb $MODE_GENERAL, M(MODE)
+    jnz \refuse
+    cmp recorder + RECORDER_LAST(%rip), %rcx
+    je \refuse
+    ENTER \tail, 1, \refuse
+.endm
+
+    .text
+
+/* Called on the program's stack, with the site in r11. Copied code goes on with `call *Machine.next`. */
+ROUTINE direct_call_indirect
+    SAVE
+    FIND_ROUTE .Lcall_unknown
+    jmp .Lcall
+.Lcall_unknown:
+    RESTORE
+    EXIT EXIT_CALL_UNKNOWN
+
+/* Called on the program's stack, with the link in r11. Copied code goes on with a real call of the callee's
+ * copy, so that the CPU predicts the return. This leaves the program's return address in r10, for the callee's
+ * copy to put where that call has put its own. */
+ROUTINE direct_call
+    SAVE
+.Lcall:
+    ENTER_IN_ANY_MODE 0, .Lcall_refused
+.Lcall_refused:
+    RESTORE
+    EXIT EXIT_CALL
+
+/* Called on the tool's stack, with the link in r11 and the program's stack pointer in Machine.sp. */
+ROUTINE direct_tail_call
+    SAVE
+.Ltail_call:
+    ENTER_IN_ANY_MODE 1, .Ltail_call_refused
+.Ltail_call_refused:
+    movl $EXIT_JUMP, M(EXIT)
+.Lexit_from_tool_stack:
+    RESTORE
+    movq $1f, (%rsp) /* a return keeps the CPU's own stack of calls in step */
+    ret
+1:  mov M(SP), %rsp
+    jmp direct_exit
+
+/* The same for Machine.jump and Machine.target. Copied code goes on with `jmp *Machine.next`. */
+ROUTINE direct_tail_call_indirect
+    SAVE
+    mov M(JUMP), %r11d
+    mov (%r11), %r11
+    FIND_ROUTE 1f
+    jmp .Ltail_call
+1:  movl $EXIT_JUMP_UNKNOWN, M(EXIT)
+    jmp .Lexit_from_tool_stack
+
+/* Where an indirect jump goes if its target is not known to be in the same function. */
+ROUTINE direct_jump_unknown
+    mov %rsp, M(SP)
+    mov M(TOOL_SP), %rsp
+    call direct_tail_call_indirect
+    mov M(SP), %rsp
+    jmp *M(NEXT)
+
+/* Ends the frames of a return, down to the one in rcx. Leaves that frame's resume point in rdx. */
+.macro LEAVE by_mode
+    mov FRAME_CONTEXT(%rcx), %rdx
+    cmpq $0, FRAME_FLAGS(%rcx)
+    jne 3f
+1:  cmp FRAME_RETURN_ADDRESS(%rcx), %r11
+    jne .Lreturn_refused
+    lea 8(%rsp), %r11
+    cmp FRAME_OUTER_SP(%rcx), %r11
+    jne .Lreturn_refused
+    cmpq $0, FRAME_RESUME(%rcx)
+    je .Lreturn_refused
+.if \by_mode
+    READ_CLOCK %r11
+    sub FRAME_ENTERED(%rcx), %r11
+    cmp M(LONG_CALL), %r11
+    jae .Lreturn_refused
+    mov M(BASE), %r11
+    testb $MODE_FRAMES_ONLY, M(MODE)
+    jnz 2f
+.endif
+    CHARGE %r11, .Lreturn_refused
+    mov FRAME_CONTEXT - FRAME_SIZE(%rcx), %rdx
+    USE_PLANE %rdx
+2:  sub %r10, M(LEFT)
+    mov FRAME_RESUME(%rcx), %rdx
+    sub $FRAME_SIZE, %rcx
+    mov %rcx, TOP
+.endm
+
+.macro FIND_HEAD_OF_CHAIN
+3:  cmpq $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    ja .Lreturn_refused
+    jb 1b
+    sub $FRAME_SIZE, %rcx
+    jmp 3b
+.endm
+
+/* Jumped to in place of a return, with the return address in r11. It ends in a real return to the frame's resume
+ * point, with the return address in r10 so that the code there can put it back in its slot. */
+ROUTINE direct_return
+    SAVE
+    mov TOP, %rcx
+    cmpb $0, M(MODE)
+    jne .Lreturn_by_mode
+    LEAVE 0
+.Lresume:
+    mov (%rsp), %r10
+LABEL direct_resume_store
+    mov %rdx, (%rsp)
+    RESTORE
+LABEL direct_just_return
+    ret
+    FIND_HEAD_OF_CHAIN
+
+.Lreturn_by_mode:
+    testb $MODE_GENERAL, M(MODE)
+    jnz .Lreturn_refused
+    LEAVE 1
+    jmp .Lresume
+    FIND_HEAD_OF_CHAIN
+
+.Lreturn_refused:
+    RESTORE
+    EXIT EXIT_RETURN
+
+/* The end of a return that C has followed. Machine.next is the resume point. */
+ROUTINE direct_resume
+    SAVE
+    mov M(NEXT), %rdx
+    jmp .Lresume
+
+/* Where direct_resume_store goes on if it faults. A return only reads the stack, so that is not the program's
+ * fault. */
+ROUTINE direct_resume_read_only
+    add $RESUME_STORE_SIZE, %rdx
+    mov %rdx, M(NEXT)
+    add $8, %rsp
+    RESTORE
+    jmp *M(NEXT)
+
+/* --- Between copied code and C --- */
+
+#define LOW 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+#define HIGH 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+
+/* Applies `move` to the program's integer registers but rsp, r10 and r11. r11 points at the Guest. */
+.macro INTEGERS move
+    .set .Loffset, GUEST_INTEGERS
+    .irp name, rax,rcx,rdx,rbx,,rbp,rsi,rdi,r8,r9,,,r12,r13,r14,r15
+    .ifnb \name
+    \move %\name, .Loffset(%r11)
+    .endif
+    .set .Loffset, .Loffset + 8
+    .endr
+.endm
+
+.macro LOAD register, place:vararg
+    mov \place, \register
+.endm
+
+/* Sets the zero flag if 16 pieces of memory, 32 bytes apart, are all zeros. */
+.macro TEST_ZEROS register, offset, base
+    vmovdqu \offset(\base), \register
+    .irp n, 1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
+    vorps \offset + 32 * \n(\base), \register, \register
+    .endr
+    vptest \register, \register
+.endm
+
+ROUTINE direct_fault
+    EXIT EXIT_FAULT
+
+ROUTINE direct_exit
+    mov %rsp, M(SP)
+    mov M(TOOL_SP), %rsp
+    pushfq
+    popq M(FLAGS)
+    cld
+    mov %r10, M(OWN_R10)
+    mov %r11, M(OWN_R11)
+    mov M(GUEST), %r11
+    INTEGERS mov
+    cmpb $VECTORS_AVX, M(VECTORS)
+    jb 3f
+    je 1f
+    mov M(EXTENDED), %rax
+    .irp n, LOW
+    vextracti64x4 $1, %zmm\n, EXTENDED_UPPER + 32 * \n(%rax)
+    .endr
+    .irp n, HIGH
+    vmovdqu64 %zmm\n, EXTENDED_HIGH + 64 * (\n - 16)(%rax)
+    .endr
+    .irp n, 0,1,2,3,4,5,6,7
+    kmovq %k\n, EXTENDED_MASKS + 8 * \n(%rax)
+    .endr
+1:  .irp n, LOW
+    vmovdqu %ymm\n, GUEST_VECTORS + 32 * \n(%r11)
+    .endr
+    vzeroupper
+2:  call exits_take
+    test %rax, %rax
+    jnz .Lgo_on
+    add $8, %rsp
+    .irp name, r15,r14,r13,r12,rbp,rbx
+    pop %\name
+    .endr
+    ret
+3:  .irp n, LOW
+    movups %xmm\n, GUEST_VECTORS + 32 * \n(%r11)
+    .endr
+    jmp 2b
+
+ROUTINE direct_enter
+    .irp name, rbx,rbp,r12,r13,r14,r15
+    push %\name
+    .endr
+    sub $8, %rsp
+    mov %rsp, M(TOOL_SP)
+    mov %rdi, %rax
+
+    /* Goes on at rax. Upper halves that are all zeros are not loaded, since on some CPUs SSE code is slow from
+     * such a load until the next vzeroupper. */
+.Lgo_on:
+    mov %rax, .Lcode(%rip)
+    mov M(GUEST), %r11
+    cmpb $VECTORS_AVX, M(VECTORS)
+    jb 2f
+    ja 5f
+1:  TEST_ZEROS %xmm0, GUEST_VECTORS + 16, %r11
+    jnz 4f
+    vzeroupper
+2:  .irp n, LOW
+    movups GUEST_VECTORS + 32 * \n(%r11), %xmm\n
+    .endr
+3:  INTEGERS LOAD
+    mov M(OWN_R10), %r10
+    mov M(OWN_R11), %r11
+    pushq M(FLAGS)
+    popfq
+    mov M(SP), %rsp
+    jmp *.Lcode(%rip)
+
+4:  .irp n, LOW
+    vmovdqu GUEST_VECTORS + 32 * \n(%r11), %ymm\n
+    .endr
+    jmp 3b
+
+5:  mov M(EXTENDED), %rax
+    .irp n, HIGH
+    vmovdqu64 EXTENDED_HIGH + 64 * (\n - 16)(%rax), %zmm\n
+    .endr
+    .irp n, 0,1,2,3,4,5,6,7
+    kmovq EXTENDED_MASKS + 8 * \n(%rax), %k\n
+    .endr
+    TEST_ZEROS %ymm0, EXTENDED_UPPER, %rax
+    jz 1b
+    .irp n, LOW
+    vmovdqu GUEST_VECTORS + 32 * \n(%r11), %ymm\n
+    vinserti64x4 $1, EXTENDED_UPPER + 32 * \n(%rax), %zmm\n, %zmm\n
+    .endr
+    jmp 3b
+
+    .lcomm .Lcode, 8
+    .section .note.GNU-stack, "", @progbits
