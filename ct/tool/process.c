@@ -11,6 +11,7 @@
 #include "pub_tool_libcfile.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_options.h"
+#include "pub_tool_tooliface.h"
 #include "pub_tool_vkiscnums.h"
 
 enum { EXECUTE_ACCESS = 1 };

@@ -10,6 +10,7 @@
 #include "tool/follow/unwind.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"
+#include "pub_tool_tooliface.h"
 
 #include "model/landing.h"
 
