@@ -94,13 +94,19 @@ static bool is_unwound_to(const Recorder *recorder, const Stack *stack, Address 
     return called_from(recorder, stack, sp, both_generated ? UINTPTR_MAX : SMALLEST_STACK);
 }
 
-static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame, const Landing *landing)
+/* Runs on `stack`, with `frame` on top. Returns false if that is the root. */
+static bool go_back_to(Recorder *recorder, Stack *stack, const Frame *frame)
 {
     if (stack != recorder->stack)
         recorder_resume_stack(recorder, stack);
     stack->moved = false;
     recorder_leave_to(recorder, frame);
-    if (frame == stack->frames)
+    return frame != stack->frames;
+}
+
+static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame, const Landing *landing)
+{
+    if (!go_back_to(recorder, stack, frame))
         return LANDING_FELL_OFF;
     /* A call that ends its function returns into the next one. */
     if (recorder_function(recorder, frame) != landing->function)
@@ -145,16 +151,13 @@ static Frame *find_parked(const Recorder *recorder, const Landing *landing, Stac
     return frame;
 }
 
-/* Control stays on `stack`, in a function that none of its frames runs. */
-static LandingResult go_on(Recorder *recorder, Stack *stack, const Landing *landing)
+/* Control stays on the running stack, in a function that none of its frames runs. */
+static LandingResult go_on(Recorder *recorder, const Landing *landing)
 {
-    if (stack != recorder->stack)
-        recorder_resume_stack(recorder, stack);
-    stack->moved = false;
+    Stack *stack = recorder->stack;
     Frame *before = recorder->top;
-    recorder_leave_to(
-        recorder, (landing->by_return ? innermost_certain : innermost_live)(recorder, stack, landing->sp));
-    if (recorder->top == stack->frames)
+    Frame *frame = (landing->by_return ? innermost_certain : innermost_live)(recorder, stack, landing->sp);
+    if (!go_back_to(recorder, stack, frame))
         return LANDING_FELL_OFF;
     /* Where the outermost frame that unwinding found ends is not known, so any return may be its own. */
     bool may_have_left = recorder->top != before || (stack->partial && before->outer_sp == SP_NEVER_LEFT);
@@ -183,7 +186,7 @@ LandingResult landing_follow(Recorder *recorder, const Landing *landing)
     if (frame)
         return resume(recorder, running, frame, landing);
     if (!running->moved)
-        return go_on(recorder, running, landing);
+        return go_on(recorder, landing);
 
     /* An exception handler that is not known as part of its frame's function: it has no symbol to say so, or
      * is a function of its own. An entry at the very base of a stack is a new coroutine in the same memory.
@@ -191,7 +194,9 @@ LandingResult landing_follow(Recorder *recorder, const Landing *landing)
     for (other = running; other; other = other->interrupted) {
         bool starts_anew = landing->at_entry && landing->sp + recorder->return_slot >= other->base;
         if (!starts_anew && is_unwound_to(recorder, other, landing->sp, is_generated(landing->function)))
-            return go_on(recorder, other, &(Landing){.function = landing->function, .sp = landing->sp});
+            return go_back_to(recorder, other, innermost_certain(recorder, other, landing->sp))
+                       ? LANDING_TAIL_CALL
+                       : LANDING_FELL_OFF;
     }
     return LANDING_OTHER_STACK;
 }
