@@ -65,22 +65,6 @@ CounterSet *counter_set_victim(const Function *function)
     return victim;
 }
 
-void counter_set_acquire(CounterSet *set)
-{
-    REQUIRE(set->plane == PLANE_NONE);
-    Function *function = set->function;
-    CounterSet *victim = counter_set_victim(function);
-    if (victim)
-        counter_set_spill(victim);
-    size_t index = 0;
-    while (index < function->planes.count && function->planes.items[index])
-        index++;
-    if (index == function->planes.count)
-        array_push(&function->planes, NULL);
-    function->planes.items[index] = set;
-    set->plane = PLANE_FIRST_PRIVATE + index;
-}
-
 static void add_spilled(CounterSet *set, size_t index, uint64_t count)
 {
     if (index >= set->spilled_count) {
@@ -113,10 +97,27 @@ static void free_plane(CounterSet *set)
     set->plane = PLANE_NONE;
 }
 
-void counter_set_spill(CounterSet *set)
+/* Moves the set's counts to the heap and frees its plane. */
+static void spill(CounterSet *set)
 {
     drain_plane(set, set);
     free_plane(set);
+}
+
+void counter_set_acquire(CounterSet *set)
+{
+    REQUIRE(set->plane == PLANE_NONE);
+    Function *function = set->function;
+    CounterSet *victim = counter_set_victim(function);
+    if (victim)
+        spill(victim);
+    size_t index = 0;
+    while (index < function->planes.count && function->planes.items[index])
+        index++;
+    if (index == function->planes.count)
+        array_push(&function->planes, NULL);
+    function->planes.items[index] = set;
+    set->plane = PLANE_FIRST_PRIVATE + index;
 }
 
 void counter_set_merge(CounterSet *set, CounterSet *into)

@@ -68,8 +68,6 @@ static inline uint64_t *counter_slot(const Counter *counter, uint32_t plane)
 CounterSet *counter_set_victim(const Function *function);
 /* Gives a plane to a set that has none, spilling the victim if there is one. */
 void counter_set_acquire(CounterSet *set);
-/* Moves the set's counts to the heap and frees its plane. */
-void counter_set_spill(CounterSet *set);
 /* Adds `set` to `into`, of the same function, and releases it. */
 void counter_set_merge(CounterSet *set, CounterSet *into);
 /* Adds to a counter of the set's function, whether or not the set holds a plane. */

@@ -50,6 +50,13 @@ typedef struct {
     struct Site *site; /* in a stub or the resolver, the tool's record of the call site, if one was seen */
 } Frame;
 
+/* For an Observer that hears of a frame's end: the watched function that it ran. NULL if it is a label, or
+ * was only a long call. */
+static inline Function *frame_watched_function(const Frame *frame)
+{
+    return (frame->flags & (FRAME_WATCHED | FRAME_LABEL)) == FRAME_WATCHED ? frame->watched : NULL;
+}
+
 typedef struct Stack {
     Frame *frames;
     Frame *top; /* while the stack runs, Recorder.top holds this instead */

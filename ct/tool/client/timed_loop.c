@@ -258,8 +258,7 @@ static void enter(Frame *frame, Function *function, bool is_call)
 static void leave(Stack *stack, Frame *frame)
 {
     (void)stack;
-    if ((frame->flags & (FRAME_WATCHED | FRAME_LABEL)) != FRAME_WATCHED ||
-        !(frame->watched->watched & WATCH_TIMED_LOOP))
+    if (!frame_watched_function(frame) || !(frame->watched->watched & WATCH_TIMED_LOOP))
         return;
     if (options.benchmarks == BENCHMARKS_GOOGLE)
         google_leave(role_of(frame->watched));

@@ -25,9 +25,7 @@ typedef struct Regions {
     bool toggled;             /* by requests, if the stack is a handler's */
 } Regions;
 
-static struct {
-    const Function *warned[NESTING_WARNINGS];
-} collection;
+static const Function *warned[NESTING_WARNINGS];
 
 static Regions *regions_of(Stack *stack)
 {
@@ -87,10 +85,10 @@ static void dump_at(const char *option, const Function *function)
 static void warn_of_nesting(const Regions *regions)
 {
     const Region *inner = &regions->open.items[regions->open.count - 1], *outer = inner - 1;
-    for (size_t i = 0; i < NESTING_WARNINGS && collection.warned[i] != inner->function; i++) {
-        if (collection.warned[i])
+    for (size_t i = 0; i < NESTING_WARNINGS && warned[i] != inner->function; i++) {
+        if (warned[i])
             continue;
-        collection.warned[i] = inner->function;
+        warned[i] = inner->function;
         while (!(outer->function->watched & WATCH_TOGGLE))
             outer--;
         core_warn("--toggle-collect matches both %s and, inside it, %s, which switches collection off; "
@@ -128,7 +126,7 @@ static void enter(Frame *frame, Function *function, bool is_call)
 
 static void leave(Stack *stack, Frame *frame)
 {
-    if ((frame->flags & (FRAME_WATCHED | FRAME_LABEL)) != FRAME_WATCHED || !stack->regions)
+    if (!frame_watched_function(frame) || !stack->regions)
         return;
     Function *function = frame->watched;
     Regions *regions = stack->regions;

@@ -11,7 +11,7 @@
 #ifndef TOOL_COLLECTION_H
 #define TOOL_COLLECTION_H
 
-/* The TOGGLE_COLLECT request of the recorder's thread. The clock must have been charged. */
+/* The TOGGLE_COLLECT request of the recorder's thread. */
 void collection_toggle(void);
 /* Works the switch of the recorder's thread out again, as is needed after a change of Thread.untimed. */
 void collection_update(void);

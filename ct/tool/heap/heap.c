@@ -224,7 +224,7 @@ static void end_outer(Allocation *call, const Stack *stack, const Frame *frame)
 static void leave(Stack *stack, Frame *frame)
 {
     Allocation *call = stack->allocation;
-    if (!call || !call->function || (frame->flags & (FRAME_WATCHED | FRAME_LABEL)) != FRAME_WATCHED)
+    if (!call || !call->function || !frame_watched_function(frame))
         return;
     if (frame->watched == call->function && frame->outer_sp == call->outer_sp) {
         end_outer(call, stack, frame);
