@@ -148,15 +148,18 @@ static void after_running(ThreadId tid)
 }
 
 /* The core gives a signal from outside to whichever thread runs. The kernel would have chosen the first
- * thread, and programs count on that to end its wait. */
+ * thread, and programs count on that to end its wait. So the wait ends, once the handler has had time to run.
+ */
 static void before_handler(ThreadId tid, Int signal)
 {
     turns_leave_kernel(tid);
     Runner *first = runners_main();
-    if (signals_receive(tid, signal) && first->wait &&
-        first->wait->interrupting & ~first->wait->awaited & signal_bit(signal) &&
-        !signals_restarts(signal, true))
-        waits_end(first, WAIT_INTERRUPTED);
+    Wait *wait = first->wait;
+    if (!signals_receive(tid, signal) || !wait || !(wait->interrupting & ~wait->awaited & signal_bit(signal)))
+        return;
+    wait->signal = signals_unblocked(first->tid) & signal_bit(signal) ? signal : 0;
+    waits_end(first, WAIT_INTERRUPTED);
+    turns_prolong();
 }
 
 static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)

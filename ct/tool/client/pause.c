@@ -66,18 +66,22 @@ static void before_running(ThreadId tid)
 }
 
 /* Lets a held thread sleep. */
+void pause_check_limit(void)
+{
+    if (!pause.owner || VG_(read_millisecond_timer)() - pause.began < options.pause_limit * 1000)
+        return;
+    core_warn("a pause of the other threads has lasted %llu s (--pause-limit), so they go on; the pausing "
+              "thread may be waiting for one of them",
+              (ULong)options.pause_limit);
+    release_threads();
+}
+
 static void after_running(ThreadId tid)
 {
+    if (pause_holds(tid))
+        pause_check_limit();
     if (!pause_holds(tid))
         return;
-    if (VG_(read_millisecond_timer)() - pause.began >= options.pause_limit * 1000) {
-        core_warn(
-            "a pause of the other threads has lasted %llu s (--pause-limit), so they go on; the pausing "
-            "thread may be waiting for one of them",
-            (ULong)options.pause_limit);
-        release_threads();
-        return;
-    }
     ThreadId owner = pause.owner;
     struct vki_timespec nap = {0, NAP_NANOSECONDS};
     VG_(release_BigLock)(tid, CORE_STATUS_YIELDING, "ctrace pause");

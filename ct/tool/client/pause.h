@@ -18,5 +18,7 @@ Word pause_end(const Request *request);
 
 bool pause_holds(ThreadId tid);
 bool pause_has_lapsed(ThreadId tid);
+/* For a thread that is held: lets the pause lapse if it has reached its limit. */
+void pause_check_limit(void);
 
 #endif

@@ -8,6 +8,8 @@
 
 /* Long enough for the reader of a pipe to get the CPU on a loaded machine. */
 #define PATIENCE (500 * MILLISECOND)
+/* A call that waits for the disk ends by itself, unless the program serves the file system. */
+#define DISK_PATIENCE (30 * SECOND)
 
 static struct {
     const Runner *caller; /* NULL unless the thread that has the turn is in a call */
@@ -83,7 +85,7 @@ void blocking_end(const Runner *caller)
         disarm_real_timer(caller);
 }
 
-/* A thread that waits for the disk or for a CPU has another state, and will go on by itself. */
+/* A thread that waits for the disk or for a CPU has another state. */
 static bool is_asleep(const Runner *runner)
 {
     char path[64], status[128];
@@ -99,7 +101,8 @@ bool blocking_holds_up_others(const Runner *holder)
         return false;
     if (!blocking.noticed)
         blocking.noticed = clocks_real();
-    if (clocks_real() - blocking.noticed < PATIENCE || !others_could_run() || !is_asleep(holder))
+    Time blocked = clocks_real() - blocking.noticed;
+    if (blocked < PATIENCE || !others_could_run() || (blocked < DISK_PATIENCE && !is_asleep(holder)))
         return false;
     note_call(holder);
     table_put(&blocking.blocked, blocking.call.number, blocking.call.subject, &blocking);

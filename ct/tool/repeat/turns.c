@@ -26,6 +26,11 @@ void turns_plan(void)
     turns.slice_end = VG_MIN(turns.turn_end, VG_MIN(waits_earliest_deadline(), timers_next(turns.holder)));
 }
 
+void turns_prolong(void)
+{
+    turns.turn_end = clocks_now() + LONGEST_TURN;
+}
+
 void turns_set_slice(void)
 {
     slice.end = (instrumentation_is_on() ? recorder.clock : slice.unrecorded) + time_left(turns.slice_end);
@@ -72,20 +77,16 @@ static void finish_ending(void)
     }
 }
 
-/* While the program has paused its other threads, those get a turn only if the pausing thread seems to need
- * them. They then wait in pause.c until the pause lapses. */
+/* Threads that the program has paused keep their places. */
 static Runner *first_in_queue(void)
 {
     const Runners *queue = runners_queue();
+    if (queue->count && pause_holds(queue->items[0]->tid))
+        pause_check_limit();
     for (size_t i = 0; i < queue->count; i++)
         if (!pause_holds(queue->items[i]->tid))
             return queue->items[i];
-    for (size_t i = 0; i < waits_all()->count; i++) {
-        const Runner *runner = waits_all()->items[i];
-        if (!pause_holds(runner->tid) && (runner->wait->deadline != NEVER || runner->wait->is_outside))
-            return NULL;
-    }
-    return queue->count ? queue->items[0] : NULL;
+    return NULL;
 }
 
 static void look_around(Runner *self)

@@ -29,6 +29,8 @@ void turns_set_slice(void);
 void turns_end_slice(ThreadId tid);
 /* Works out the end of the slice again, after a change to a timer. */
 void turns_plan(void);
+/* Lets the running thread go on for as long as any turn lasts. */
+void turns_prolong(void);
 
 /* Lets the threads that are ready run first. */
 void turns_yield(ThreadId tid);

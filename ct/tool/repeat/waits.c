@@ -97,6 +97,8 @@ void waits_nudge(Runner *runner)
 
 void waits_nudge_for(SignalSet signals)
 {
+    if (runners_main()->wait && runners_main()->wait->interrupting & signals)
+        waits_nudge(runners_main());
     for (size_t i = 0; i < waiting.count; i++)
         if (waiting.items[i]->wait->interrupting & signals)
             waits_nudge(waiting.items[i]);

@@ -58,7 +58,7 @@ Runner *waits_choose_receiver(Int signal, Runner *preferred);
 /* Lets a thread look whether a signal ends its wait. Only the thread itself can see what is pending for it.
  */
 void waits_nudge(Runner *runner);
-/* Nudges each thread whose wait one of these signals would end. */
+/* Nudges each thread whose wait one of these signals would end, the first thread before the others. */
 void waits_nudge_for(SignalSet signals);
 
 #endif

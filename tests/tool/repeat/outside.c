@@ -124,6 +124,22 @@ SCENARIO(await_signal)
         sigsuspend(&none);
 }
 
+static void *spin(void *unused)
+{
+    for (;;)
+        run_instructions(1000);
+    return unused;
+}
+
+SCENARIO(await_signal_beside_work)
+{
+    count_signals(SIGUSR1, SA_RESTART);
+    start(spin, 0);
+    puts("ready");
+    while (!signals_taken[SIGUSR1])
+        pause();
+}
+
 SCENARIO(await_death)
 {
     puts("ready");

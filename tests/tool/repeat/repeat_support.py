@@ -1,5 +1,6 @@
 """What the tests of --repeatable share."""
 
+import contextlib
 import functools
 import re
 import subprocess
@@ -22,10 +23,15 @@ def repeatably(*arguments, **options):
     return ctrace("-q", "--repeatable=yes", *arguments, timeout=120, **options)
 
 
-def launch(*arguments, **options):
+@contextlib.contextmanager
+def launch(*arguments):
     """Starts a repeatable run with pipes for its input and output. It writes ctrace.out."""
     command = [CTRACE, "-q", "--repeatable=yes", "--ctrace-out-file=ctrace.out", *arguments]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
 
 
 def outside_notes(profile):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CONTROL, annotate, compile_program, ctrace, run
+from support import CONTROL, annotate, compile_program, ctrace, folded, run
 from tool.repeat.repeat_support import launch, outside_notes, repeatably, scenarios
 
 pytestmark = pytest.mark.every_valgrind
@@ -70,6 +70,16 @@ def test_addresses_and_maps_do_not_depend_on_the_environment_or_options():
     assert caches == ["32768 B, 64 B, 8-way associative"] * 2 + ["8388608 B, 64 B, 16-way associative"]
 
 
+def test_counts_do_not_depend_on_the_folder():
+    stacks = []
+    for folder in Path("a").absolute(), Path("a" * 78).absolute():
+        folder.mkdir()
+        (folder / "program").symlink_to(scenarios("outside"))
+        repeatably("./program", "cpus", cwd=folder, env={"PWD": folder})
+        stacks.append(folded(folder / "ctrace.out"))
+    assert stacks[0] == stacks[1]
+
+
 def test_input_is_awaited_and_named_by_the_gate():
     with launch(scenarios("outside"), "await_input") as process:
         assert process.stdout.readline() == b"ready\n"
@@ -89,6 +99,14 @@ def test_a_signal_from_outside_is_named():
         process.send_signal(signal.SIGUSR1)
         assert process.wait(timeout=120) == 0
     assert "await_signal" in outside_notes("ctrace.out")["signal SIGUSR1"]
+
+
+def test_a_signal_from_outside_wakes_the_first_thread():
+    with launch(scenarios("outside"), "await_signal_beside_work") as process:
+        assert process.stdout.readline() == b"ready\n"
+        time.sleep(0.5)
+        process.send_signal(signal.SIGUSR1)
+        assert process.wait(timeout=120) == 0
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGBUS])
