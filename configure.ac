@@ -39,6 +39,8 @@ AC_CHECK_HEADER([libdeflate.h], [AC_CHECK_LIB([deflate], [libdeflate_zlib_decomp
 AC_CHECK_HEADER([zstd.h], [AC_CHECK_LIB([zstd], [ZSTD_decompress])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [],
     [AC_MSG_ERROR([ctrace_annotate needs zlib's development files (Debian: zlib1g-dev).])])
+PKG_CHECK_MODULES([JSON_C], [json-c], [],
+    [AC_MSG_ERROR([ctrace_bench needs json-c's development files (Debian: libjson-c-dev).])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:],
     [AC_MSG_ERROR([ctrace_annotate needs libiberty (Debian: libiberty-dev; Fedora: binutils-devel).])])
 AC_CHECK_HEADERS([libiberty/demangle.h demangle.h], [has_demangle_header=yes; break])

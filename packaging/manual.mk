@@ -3,7 +3,7 @@
 # A page is docs/man/COMMAND.1.in with the command's own --help in place of its @OPTIONS@ line, so the two cannot
 # drift apart.
 
-documented_commands = ctrace ctrace_annotate ctrace_control
+documented_commands = ctrace ctrace_annotate ctrace_bench ctrace_control
 man1_MANS = $(documented_commands:%=%.1)
 CLEANFILES += $(man1_MANS) $(documented_commands:%=%.help)
 
@@ -13,7 +13,7 @@ completiondir = $(datadir)/bash-completion/completions
 %.help: ct/scripts/%.in ctrace-$(VALGRIND_ARCH)-linux
 	$(AM_V_GEN)$(call fill_in,$*,.) >$@.sh && chmod +x $@.sh && ./$@.sh --help >$@.new && rm $@.sh && mv $@.new $@
 
-ctrace_annotate.help: ctrace_annotate$(EXEEXT)
+ctrace_annotate.help ctrace_bench.help: %.help: %$(EXEEXT)
 	$(AM_V_GEN)LC_ALL=C ./$< --help >$@.new && mv $@.new $@
 
 %.1: docs/man/%.1.in %.help packaging/help-to-man.awk

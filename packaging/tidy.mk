@@ -2,7 +2,7 @@
 # again only once its object has been rebuilt.
 
 run_tidy = $(AM_V_at)clang-tidy --quiet $(srcdir)/$*.c -- $(1) >$@.log 2>&1 && mv $@.log $@ || { cat $@.log; false; }
-tidy_program_files = $(sort $(filter %.c,$(ctrace_annotate_SOURCES) $(ctrace_symbolizer_SOURCES)))
+tidy_program_files = $(sort $(filter %.c,$(ctrace_annotate_SOURCES) $(ctrace_symbolizer_SOURCES) $(bench_sources)))
 
 tidy: $(tool_c_files:%.c=tidy/tool/%.passed) $(tidy_program_files:%.c=tidy/program/%.passed)
 

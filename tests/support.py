@@ -15,6 +15,7 @@ BUILD = ROOT / "build"
 PREFIX = Path(os.environ.get("CTRACE_PREFIX", BUILD / "prefix"))
 CTRACE = PREFIX / "bin/ctrace"
 ANNOTATE = PREFIX / "bin/ctrace_annotate"
+BENCH = PREFIX / "bin/ctrace_bench"
 CONTROL = PREFIX / "bin/ctrace_control"
 INCLUDE = PREFIX / "include"
 # The library folder that holds ctrace and links to Valgrind's own tools.

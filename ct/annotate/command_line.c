@@ -4,7 +4,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "annotate/diff/changes_text.h"
 #include "annotate/formats.h"
+#include "annotate/suite/folders.h"
 #include "annotate/views/views.h"
 
 enum value_type { VALUE_FLAG, VALUE_YES_NO, VALUE_NUMBER, VALUE_TEXT, VALUE_LIST };
@@ -25,12 +27,17 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, FIELD(format), "NAME", "what to write; see Formats below"},
     [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, FIELD(output), "FILE",
         "write to FILE, not to standard output"},
+    [OPTION_BENCHMARK] = {"benchmark", 0, VALUE_TEXT, FIELD(benchmark), "NAME",
+        "open one benchmark of a folder from ctrace_bench"},
     [OPTION_SHOW] = {"show", 0, VALUE_TEXT, FIELD(show), "A,B",
         "the events to show; folded takes one, or 'calls'"},
     [OPTION_FOCUS] = {"focus", 0, VALUE_LIST, FIELD(focus), "GLOB",
         "keep the stacks through a matching function"},
     [OPTION_HIDE] = {"hide", 0, VALUE_LIST, FIELD(hide), "GLOB",
         "charge matching functions to their callers"},
+    [OPTION_EXCLUDE] = {"exclude", 0, VALUE_LIST, FIELD(exclude), "GLOB",
+        "leave out matching functions and all that they call"},
+    [OPTION_PER] = {"per", 0, VALUE_TEXT, FIELD(per), "FUNCTION", "divide costs by the calls of this function"},
     [OPTION_DEPTH] = {"depth", 0, VALUE_NUMBER, FIELD(depth), "N",
         "keep N levels, from the focus if there is one"},
     [OPTION_THREAD] = {"thread", 0, VALUE_NUMBER, FIELD(thread), "N", "keep only this thread"},
@@ -65,9 +72,11 @@ static const struct option_row table[OPTION_COUNT] = {
         "lines around each annotated line [8]"},
     [OPTION_SHOW_PERCS] = {"show-percs", 0, VALUE_YES_NO, FIELD(show_percents), "yes|no",
         "show percentages [yes]"},
-    [OPTION_DIFF] = {"diff", 0, VALUE_FLAG, FIELD(diff), NULL, "compare two files, OLD and NEW"},
+    [OPTION_DIFF] = {"diff", 0, VALUE_FLAG, FIELD(diff), NULL, "compare two files or folders, OLD and NEW"},
     [OPTION_FAIL_ABOVE] = {"fail-above", 0, VALUE_LIST, FIELD(fail_above), "LIMIT",
         "exit 1 on more growth: 1%, 5000, D1mr:2%"},
+    [OPTION_OLD_SOURCES] = {"old-sources", 0, VALUE_TEXT, FIELD(old_sources), "DIR",
+        "where --diff finds the old version's source files"},
     [OPTION_REPLAY] = {"replay", 0, VALUE_FLAG, FIELD(replay), NULL, "print the timeline as a call trace"},
     [OPTION_CHECK] = {"check", 0, VALUE_FLAG, FIELD(check), NULL, "verify each file's invariants"},
     [OPTION_VERSION] = {"version", 0, VALUE_FLAG, FIELD(version), NULL, "print the version"},
@@ -75,7 +84,8 @@ static const struct option_row table[OPTION_COUNT] = {
 };
 /* clang-format on */
 
-#define EVERY_REPORT_TAKES (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(PART) | TAKES(DIFF) | TAKES(CHECK))
+#define EVERY_REPORT_TAKES                                                                                   \
+    (TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(BENCHMARK) | TAKES(PART) | TAKES(DIFF) | TAKES(CHECK))
 
 /* getopt_long returns this plus the option for a long name, and the letter for a short one. */
 enum { FIRST_LONG_CODE = 256 };
@@ -84,7 +94,8 @@ void command_line_print_help(FILE *out)
 {
     fputs("Usage: ctrace_annotate [options] [file...]\n\n"
           "Reports on ctrace profiles and other Callgrind-format files, plain or gzipped.\n"
-          "Several files are added up. With none, it reads the newest profile in this folder.\n\nOptions:\n",
+          "Several files are added up. With none, it reads the newest profile in this folder.\n"
+          "Given a folder from ctrace_bench, it lists or compares the benchmarks in it.\n\nOptions:\n",
           out);
     for (const struct option_row *row = table; row < table + OPTION_COUNT; row++) {
         g_autofree char *usage =
@@ -165,6 +176,30 @@ static bool refuse_ignored_by_view(const struct options *options, GError **error
     return view && !ignored;
 }
 
+static bool refuse_ignored_by_diff_view(const struct options *options, GError **error)
+{
+    option_set ignored;
+    const char *name = changes_choose_view(options, &ignored, error);
+    if (ignored)
+        report_fail(error, "--%s has no effect on the %s view of --diff", first_name(ignored), name);
+    return name && !ignored;
+}
+
+static bool refuse_ignored_by_suite(const struct options *options, const struct format *format,
+                                    GError **error)
+{
+    option_set ignored =
+        options->given & ~(TAKES(FORMAT) | TAKES(OUTPUT) | TAKES(DIFF) | format->suite_takes);
+    if (!format->write_suite)
+        report_fail(error, "--format=%s shows one benchmark; name it with --benchmark", format->name);
+    else if (options->fail_above && !options->diff)
+        report_fail(error, "--fail-above needs --diff");
+    else if (ignored)
+        report_fail(error, "--%s has no effect on a whole suite; name one benchmark with --benchmark",
+                    first_name(ignored));
+    return !*error;
+}
+
 static bool refuse_ignored(const struct options *options, GError **error)
 {
     if (options->check && options->format)
@@ -176,8 +211,13 @@ static bool refuse_ignored(const struct options *options, GError **error)
         return !ignored || !report_fail(error, "--%s has no effect with --check", first_name(ignored));
     }
     const struct format *format = formats_find(options->format, error);
-    return format && refuse_ignored_by_format(options, format, error) &&
-           (options->diff || format->write != views_write || refuse_ignored_by_view(options, error));
+    if (format && !options->benchmark && folders_are_named(options))
+        return refuse_ignored_by_suite(options, format, error);
+    if (!format || !refuse_ignored_by_format(options, format, error))
+        return false;
+    if (format->write != views_write)
+        return true;
+    return (options->diff ? refuse_ignored_by_diff_view : refuse_ignored_by_view)(options, error);
 }
 
 static void warn_of_missing_folders(const char *option, char *const *folders)
@@ -191,6 +231,7 @@ static void warn_of_missing_folders(const char *option, char *const *folders)
 static void warn_of_mistakes(const struct options *options)
 {
     warn_of_missing_folders("-I", options->include);
+    warn_of_missing_folders("--old-sources", (char *[]){options->old_sources, NULL});
     warn_of_missing_folders("--debug-dir", options->debug_folders);
     if (options->debug_folders && !options->inlines && !options->disassemble)
         report_warn("--debug-dir has no effect with --inlines=no");

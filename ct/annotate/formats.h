@@ -2,7 +2,7 @@
 #ifndef ANNOTATE_FORMATS_H
 #define ANNOTATE_FORMATS_H
 
-#include "annotate/report/report.h"
+#include "annotate/suite/standings.h"
 
 struct format {
     const char *name;
@@ -10,7 +10,9 @@ struct format {
     option_set takes;          /* the options that `write` reads */
     report_writer *write_diff; /* NULL if it cannot show differences */
     option_set diff_takes;
-    bool binary; /* is not written to a terminal */
+    bool binary;               /* is not written to a terminal */
+    suite_writer *write_suite; /* NULL if it cannot show whole folders of benchmarks */
+    option_set suite_takes;
 };
 
 /* With a NULL name, the default: the table's first row. */

@@ -12,6 +12,20 @@ annotate_sources = \
     ct/annotate/diff/changes.h \
     ct/annotate/diff/changes_json.c \
     ct/annotate/diff/changes_text.c \
+    ct/annotate/diff/cause.c \
+    ct/annotate/diff/cause.h \
+    ct/annotate/diff/changed_calls.c \
+    ct/annotate/diff/changed_lines.c \
+    ct/annotate/diff/changes_text.h \
+    ct/annotate/diff/diff_views.h \
+    ct/annotate/diff/line_changes.c \
+    ct/annotate/diff/line_changes.h \
+    ct/annotate/diff/own_limits.c \
+    ct/annotate/diff/own_limits.h \
+    ct/annotate/diff/routes.c \
+    ct/annotate/diff/routes.h \
+    ct/annotate/diff/sheet.c \
+    ct/annotate/diff/sheet.h \
     ct/annotate/diff/gate.c \
     ct/annotate/diff/gate.h \
     ct/annotate/diff/likeness.c \
@@ -48,6 +62,8 @@ annotate_sources = \
     ct/annotate/report/caveats.h \
     ct/annotate/report/coverage.c \
     ct/annotate/report/coverage.h \
+    ct/annotate/report/division.c \
+    ct/annotate/report/division.h \
     ct/annotate/report/frames.c \
     ct/annotate/report/frames.h \
     ct/annotate/report/options.h \
@@ -63,6 +79,12 @@ annotate_sources = \
     ct/annotate/report/spinning.h \
     ct/annotate/text/distinguish.c \
     ct/annotate/text/distinguish.h \
+    ct/annotate/suite/folders.c \
+    ct/annotate/suite/folders.h \
+    ct/annotate/suite/standings.c \
+    ct/annotate/suite/standings.h \
+    ct/annotate/suite/standings_json.c \
+    ct/annotate/suite/standings_text.c \
     ct/annotate/text/json.c \
     ct/annotate/text/json.h \
     ct/annotate/text/table.c \

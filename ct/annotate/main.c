@@ -19,7 +19,9 @@ static enum status write_report(const struct options *options, FILE *out, GError
         options->diff ? report_load_pair(options, error) : report_load(options, options->files, error);
     if (!report)
         return STATUS_ERROR;
-    report_warn_of_idle_patterns(report);
+    g_autoptr(GPtrArray) idle = report_idle_patterns(report);
+    for (guint i = 0; i < idle->len; i++)
+        report_warn("%s", (char *)idle->pdata[i]);
     report->out = out;
     enum status status = write(report, error);
     report_free(report);
@@ -50,6 +52,28 @@ static bool take_newest(struct options *options, const struct output *output, GE
     return true;
 }
 
+static enum status write_files(const struct options *options, FILE *out, GError **error)
+{
+    return options->check ? check_files(options, out, error) : write_report(options, out, error);
+}
+
+static enum status write_folders(const struct options *options, FILE *out, GError **error)
+{
+    struct folders folders;
+    struct options chosen = {0};
+    enum status status = STATUS_ERROR;
+    bool is_read = folders_read(&folders, options, error);
+    if (is_read && !options->benchmark && options->check)
+        report_fail(error, "--check takes files, or one benchmark that --benchmark names");
+    else if (is_read && !options->benchmark)
+        status = formats_find(options->format, error)->write_suite(&folders, options, out, error);
+    else if (is_read && folders_choose(&folders, options, &chosen, error))
+        status = write_files(&chosen, out, error);
+    folders_clear_options(&chosen);
+    folders_clear(&folders);
+    return status;
+}
+
 static enum status run(struct options *options, const struct output *output, GError **error)
 {
     FILE *out = output->stream;
@@ -61,9 +85,11 @@ static enum status run(struct options *options, const struct output *output, GEr
         fputs("ctrace_annotate " PACKAGE_VERSION "\n", out);
         return STATUS_OK;
     }
+    if (options->benchmark || folders_are_named(options))
+        return write_folders(options, out, error);
     if (!options->files[0] && !take_newest(options, output, error))
         return STATUS_ERROR;
-    return options->check ? check_files(options, out, error) : write_report(options, out, error);
+    return write_files(options, out, error);
 }
 
 int main(int count G_GNUC_UNUSED, char **arguments)
@@ -77,5 +103,5 @@ int main(int count G_GNUC_UNUSED, char **arguments)
     if (error)
         report_print_error(error);
     command_line_clear(&options);
-    return status;
+    return status == STATUS_INCOMPLETE ? STATUS_ERROR : status;
 }

@@ -40,6 +40,8 @@ profile_sources = \
     ct/profile/analysis/analysis_state.h \
     ct/profile/analysis/claims.c \
     ct/profile/analysis/claims.h \
+    ct/profile/analysis/exclusion.c \
+    ct/profile/analysis/exclusion.h \
     ct/profile/analysis/expand.c \
     ct/profile/analysis/expand.h \
     ct/profile/analysis/filter.c \
@@ -59,10 +61,14 @@ profile_sources = \
     ct/profile/analysis/types.h \
     ct/profile/compare/diff.c \
     ct/profile/compare/diff.h \
+    ct/profile/compare/line_map.c \
+    ct/profile/compare/line_map.h \
     ct/profile/compare/matching.c \
     ct/profile/compare/matching.h \
     ct/profile/dwarf/inlines.c \
     ct/profile/dwarf/inlines.h \
+    ct/profile/dwarf/kept_files.c \
+    ct/profile/dwarf/kept_files.h \
     ct/profile/read/body.c \
     ct/profile/read/body.h \
     ct/profile/read/check.c \
@@ -81,6 +87,10 @@ profile_sources = \
     ct/profile/read/records.h \
     ct/profile/read/scanner.c \
     ct/profile/read/scanner.h \
+    ct/profile/suite/sections.c \
+    ct/profile/suite/sections.h \
+    ct/profile/suite/suite.c \
+    ct/profile/suite/suite.h \
     ct/profile/write/writer.c \
     ct/profile/write/writer.h \
     ct/profile/write/writer_body.c

@@ -17,6 +17,9 @@
 #define PROFILE_MAX_REMARKS 256
 #define PROFILE_MAX_POSITIONS (1u << 27)
 #define PROFILE_ERROR g_quark_from_static_string("ctrace-profile")
+enum {
+    PROFILE_ERROR_NO_MATCH = 1
+}; /* the code of an error if a pattern matches nothing; otherwise it is 0 */
 
 struct object {
     const char *path;

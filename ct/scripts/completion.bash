@@ -1,4 +1,4 @@
-# Bash completion for ctrace, ctrace_annotate and ctrace_control. Options and their values come from --help.
+# Bash completion for ctrace and its commands. Options and their values come from --help.
 # shellcheck shell=bash disable=SC2034 # _init_completion sets words and cword.
 
 # Completes an option name, or the value of an option that lists its choices as --name=a|b.
@@ -8,7 +8,7 @@ _ctrace_complete_option() {
     if [[ $split == true ]]; then
         choices=$(sed -nE "s/^ +(-., )?${prev//[^A-Za-z0-9-]/}=([a-z0-9-]+(\|[a-z0-9-]+)+)( .*)?$/\2/p" <<<"$help")
         case $prev in
-        --format) choices=$(sed -n '/^Formats:/{s/^Formats://;s/,//g;p}' <<<"$help") ;;
+        --format) choices+=$(sed -n '/^Formats:/{s/^Formats://;s/,//g;p}' <<<"$help") ;;
         --view) choices=$(sed -nE '/^Views:/,/^$/s/^ +([^ ]+).*/\1/p' <<<"$help") ;;
         esac
         if [[ $choices ]]; then
@@ -44,4 +44,4 @@ _ctrace() {
     fi
 }
 
-complete -F _ctrace ctrace ctrace_annotate ctrace_control
+complete -F _ctrace ctrace ctrace_annotate ctrace_bench ctrace_control

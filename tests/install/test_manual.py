@@ -7,7 +7,7 @@ import pytest
 
 from support import PREFIX, ROOT, VALGRIND, run
 
-COMMANDS = ["ctrace", "ctrace_annotate", "ctrace_control"]
+COMMANDS = ["ctrace", "ctrace_annotate", "ctrace_bench", "ctrace_control"]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("docs/man/*.in")])
 OPTION = r"(?<![\w-])--[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*"
 
@@ -23,7 +23,7 @@ def declared_options(text):
 def mentioned_options(page):
     """Those in a command line of ours, and those that stand alone in backquotes."""
     text = page.read_text().replace("\\\n", " ").replace("\\-", "-")
-    ours = r"(?:\bctrace(?:_annotate|_control)?|ct-in-place|valgrind) +(?=-)((?:(?! \| |&&|#)[^`\n])*)"
+    ours = r"(?:\bctrace(?:_annotate|_bench|_control)?|ct-in-place|valgrind) +(?=-)((?:(?! \| |&&|#)[^`\n])*)"
     phrases = re.findall(ours, text) + re.findall(r"(?:^|[\s(])`(--[^`]*)`", text)
     return {option for phrase in phrases for option in re.findall(OPTION + r"(?![\w*-])", phrase)}
 
@@ -97,6 +97,8 @@ def test_completion_offers_every_option(command):
     ("ctrace_annotate --format=fol", {"folded"}),
     ("ctrace_annotate --view=t", {"top-down", "threads"}),
     ("ctrace_annotate my", {"my.profile"}),
+    ("ctrace_bench --crit", {"--criterion="}),
+    ("ctrace_bench --format=", {"text", "markdown", "json"}),
     ("ctrace_control --instr=o", {"on", "off"}),
 ])
 def test_completion(line, offers):

@@ -223,7 +223,7 @@ def test_the_newest_profile_is_the_default():
     (["--depth=-1"], "whole number"), (["--inlines=maybe"], "yes or no"),
     (["--format=ctrace", "--focus=main"], "--focus has no effect"), (["--format=folded", "--show=Dr"], "no event 'Dr'"),
     (["--focus=absent"], "no function matches 'absent'"), (["--thread=2"], "no thread 2"),
-    (["absent.out"], "absent.out: No such file"), (["."], "Is a directory"),
+    (["absent.out"], "absent.out: No such file"), (["."], "test.out is a file, but a suite"),
     (["-o", "absent/report"], "cannot write absent/report"), (["-o", "/dev/full"], "No space left"),
 ])
 def test_bad_requests(options, message):

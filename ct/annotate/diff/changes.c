@@ -9,24 +9,26 @@
 #include "annotate/text/text.h"
 #include "profile/costs.h"
 
-static uint64_t size_of(struct change change)
-{
-    return MAX(change.old, change.new) - MIN(change.old, change.new);
-}
-
 struct change changes_total(const struct changes *changes, const struct metric *metric)
 {
-    return (struct change){metric_value(metric, changes->diff->sides[DIFF_OLD]->totals),
-                           metric_value(metric, changes->diff->sides[DIFF_NEW]->totals)};
+    const struct report *old = changes->report->old, *new = changes->report;
+    return (struct change){division_cost(&old->division, metric, old->analysis->totals),
+                           division_cost(&new->division, metric, new->analysis->totals)};
 }
 
 struct change changes_cost(const struct changes *changes, struct diff_row *row, bool inclusive)
 {
-    uint64_t values[DIFF_SIDES];
-    for (int side = 0; side < DIFF_SIDES; side++)
-        values[side] =
-            metric_value(changes->metric, (inclusive ? diff_inclusive : diff_self)(changes->diff, row, side));
-    return (struct change){values[DIFF_OLD], values[DIFF_NEW]};
+    uint64_t *(*costs)(const struct diff *, struct diff_row *, enum diff_side) =
+        inclusive ? diff_inclusive : diff_self;
+    return (struct change){
+        division_cost(&changes->report->old->division, changes->metric, costs(changes->diff, row, DIFF_OLD)),
+        division_cost(&changes->report->division, changes->metric, costs(changes->diff, row, DIFF_NEW))};
+}
+
+struct change changes_scaled_calls(const struct changes *changes, const uint64_t *calls)
+{
+    return (struct change){division_calls(&changes->report->old->division, calls[DIFF_OLD]),
+                           division_calls(&changes->report->division, calls[DIFF_NEW])};
 }
 
 static gint compare_changes(gconstpointer left, gconstpointer right, gpointer data)
@@ -34,17 +36,40 @@ static gint compare_changes(gconstpointer left, gconstpointer right, gpointer da
     const struct changes *changes = data;
     for (int turn = 0; turn < 2; turn++) {
         bool inclusive = changes->by_inclusive != turn;
-        uint64_t a = size_of(changes_cost(changes, *(struct diff_row *const *)left, inclusive));
-        uint64_t b = size_of(changes_cost(changes, *(struct diff_row *const *)right, inclusive));
+        uint64_t a = change_size(changes_cost(changes, *(struct diff_row *const *)left, inclusive));
+        uint64_t b = change_size(changes_cost(changes, *(struct diff_row *const *)right, inclusive));
         if (a != b)
             return a < b ? 1 : -1;
     }
     return 0;
 }
 
-static bool is_start_up(const struct changes *changes, uint32_t match)
+bool changes_is_start_up(const struct changes *changes, uint32_t match)
 {
     return frames_is_start_up(changes->diff->examples[match].profile, changes_function(changes, match));
+}
+
+bool changes_is_own(const struct changes *changes, uint32_t match)
+{
+    return frames_is_own(changes->diff->examples[match].profile, changes_function(changes, match));
+}
+
+bool *changes_select(const struct changes *changes, char *pattern, GError **error)
+{
+    g_autofree bool *selected = g_new0(bool, changes->diff->match_end);
+    bool has_any = false;
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        struct analysis *analysis = changes->diff->sides[side];
+        const struct cost_table *functions = analysis_functions(analysis);
+        for (const struct cost_row *row = functions->rows; row < functions->rows + functions->count; row++)
+            if (analysis_matches(analysis, (char *[]){pattern, NULL}, row->id))
+                has_any = selected[changes->diff->matches[side][row->id]] = true;
+    }
+    if (!has_any && error) {
+        report_fail(error, "no function matches '%s'", pattern);
+        frames_suggest(changes->report->profile, pattern, error);
+    }
+    return has_any ? g_steal_pointer(&selected) : NULL;
 }
 
 static GPtrArray *changed_rows(struct changes *changes, const struct rows *rows, bool are_paths)
@@ -52,11 +77,11 @@ static GPtrArray *changed_rows(struct changes *changes, const struct rows *rows,
     GPtrArray *changed = g_ptr_array_new();
     for (uint32_t id = 1; id < rows->end; id++) {
         struct diff_row *row = rows_at(rows, id);
-        if (is_start_up(changes, row->match) && !size_of(changes_cost(changes, row, false)))
+        if (changes_is_start_up(changes, row->match) && !change_size(changes_cost(changes, row, false)))
             continue;
-        if (size_of(changes_cost(changes, row, changes->by_inclusive)) ||
-            (!are_paths && (size_of(changes_cost(changes, row, !changes->by_inclusive)) ||
-                            row->calls[DIFF_OLD] != row->calls[DIFF_NEW])))
+        if (change_size(changes_cost(changes, row, changes->by_inclusive)) ||
+            (!are_paths && (change_size(changes_cost(changes, row, !changes->by_inclusive)) ||
+                            change_size(changes_scaled_calls(changes, row->calls)))))
             g_ptr_array_add(changed, row);
     }
     g_ptr_array_sort_with_data(changed, compare_changes, changes);
@@ -141,32 +166,31 @@ static const char *sign_of(struct change change)
 
 char *change_exact(const struct metric *metric, uint64_t value)
 {
-    g_autofree char *count = text_count(value);
+    g_autofree char *count = text_quotient(value, metric->per);
     return g_strconcat(count, metric->is_bytes ? " B" : "", NULL);
 }
 
 char *change_amount(const struct metric *metric, struct change change)
 {
-    g_autofree char *count = change_exact(metric, size_of(change));
+    g_autofree char *count = change_exact(metric, change_size(change));
     return g_strconcat(sign_of(change), count, NULL);
 }
 
 char *change_percent(struct change change, uint64_t whole)
 {
-    if (size_of(change) && !whole)
+    if (change_size(change) && !whole)
         return g_strdup("from 0");
-    double percent = whole ? 100.0 * (double)size_of(change) / (double)whole : 0;
-    if (size_of(change) && percent < 0.005)
+    double percent = whole ? 100.0 * (double)change_size(change) / (double)whole : 0;
+    if (change_size(change) && percent < 0.005)
         return g_strconcat(sign_of(change), "<0.01%", NULL);
     return g_strdup_printf("%s%.2f%%", sign_of(change), percent);
 }
 
-char *changes_calls(const struct diff_row *row)
+char *changes_calls(const struct changes *changes, struct change calls)
 {
-    g_autofree char *old = text_count(row->calls[DIFF_OLD]), *new = text_count(row->calls[DIFF_NEW]);
-    if (row->calls[DIFF_OLD] != row->calls[DIFF_NEW])
-        return g_strconcat(old, " -> ", new, NULL);
-    return g_strdup(row->calls[DIFF_NEW] ? new : "");
+    uint64_t unit = changes->report->division.unit;
+    g_autofree char *old = text_quotient(calls.old, unit), *new = text_quotient(calls.new, unit);
+    return change_size(calls) ? g_strconcat(old, " -> ", new, NULL) : g_strdup(calls.new ? new : "");
 }
 
 const char *changes_mark(const struct changes *changes, struct diff_row *function)
@@ -181,25 +205,8 @@ const char *changes_mark(const struct changes *changes, struct diff_row *functio
     return is_inlined ? " [inlined]" : "";
 }
 
-char *changes_path_text(const struct changes *changes, const struct diff_row *path)
-{
-    g_autoptr(GArray) frames = changes_frames(changes, path);
-    const uint32_t *matches = (const uint32_t *)frames->data;
-    guint first = frames->len - 1;
-    while (first > 0 && !is_start_up(changes, matches[first - 1]))
-        first--;
-    GString *text = g_string_new(changes_name(changes, matches[first]));
-    for (guint i = first + 1; i < frames->len; i++)
-        g_string_append(g_string_append(text, " > "), changes_name(changes, matches[i]));
-    return g_string_free(text, false);
-}
-
 void changes_settle_names(const struct changes *changes)
 {
-    for (guint i = 0; i < MIN(changes->functions->len, changes->limit); i++)
-        changes_name(changes, ((struct diff_row *)changes->functions->pdata[i])->match);
-    for (guint i = 0; changes->paths && i < MIN(changes->paths->len, changes->limit); i++)
-        g_free(changes_path_text(changes, changes->paths->pdata[i]));
     printed_names_settle(changes->report->names);
     printed_names_add_places(changes->report->names);
 }
@@ -207,7 +214,7 @@ void changes_settle_names(const struct changes *changes)
 char *changes_verdict(const struct gate *gate)
 {
     struct change change = {gate->old, gate->new};
-    g_autofree char *count = change_exact(gate->metric, size_of(change)),
+    g_autofree char *count = change_exact(gate->metric, change_size(change)),
                     *percent = change_percent(change, gate->old);
     const char *separator = *gate->scope ? "; " : "";
     if (gate->new == gate->old)
@@ -217,9 +224,12 @@ char *changes_verdict(const struct gate *gate)
                            gate->scope);
 }
 
-GPtrArray *changes_notes(const struct changes *changes)
+GPtrArray *changes_notes(const struct changes *changes, bool with_division)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    char *division = with_division ? division_describe(&changes->report->division) : NULL;
+    if (division)
+        g_ptr_array_add(notes, division);
     if (!changes->paths)
         g_ptr_array_add(notes, g_strdup("Call paths are unavailable: a file was not recorded by ctrace."));
     else if (changes->report->options->inlines && changes->report->analysis->filter.real_frames)

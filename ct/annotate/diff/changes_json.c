@@ -1,24 +1,28 @@
 /* --diff for programs. docs/gating.md describes the fields. */
 #include "annotate/diff/changes.h"
 
-#include "annotate/text/json.h"
-
 enum { CHANGES_VERSION = 1, USUAL_PATHS = 1000 };
 
-static void write_change(struct json *json, const char *key, struct change change)
+void change_write_json(struct json *json, const char *key, struct change change, uint64_t divisor)
 {
     json_object(json, key);
-    json_number(json, "old", change.old);
-    json_number(json, "new", change.new);
-    json_difference(json, "change", change.old, change.new);
+    json_quotient(json, "old", change.old, divisor);
+    json_quotient(json, "new", change.new, divisor);
+    uint64_t size = change_size(change), whole = size / divisor;
+    bool fell = change.new < change.old;
+    if (size % divisor)
+        json_real(json, "change", (fell ? -1 : 1) * ((double)size / (double)divisor));
+    else
+        json_difference(json, "change", fell ? whole : 0, fell ? 0 : whole);
     json_close(json);
 }
 
 static void write_costs(struct json *json, const struct changes *changes, struct diff_row *row)
 {
-    write_change(json, "calls", (struct change){row->calls[DIFF_OLD], row->calls[DIFF_NEW]});
-    write_change(json, "self", changes_cost(changes, row, false));
-    write_change(json, "inclusive", changes_cost(changes, row, true));
+    change_write_json(json, "calls", changes_scaled_calls(changes, row->calls),
+                      changes->report->division.unit);
+    change_write_json(json, "self", changes_cost(changes, row, false), changes->metric->per);
+    change_write_json(json, "inclusive", changes_cost(changes, row, true), changes->metric->per);
 }
 
 static void write_totals(struct json *json, const struct changes *changes)
@@ -26,7 +30,7 @@ static void write_totals(struct json *json, const struct changes *changes)
     json_object(json, "totals");
     for (guint i = 0; i < changes->totals->len; i++) {
         const struct metric *metric = changes->totals->pdata[i];
-        write_change(json, metric->name, changes_total(changes, metric));
+        change_write_json(json, metric->name, changes_total(changes, metric), metric->per);
     }
     json_close(json);
 }
@@ -50,7 +54,7 @@ static void write_gates(struct json *json, const struct changes *changes)
 
 static void write_notes(struct json *json, const struct changes *changes)
 {
-    g_autoptr(GPtrArray) notes = changes_notes(changes);
+    g_autoptr(GPtrArray) notes = changes_notes(changes, true);
     json_array(json, "notes");
     for (guint i = 0; i < notes->len; i++)
         json_text(json, NULL, notes->pdata[i]);

@@ -1,169 +1,203 @@
-/* --diff for people: on a terminal, and as Markdown for a pull request. Both lay out the same cells. */
-#include "annotate/diff/changes.h"
+/* --diff for people: on a terminal, and as Markdown for a pull request. This file has the summary, and what
+ * goes around every view. */
+#include "annotate/diff/changes_text.h"
 
-#include <string.h>
-
-#include "annotate/text/table.h"
+#include "annotate/diff/diff_views.h"
+#include "annotate/diff/routes.h"
+#include "annotate/diff/sheet.h"
 #include "annotate/text/text.h"
 
-enum { USUAL_LIMIT = 10, MOST_COLUMNS = 6, MARKDOWN_NAME_WIDTH = 160 };
+/* The numbers beside a path take about NUMBERS_WIDTH columns. */
+enum { SHORT_LIST = 10, LONG_LIST = 30, NUMBERS_WIDTH = 36 };
 
-/* A table whose last column is users' text, and whose others are numbers. */
-struct sheet {
-    char *heading;
-    const char *titles[MOST_COLUMNS + 1];
-    GArray *rows;
-    uint32_t left_out;
-};
-
-struct sheet_row {
-    char *cells[MOST_COLUMNS];
-    const char *mark;
-    struct change change;
-};
-
-static void row_clear(gpointer row)
+static void print_totals(const struct changes *changes, struct terminal *terminal, bool as_markdown)
 {
-    for (int i = 0; i < MOST_COLUMNS; i++)
-        g_free(((struct sheet_row *)row)->cells[i]);
-}
-
-static GArray *rows_new(void)
-{
-    GArray *rows = g_array_new(false, false, sizeof(struct sheet_row));
-    g_array_set_clear_func(rows, row_clear);
-    return rows;
-}
-
-static struct sheet totals_sheet(const struct changes *changes)
-{
-    struct sheet sheet = {g_strdup("Totals"), {"change", "", "old", "new", "event"}, rows_new(), 0};
+    struct sheet *sheet = sheet_new(g_strdup("Totals"));
+    static const char *const titles[] = {"change", "", "old", "new"};
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        sheet_column(sheet, COLUMN_NUMBER, titles[i]);
+    sheet_column(sheet, COLUMN_NAME, "event");
     for (guint i = 0; i < changes->totals->len; i++) {
         const struct metric *metric = changes->totals->pdata[i];
         struct change total = changes_total(changes, metric);
-        struct sheet_row row = {{change_amount(metric, total), change_percent(total, total.old),
-                                 change_exact(metric, total.old), change_exact(metric, total.new),
-                                 g_strdup(metric->name)},
-                                "",
-                                total};
-        g_array_append_val(sheet.rows, row);
+        sheet_change_row(sheet, metric, total, total.old);
+        sheet_cell(sheet, change_exact(metric, total.old));
+        sheet_cell(sheet, change_exact(metric, total.new));
+        sheet_cell(sheet, g_strdup(metric->name));
     }
+    sheet_print(sheet, terminal, as_markdown);
+}
+
+static struct sheet *ranked_sheet(const struct changes *changes, const char *subject)
+{
+    const char *order = changes->by_inclusive ? "inclusive" : "self";
+    struct sheet *sheet = sheet_new(g_strdup_printf("%s, by change in %s cost", subject, order));
+    sheet_column(sheet, COLUMN_NUMBER, order);
+    sheet_column(sheet, COLUMN_NUMBER, "");
     return sheet;
 }
 
-static struct sheet changes_sheet(const struct changes *changes, const GPtrArray *rows, bool are_paths)
+/* A function that changed only through its callees is no cause. Those are last in the list, and are left out
+ * unless the order is by inclusive cost. */
+static guint count_causes(const struct changes *changes)
+{
+    guint count = changes->functions->len;
+    while (count && !changes->by_inclusive &&
+           !change_size(changes_cost(changes, changes->functions->pdata[count - 1], false)))
+        count--;
+    return count ? count : changes->functions->len;
+}
+
+static void print_functions(const struct changes *changes, struct terminal *terminal, bool as_markdown)
 {
     bool inclusive = changes->by_inclusive;
-    const char *first = inclusive ? "inclusive" : "self", *second = inclusive ? "self" : "inclusive";
-    struct sheet sheet = are_paths ? (struct sheet){.titles = {first, "", "calls", "path"}}
-                                   : (struct sheet){.titles = {first, "", second, "calls", "function"}};
-    sheet.heading =
-        g_strdup_printf("%s, by change in %s cost", are_paths ? "Call paths" : "Functions", first);
-    sheet.rows = rows_new();
-    sheet.left_out = rows->len - MIN(rows->len, changes->limit);
-    for (guint i = 0; i < rows->len - sheet.left_out; i++) {
-        struct diff_row *from = rows->pdata[i];
-        struct change change = changes_cost(changes, from, inclusive);
-        struct sheet_row row = {{change_amount(changes->metric, change),
-                                 change_percent(change, changes_total(changes, changes->metric).old)},
-                                "",
-                                change};
-        char **cell = row.cells + 2;
-        if (!are_paths)
-            *cell++ = change_amount(changes->metric, changes_cost(changes, from, !inclusive));
-        *cell++ = changes_calls(from);
-        *cell = are_paths ? changes_path_text(changes, from) : g_strdup(changes_name(changes, from->match));
-        row.mark = are_paths ? "" : changes_mark(changes, from);
-        g_array_append_val(sheet.rows, row);
-    }
-    return sheet;
-}
-
-typedef void sheet_printer(struct terminal *terminal, const struct sheet *sheet);
-
-static void print_sheets(const struct changes *changes, struct terminal *terminal, sheet_printer *print)
-{
+    struct sheet *sheet = ranked_sheet(changes, "Functions");
+    sheet_column(sheet, COLUMN_NUMBER, inclusive ? "self" : "inclusive");
+    sheet_column(sheet, COLUMN_NUMBER, "calls");
+    sheet_column(sheet, COLUMN_NAME, "function");
+    guint causes = count_causes(changes), count = MIN(causes, changes->limit);
+    for (guint i = 0; i < count; i++)
+        changes_name(changes, ((struct diff_row *)changes->functions->pdata[i])->match);
     changes_settle_names(changes);
-    struct sheet sheets[3] = {totals_sheet(changes), changes_sheet(changes, changes->functions, false)};
-    if (changes->paths)
-        sheets[2] = changes_sheet(changes, changes->paths, true);
-    for (struct sheet *sheet = sheets; sheet < sheets + (changes->paths ? 3 : 2); sheet++) {
-        if (sheet->rows->len)
-            print(terminal, sheet);
-        g_array_unref(sheet->rows);
-        g_free(sheet->heading);
+    for (guint i = 0; i < count; i++) {
+        struct diff_row *row = changes->functions->pdata[i];
+        sheet_change_row(sheet, changes->metric, changes_cost(changes, row, inclusive),
+                         changes_total(changes, changes->metric).old);
+        sheet_cell(sheet, change_amount(changes->metric, changes_cost(changes, row, !inclusive)));
+        sheet_cell(sheet, changes_calls(changes, changes_scaled_calls(changes, row->calls)));
+        sheet_cell(sheet, g_strdup(changes_name(changes, row->match)));
+        sheet_decorate(sheet, "", changes_mark(changes, row));
     }
+    sheet_leave_out(sheet, causes - count);
+    sheet_print(sheet, terminal, as_markdown);
 }
 
-static void print_text_sheet(struct terminal *terminal, const struct sheet *sheet)
+static void print_lists(const struct changes *changes, struct terminal *terminal, bool as_markdown)
 {
-    terminal_heading(terminal, "%s", sheet->heading);
-    struct table *table = table_new();
-    for (const char *const *title = sheet->titles; *title; title++)
-        table_column(table,
-                     title[1]                      ? COLUMN_NUMBER
-                     : strcmp(*title, "path") == 0 ? COLUMN_PATH
-                                                   : COLUMN_NAME,
-                     *title);
-    for (guint i = 0; i < sheet->rows->len; i++) {
-        const struct sheet_row *row = &g_array_index(sheet->rows, struct sheet_row, i);
-        enum style style = row->change.new > row->change.old   ? STYLE_HOT
-                           : row->change.new < row->change.old ? STYLE_GOOD
-                                                               : STYLE_PLAIN;
-        for (int column = 0; sheet->titles[column]; column++)
-            table_cell(table, column < 2 ? style : STYLE_PLAIN, row->cells[column]);
-        table_decorate(table, "", row->mark);
+    if (!changes->paths) {
+        print_functions(changes, terminal, as_markdown);
+        return;
     }
-    table_print(table, terminal);
-    terminal_print_limited(terminal, sheet->left_out);
+    struct rows routes;
+    routes_find(changes, &routes);
+    g_autoptr(GArray) ids = routes_changed(&routes, changes->by_inclusive);
+    guint count = MIN(ids->len, changes->limit);
+    routes_ask_names(changes, &routes, ids, count);
+    print_functions(changes, terminal, as_markdown);
+
+    size_t width = !terminal->cuts ? SIZE_MAX
+                   : as_markdown   ? SHEET_MARKDOWN_WIDTH
+                                   : terminal->width - MIN(terminal->width, NUMBERS_WIDTH);
+    g_autoptr(GPtrArray) texts = routes_describe(changes, &routes, ids, count, width);
+    struct sheet *sheet = ranked_sheet(changes, "Call paths");
+    sheet_column(sheet, COLUMN_NUMBER, "calls");
+    sheet_column(sheet, COLUMN_PATH, "path");
+    for (guint i = 0; i < count; i++) {
+        const struct route *route = rows_at(&routes, g_array_index(ids, uint32_t, i));
+        sheet_change_row(sheet, changes->metric, changes->by_inclusive ? route->inclusive : route->self,
+                         changes_total(changes, changes->metric).old);
+        sheet_cell(sheet, changes_calls(changes, route->calls));
+        sheet_cell(sheet, g_strdup(texts->pdata[i]));
+    }
+    sheet_leave_out(sheet, ids->len - count);
+    sheet_print(sheet, terminal, as_markdown);
+    rows_clear(&routes);
 }
 
-static void print_text(const struct changes *changes, struct terminal *terminal)
+static void view_summary(const struct changes *changes, struct terminal *terminal)
 {
-    char *const *files = changes->report->options->files;
-    terminal_heading(terminal, "%s -> %s", files[0], files[1]);
-    g_autoptr(GPtrArray) notes = changes_notes(changes);
+    print_lists(changes, terminal, false);
+}
+
+static void view_functions(const struct changes *changes, struct terminal *terminal)
+{
+    print_functions(changes, terminal, false);
+}
+
+#define LIST (TAKES(LIMIT) | TAKES(INCLUSIVE))
+#define SOURCES (TAKES(INCLUDE) | TAKES(OLD_SOURCES))
+
+/* The first row is the default. */
+static const struct diff_view_kind {
+    const char *name;
+    diff_view *write;
+    bool (*check)(const struct changes *changes, GError **error);
+    option_set takes;
+    uint32_t usual_limit;
+    const char *subject; /* of the sentence that names the event */
+} kinds[] = {
+    {"summary", view_summary, NULL, LIST, SHORT_LIST, "Functions and paths show"},
+    {"functions", view_functions, NULL, LIST, LONG_LIST, "Functions show"},
+    {"callers", diff_view_callers, diff_view_check_callers, TAKES(FUNCTION) | TAKES(LIMIT), LONG_LIST,
+     "Costs are"},
+    {"lines", diff_view_lines, NULL, LIST | SOURCES, LONG_LIST, "Lines show"},
+    {"source", diff_view_source, diff_view_check_source, SOURCES | TAKES(SOURCE) | TAKES(CONTEXT), UINT32_MAX,
+     NULL},
+    {"top-down", diff_view_top_down, diff_view_check_tree, TAKES(THRESHOLD), 0, "The tree shows"},
+    {"bottom-up", diff_view_bottom_up, diff_view_check_tree, TAKES(THRESHOLD) | TAKES(LIMIT), SHORT_LIST,
+     "The tree shows"},
+};
+
+static const struct diff_view_kind *choose_kind(const struct options *options, GError **error)
+{
+    const char *name = options->view       ? options->view
+                       : options->function ? "callers"
+                       : options->source   ? "source"
+                                           : "summary";
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct diff_view_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        if (g_str_equal(kind->name, name))
+            return kind;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", kind->name);
+    }
+    report_fail(error, "--diff has no view '%s'; its views are %s", name, names->str);
+    return NULL;
+}
+
+option_set changes_views_take(void)
+{
+    option_set all = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        all |= kinds[i].takes;
+    return all;
+}
+
+const char *changes_choose_view(const struct options *options, option_set *ignored, GError **error)
+{
+    const struct diff_view_kind *kind = choose_kind(options, error);
+    *ignored = kind ? options->given & changes_views_take() & ~kind->takes : 0;
+    return kind ? kind->name : NULL;
+}
+
+static void print_text(const struct changes *changes, const struct diff_view_kind *kind,
+                       struct terminal *terminal)
+{
+    const struct report *report = changes->report;
+    if (report->benchmark)
+        terminal_heading(terminal, "%s, in %s -> %s", report->benchmark->name, report->old->benchmark->folder,
+                         report->benchmark->folder);
+    else
+        terminal_heading(terminal, "%s -> %s", report->options->files[0], report->options->files[1]);
+    g_autoptr(GPtrArray) notes = changes_notes(changes, true);
     for (guint i = 0; i < notes->len; i++)
         terminal_paragraph(terminal, STYLE_WARM, "%s", (char *)notes->pdata[i]);
-    print_sheets(changes, terminal, print_text_sheet);
+    print_totals(changes, terminal, false);
+    kind->write(changes, terminal);
     fputc('\n', terminal->out);
-    terminal_paragraph(terminal, STYLE_DIM,
-                       changes->functions->len
-                           ? "Functions and paths show %s; percentages are of its old total."
-                           : "No function changed in %s.",
-                       changes->metric->name);
+    if (!changes->functions->len)
+        terminal_paragraph(terminal, STYLE_DIM, "No function changed in %s.", changes->metric->name);
+    else if (kind->subject)
+        terminal_paragraph(terminal, STYLE_DIM, "%s %s; percentages are of its old total.", kind->subject,
+                           changes->metric->name);
+    else
+        terminal_paragraph(terminal, STYLE_DIM, "Lines show the change in %s; + is new, - gone and ~ edited.",
+                           changes->metric->name);
     for (guint i = 0; i < changes->gates->len; i++) {
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
         g_autofree char *verdict = changes_verdict(gate);
         terminal_paragraph(terminal, gate->failed ? STYLE_HOT : STYLE_GOOD, "%s: %s %s.",
                            gate->failed ? "FAILED" : "Passed", gate->metric->name, verdict);
     }
-}
-
-static void print_markdown_sheet(struct terminal *terminal, const struct sheet *sheet)
-{
-    FILE *out = terminal->out;
-    fprintf(out, "\n#### %s\n\n|", sheet->heading);
-    for (const char *const *title = sheet->titles; *title; title++)
-        fprintf(out, " %s |", **title ? *title : "%");
-    fputs("\n|", out);
-    for (const char *const *title = sheet->titles; *title; title++)
-        fputs(title[1] ? " ---: |" : " --- |", out);
-    for (guint i = 0; i < sheet->rows->len; i++) {
-        const struct sheet_row *row = &g_array_index(sheet->rows, struct sheet_row, i);
-        int column = 0;
-        fputs("\n|", out);
-        for (; sheet->titles[column + 1]; column++)
-            fprintf(out, " %s |", row->cells[column]);
-        g_autofree char *clean = text_clean(row->cells[column]);
-        g_autofree char *fitted =
-            text_fit(clean, terminal->cuts ? MARKDOWN_NAME_WIDTH : SIZE_MAX, TEXT_CUT_MIDDLE);
-        g_autofree char *code = text_markdown_code(fitted);
-        fprintf(out, " %s%s |", code, row->mark);
-    }
-    fputc('\n', out);
-    if (sheet->left_out)
-        fprintf(out, "\n%u more are not shown.\n", sheet->left_out);
 }
 
 static void print_markdown(const struct changes *changes, struct terminal *terminal)
@@ -182,27 +216,32 @@ static void print_markdown(const struct changes *changes, struct terminal *termi
         fprintf(out, "%s- %s: %s %s.\n", i ? "" : "\n", gate->failed ? "**Failed**" : "Passed", name,
                 verdict);
     }
-    print_sheets(changes, terminal, print_markdown_sheet);
+    print_totals(changes, terminal, true);
+    print_lists(changes, terminal, true);
     fprintf(out,
             changes->functions->len ? "\nFunctions and paths show %s; percentages are of its old total.\n"
                                     : "\nNo function changed in %s.\n",
             event);
-    g_autoptr(GPtrArray) notes = changes_notes(changes);
+    g_autoptr(GPtrArray) notes = changes_notes(changes, true);
     for (guint i = 0; i < notes->len; i++) {
         g_autofree char *note = text_markdown_sentence(notes->pdata[i]);
         fprintf(out, "\n%s\n", note);
     }
 }
 
-static enum status write_changes(struct report *report,
-                                 void (*print)(const struct changes *, struct terminal *), GError **error)
+static enum status write_changes(struct report *report, bool as_markdown, GError **error)
 {
-    struct changes changes;
+    const struct diff_view_kind *kind = choose_kind(report->options, error);
+    struct changes changes = {0};
     enum status status = STATUS_ERROR;
-    if (changes_find(&changes, report, USUAL_LIMIT, error)) {
+    if (kind && changes_find(&changes, report, kind->usual_limit, error) &&
+        (!kind->check || kind->check(&changes, error))) {
         struct terminal terminal = terminal_open(report->out);
         terminal.cuts = !report->options->full_names;
-        print(&changes, &terminal);
+        if (as_markdown)
+            print_markdown(&changes, &terminal);
+        else
+            print_text(&changes, kind, &terminal);
         status = gates_status(changes.gates);
     }
     changes_clear(&changes);
@@ -211,10 +250,10 @@ static enum status write_changes(struct report *report,
 
 enum status changes_write_text(struct report *report, GError **error)
 {
-    return write_changes(report, print_text, error);
+    return write_changes(report, false, error);
 }
 
 enum status changes_write_markdown(struct report *report, GError **error)
 {
-    return write_changes(report, print_markdown, error);
+    return write_changes(report, true, error);
 }

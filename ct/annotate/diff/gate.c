@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "annotate/diff/likeness.h"
+#include "annotate/diff/own_limits.h"
 #include "annotate/report/coverage.h"
 #include "annotate/text/text.h"
 
@@ -65,10 +66,11 @@ static bool judge(const struct report *report, const char *text, struct gate *ga
     }
     if (!likeness_allows_gate(report, gate->metric, error))
         return false;
-    gate->old = metric_value(gate->metric, report->old->analysis->totals);
-    gate->new = metric_value(gate->metric, report->analysis->totals);
+    gate->old = division_cost(&report->old->division, gate->metric, report->old->analysis->totals);
+    gate->new = division_cost(&report->division, gate->metric, report->analysis->totals);
     gate->failed = gate->new > gate->old &&
-                   gate->new - gate->old > (scale ? share_of(gate->old, amount, scale) : amount);
+                   gate->new - gate->old >
+                       (scale ? share_of(gate->old, amount, scale) : share_of(amount, gate->metric->per, 1));
     return true;
 }
 
@@ -97,7 +99,7 @@ static char *judged_sliver(const struct report *side)
     for (uint32_t id = 1; id < profile->parts.end; id++)
         executed =
             MAX(executed, profile_part(profile, id)->clock_end - profile_part(profile, id)->clock_begin);
-    bool is_filtered = side->options->focus || side->options->thread;
+    bool is_filtered = side->options->focus || side->options->exclude || side->options->thread;
     if (whole < FEW_INSTRUCTIONS && whole < executed / SLIVER)
         whole = executed;
     else if (!is_filtered || kept >= whole / SLIVER)
@@ -133,7 +135,8 @@ static const char *describe_scope(const struct report *report)
 GArray *gates_judge(const struct report *report, const struct metric *usual, GError **error)
 {
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct gate));
-    for (char **text = report->options->fail_above; text && *text; text++) {
+    g_autofree char **limits = own_limits_merge(report, usual);
+    for (char **text = limits; *text; text++) {
         struct gate gate = {.metric = usual, .scope = describe_scope(report)};
         if (!judge(report, *text, &gate, error))
             return NULL;

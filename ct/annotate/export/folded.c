@@ -14,8 +14,9 @@ static char *escape_frame(const char *text)
 }
 
 /* Writes each path's self cost in the metric, or its calls if that is NULL. */
-static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric)
+static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric, uint64_t divisor)
 {
+    uint64_t remainder = 0;
     const struct profile *profile = analysis->profile;
     const struct tree *tree = analysis_tree(analysis);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -31,7 +32,8 @@ static void write_paths(FILE *out, struct analysis *analysis, const struct metri
             g_string_append_c(path, ';');
         g_string_append(path, names->pdata[node->function]);
         path_lengths[id] = path->len;
-        uint64_t value = metric ? metric_value(metric, node->costs) : node->calls;
+        uint64_t value =
+            division_carry(metric ? metric_value(metric, node->costs) : node->calls, divisor, &remainder);
         if (value) {
             fwrite(path->str, 1, path->len, out);
             fprintf(out, " %" PRIu64 "\n", value);
@@ -46,7 +48,7 @@ static enum status write_calls(struct report *report, GError **error)
     struct analysis *analysis = analysis_new(report->profile, &filter, error);
     if (!analysis)
         return STATUS_ERROR;
-    write_paths(report->out, analysis, NULL);
+    write_paths(report->out, analysis, NULL, report->division.unit);
     analysis_free(analysis);
     return STATUS_OK;
 }
@@ -64,6 +66,6 @@ enum status folded_write(struct report *report, GError **error)
     const struct metric *metric = metrics->pdata[0];
     if (show && metrics->len > 1)
         return report_fail(error, "--format=folded shows one event at a time");
-    write_paths(report->out, report->analysis, metric);
+    write_paths(report->out, report->analysis, metric, metric->per);
     return STATUS_OK;
 }

@@ -5,12 +5,14 @@
 
 enum { REPORT_VERSION = 1 };
 
-static void write_costs(struct json *json, const char *key, const struct profile *profile,
+static void write_costs(struct json *json, const char *key, const struct report *report,
                         const uint64_t *costs)
 {
+    const struct profile *profile = report->profile;
     json_object(json, key);
     for (uint32_t event = 0; event < profile->event_count; event++)
-        json_number(json, profile->events[event], costs[event]);
+        json_quotient(json, profile->events[event], costs[event],
+                      g_array_index(report->metrics, struct metric, event).per);
     json_close(json);
 }
 
@@ -50,20 +52,21 @@ static void write_spread(struct json *json, const char *key, struct profile *pro
     json_close(json);
 }
 
-static void write_row(struct json *json, const struct profile *profile, const struct cost_row *row,
+static void write_row(struct json *json, const struct report *report, const struct cost_row *row,
                       bool has_self)
 {
-    json_number(json, "calls", row->calls);
+    json_quotient(json, "calls", row->calls, report->division.unit);
     if (has_self)
-        write_costs(json, "self", profile, row->self);
-    write_costs(json, "inclusive", profile, row->inclusive);
+        write_costs(json, "self", report, row->self);
+    write_costs(json, "inclusive", report, row->inclusive);
     if (row->in_cycle)
         json_bool(json, "upper_bound", true);
 }
 
 /* Fills `indexes` with each function's place in the list, plus 1. */
-static void write_functions(struct json *json, struct analysis *analysis, uint32_t *indexes)
+static void write_functions(struct json *json, const struct report *report, uint32_t *indexes)
 {
+    struct analysis *analysis = report->analysis;
     struct profile *profile = analysis->profile;
     g_autoptr(GPtrArray) rows = costliest_first(analysis_functions(analysis));
     json_array(json, "functions");
@@ -77,8 +80,8 @@ static void write_functions(struct json *json, struct analysis *analysis, uint32
         json_text(json, "file", profile_file(profile, function->file));
         json_number(json, "line", function->line);
         json_text(json, "kind", profile_kind_name(function->kind));
-        write_row(json, profile, row, true);
-        if (profile->inputs.end > 2 && !analysis_is_filtered(analysis)) {
+        write_row(json, report, row, true);
+        if (profile->inputs.end > 2 && !analysis_is_filtered(analysis) && report->division.count == 1) {
             write_spread(json, "self_per_input", profile, row->id, SPREAD_SELF_MINIMUM);
             write_spread(json, "inclusive_per_input", profile, row->id, SPREAD_INCLUSIVE_MINIMUM);
         }
@@ -87,8 +90,9 @@ static void write_functions(struct json *json, struct analysis *analysis, uint32
     json_close(json);
 }
 
-static void write_pairs(struct json *json, struct analysis *analysis, const uint32_t *indexes)
+static void write_pairs(struct json *json, const struct report *report, const uint32_t *indexes)
 {
+    struct analysis *analysis = report->analysis;
     g_autoptr(GPtrArray) rows = costliest_first(analysis_pairs(analysis));
     json_array(json, "pairs");
     for (guint index = 0; index < rows->len; index++) {
@@ -98,16 +102,17 @@ static void write_pairs(struct json *json, struct analysis *analysis, const uint
         json_object(json, NULL);
         json_number(json, "caller", indexes[row->caller] - 1);
         json_number(json, "callee", indexes[row->id] - 1);
-        write_row(json, analysis->profile, row, false);
+        write_row(json, report, row, false);
         json_close(json);
     }
     json_close(json);
 }
 
 /* With `indexes`, each row also names its function. */
-static void write_lines(struct json *json, const char *key, const struct profile *profile,
+static void write_lines(struct json *json, const char *key, const struct report *report,
                         const struct cost_table *lines, const uint32_t *indexes)
 {
+    const struct profile *profile = report->profile;
     g_autoptr(GPtrArray) rows = costliest_first(lines);
     json_array(json, key);
     for (guint index = 0; index < rows->len; index++) {
@@ -119,14 +124,15 @@ static void write_lines(struct json *json, const char *key, const struct profile
             json_number(json, "function", indexes[row->id] - 1);
         json_text(json, "file", profile_file(profile, row->file));
         json_number(json, "line", row->line);
-        write_row(json, profile, row, true);
+        write_row(json, report, row, true);
         json_close(json);
     }
     json_close(json);
 }
 
-static void write_inputs(struct json *json, const struct profile *profile)
+static void write_inputs(struct json *json, const struct report *report)
 {
+    const struct profile *profile = report->profile;
     json_array(json, "inputs");
     for (uint32_t id = 1; id < profile->inputs.end; id++) {
         const struct input *input = profile_input(profile, id);
@@ -134,14 +140,15 @@ static void write_inputs(struct json *json, const struct profile *profile)
         json_text(json, "path", input->path);
         json_text(json, "command", input->command);
         json_number(json, "pid", input->pid);
-        write_costs(json, "totals", profile, input->totals);
+        write_costs(json, "totals", report, input->totals);
         json_close(json);
     }
     json_close(json);
 }
 
-static void write_parts(struct json *json, const struct profile *profile)
+static void write_parts(struct json *json, const struct report *report)
 {
+    const struct profile *profile = report->profile;
     json_array(json, "parts");
     for (uint32_t id = 1; id < profile->parts.end; id++) {
         const struct part *part = profile_part(profile, id);
@@ -150,7 +157,7 @@ static void write_parts(struct json *json, const struct profile *profile)
         json_number(json, "number", part->number);
         json_number(json, "thread", part->thread);
         json_text(json, "trigger", part->trigger);
-        write_costs(json, "totals", profile, part->totals);
+        write_costs(json, "totals", report, part->totals);
         json_close(json);
     }
     json_close(json);
@@ -217,7 +224,7 @@ static void write_derived(struct json *json, const struct report *report)
         if (metric->is_rate)
             json_real(json, metric->name, metric_rate(metric, report->analysis->totals));
         else
-            json_number(json, metric->name, metric_value(metric, report->analysis->totals));
+            json_quotient(json, metric->name, metric_value(metric, report->analysis->totals), metric->per);
     }
     json_close(json);
 }
@@ -230,13 +237,15 @@ static void write_head(struct json *json, const struct report *report)
     for (uint32_t event = 0; event < profile->event_count; event++)
         json_text(json, NULL, profile->events[event]);
     json_close(json);
-    write_costs(json, "totals", profile, report->analysis->totals);
+    write_costs(json, "totals", report, report->analysis->totals);
+    if (report->options->per || report->benchmark)
+        json_number(json, "divided_by", report->division.count);
     json_text(json, "creator", profile->creator);
     json_text(json, "command", profile->command);
     json_bool(json, "has_paths", profile->has_paths);
     uint64_t folded[PROFILE_MAX_EVENTS];
     json_number(json, "folded_calls", profile_folded(profile, folded));
-    write_costs(json, "folded", profile, folded);
+    write_costs(json, "folded", report, folded);
 }
 
 enum status json_report_write(struct report *report, GError **error G_GNUC_UNUSED)
@@ -247,15 +256,15 @@ enum status json_report_write(struct report *report, GError **error G_GNUC_UNUSE
     json_object(json, NULL);
     write_head(json, report);
     write_derived(json, report);
-    write_inputs(json, profile);
-    write_parts(json, profile);
+    write_inputs(json, report);
+    write_parts(json, report);
     write_threads(json, profile);
     write_marks(json, profile);
     write_notes(json, profile);
-    write_functions(json, report->analysis, indexes);
-    write_pairs(json, report->analysis, indexes);
-    write_lines(json, "lines", profile, analysis_lines(report->analysis), NULL);
-    write_lines(json, "function_lines", profile, analysis_function_lines(report->analysis), indexes);
+    write_functions(json, report, indexes);
+    write_pairs(json, report, indexes);
+    write_lines(json, "lines", report, analysis_lines(report->analysis), NULL);
+    write_lines(json, "function_lines", report, analysis_function_lines(report->analysis), indexes);
     json_close(json);
     json_free(json);
     return STATUS_OK;

@@ -55,6 +55,7 @@ struct exporter {
     GHashTable *strings;
     struct rows symbols, locations;
     uint32_t thread_key;
+    uint64_t call_divisor, *remainders; /* for each metric, and then for calls */
 };
 
 static inline void put_varint(GString *out, uint64_t value)
@@ -165,9 +166,13 @@ static void write_sample(struct exporter *exporter, uint32_t node, uint32_t posi
         put_varint(exporter->part, callers[frame].location);
     put_message(exporter->message, SAMPLE_LOCATIONS, exporter->part);
 
-    for (guint i = 0; i < exporter->metrics->len; i++)
-        put_varint(exporter->part, metric_value(exporter->metrics->pdata[i], costs));
-    put_varint(exporter->part, calls);
+    for (guint i = 0; i < exporter->metrics->len; i++) {
+        const struct metric *metric = exporter->metrics->pdata[i];
+        put_varint(exporter->part,
+                   division_carry(metric_value(metric, costs), metric->per, &exporter->remainders[i]));
+    }
+    put_varint(exporter->part,
+               division_carry(calls, exporter->call_divisor, &exporter->remainders[exporter->metrics->len]));
     put_message(exporter->message, SAMPLE_VALUES, exporter->part);
 
     if (callers[node].thread) {
@@ -290,7 +295,10 @@ enum status pprof_write(struct report *report, GError **error)
     g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const struct tree *tree = analysis_site_tree(report->analysis);
     g_autofree struct caller *callers = g_new0(struct caller, tree->nodes.end);
-    struct exporter exporter = {.profile = report->profile,
+    g_autofree uint64_t *remainders = g_new0(uint64_t, metrics->len + 1);
+    struct exporter exporter = {.call_divisor = report->division.unit,
+                                .remainders = remainders,
+                                .profile = report->profile,
                                 .tree = tree,
                                 .metrics = metrics,
                                 .names = name_functions(report->profile, tree),

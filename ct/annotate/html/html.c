@@ -55,7 +55,8 @@ static void write_scope(struct page *page, struct analysis *const *analyses, con
     json_array(page->json, "totals");
     for (uint32_t side = 0; side < page->side_count; side++)
         for (uint32_t i = 0; i < page->metric_count; i++)
-            json_number(page->json, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals));
+            json_quotient(page->json, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals),
+                          page_divisor(page, side * page->metric_count + i));
     json_close(page->json);
     write_tables(page, analyses);
     html_write_tree(page, analyses, share, name);
@@ -241,7 +242,8 @@ enum status html_write(struct report *report, GError **error)
         return STATUS_ERROR;
     struct analysis *analyses[2] = {report->analysis, report->old ? report->old->analysis : NULL};
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    struct page page = {.options = report->options,
+    struct page page = {.report = report,
+                        .options = report->options,
                         .notes = notes,
                         .metrics = metrics,
                         .metric_count = metrics->len,

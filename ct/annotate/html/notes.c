@@ -13,6 +13,8 @@ static void note_filter(struct page *page, const struct analysis *analysis)
         g_string_append_printf(options, " --focus=%s", *pattern);
     for (char **pattern = filter->hide; pattern && *pattern; pattern++)
         g_string_append_printf(options, " --hide=%s", *pattern);
+    for (char **pattern = filter->exclude; pattern && *pattern; pattern++)
+        g_string_append_printf(options, " --exclude=%s", *pattern);
     if (filter->depth)
         g_string_append_printf(options, " --depth=%u", filter->depth);
     if (page->options->thread)
@@ -43,6 +45,9 @@ void html_note_profiles(struct page *page, const struct report *report)
     char *caveat = caveats_without_lines(report->analysis, page->metrics->pdata[0]);
     if (caveat)
         g_ptr_array_add(page->notes, caveat);
+    char *division = division_describe(&report->division);
+    if (division)
+        g_ptr_array_add(page->notes, division);
     note_profile(page, report, report->old ? "New profile: " : "");
     if (report->old) {
         note_profile(page, report->old, "Old profile: ");

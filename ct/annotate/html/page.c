@@ -71,12 +71,19 @@ void page_text(struct page *page, const char *key, const char *text)
     json_text(page->json, key, clean);
 }
 
+uint64_t page_divisor(const struct page *page, size_t column)
+{
+    const struct report *side = column < page->metric_count ? page->report : page->report->old;
+    return division_count(&side->division, page->metrics->pdata[column % page->metric_count]);
+}
+
 /* A row is nothing but numbers, and `field` counts them. */
-static void write_column(struct page *page, const char *name, const struct rows *table, size_t field)
+static void write_column(struct page *page, const char *name, const struct rows *table, size_t field,
+                         uint64_t divisor)
 {
     json_array(page->json, name);
     for (uint32_t id = 1; id < table->end; id++)
-        json_number(page->json, NULL, ((const uint64_t *)rows_at(table, id))[field]);
+        json_quotient(page->json, NULL, ((const uint64_t *)rows_at(table, id))[field], divisor);
     json_close(page->json);
 }
 
@@ -86,13 +93,15 @@ void page_table_write(struct page *page, const char *name, struct rows *table, c
     json_object(page->json, name);
     for (size_t field = 0; field < singles; field++)
         if (names[field])
-            write_column(page, names[field], table, field);
+            write_column(page, names[field], table, field,
+                         field == singles - 1 ? page->report->division.count : 1);
     for (size_t list = 0; list < 2; list++) {
         if (!names[singles + list])
             continue;
         json_array(page->json, names[singles + list]);
         for (size_t column = 0; column < page_columns(page); column++)
-            write_column(page, NULL, table, singles + list * page_columns(page) + column);
+            write_column(page, NULL, table, singles + list * page_columns(page) + column,
+                         page_divisor(page, column));
         json_close(page->json);
     }
     json_close(page->json);

@@ -12,6 +12,7 @@
 enum page_side { SIDE_NEW, SIDE_OLD };
 
 struct page {
+    const struct report *report;
     const struct options *options;
     struct json *json;
     GPtrArray *notes;
@@ -39,6 +40,9 @@ struct page_row {
     uint64_t calls;
     uint64_t costs[]; /* two lists of all columns */
 };
+
+/* What a column's costs are divided by when they are written (see report/division.h). */
+uint64_t page_divisor(const struct page *page, size_t column);
 
 static inline uint32_t page_columns(const struct page *page)
 {

@@ -74,7 +74,7 @@ void html_write_files(struct page *page)
     struct rows *lines = &page->shown_lines;
     qsort(rows_at(lines, 1), lines->end - 1, lines->row_size, compare_positions);
     const struct position *shown = rows_at(lines, 1), *all_end = shown + lines->end - 1;
-    struct sources *sources = sources_new(page->options->include);
+    struct sources *sources = report_sources(page->report);
     size_t start = page->json->text->len;
     uint32_t too_many = 0;
 

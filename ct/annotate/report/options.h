@@ -13,9 +13,12 @@
 enum option_id {
     OPTION_FORMAT,
     OPTION_OUTPUT,
+    OPTION_BENCHMARK,
     OPTION_SHOW,
     OPTION_FOCUS,
     OPTION_HIDE,
+    OPTION_EXCLUDE,
+    OPTION_PER,
     OPTION_DEPTH,
     OPTION_THREAD,
     OPTION_PART,
@@ -38,6 +41,7 @@ enum option_id {
     OPTION_SHOW_PERCS,
     OPTION_DIFF,
     OPTION_FAIL_ABOVE,
+    OPTION_OLD_SOURCES,
     OPTION_REPLAY,
     OPTION_CHECK,
     OPTION_VERSION,
@@ -58,10 +62,14 @@ struct options {
     char **files; /* never NULL; may be empty */
     uint32_t
         candidates; /* if no file was named, the number of profiles in the folder; `files` has the newest */
+    const struct suite_entry *entries[2]; /* if the files are a benchmark's, its entry for each */
+    char *benchmark;
     char *format;
     char *output;
     char *show;
     char **focus, **hide;
+    char **exclude;
+    char *per;
     uint32_t depth, thread, part;
     bool inlines;
     char **debug_folders;
@@ -77,6 +85,7 @@ struct options {
     uint32_t context;
     bool diff;
     char **fail_above;
+    char *old_sources;
     bool check;
     bool version, help;
     option_set given;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "annotate/report/frames.h"
+#include "annotate/report/sources.h"
 #include "annotate/text/text.h"
 #include "profile/names.h"
 #include "profile/read/load.h"
@@ -83,15 +84,30 @@ static bool has_match(const struct report *report, char *pattern,
     return report->old && has_match(report->old, pattern, match);
 }
 
-void report_warn_of_idle_patterns(const struct report *report)
+GPtrArray *report_idle_patterns(const struct report *report)
 {
+    GPtrArray *idle = g_ptr_array_new_with_free_func(g_free);
     const struct options *options = report->options;
     for (char **pattern = options->focus; pattern && *pattern; pattern++)
         if (!has_match(report, *pattern, names_match_focus))
-            report_warn("--focus=%s matches no function", *pattern);
+            g_ptr_array_add(idle, g_strdup_printf("--focus=%s matches no function", *pattern));
     for (char **pattern = options->hide; pattern && *pattern; pattern++)
         if (!has_match(report, *pattern, names_match))
-            report_warn("--hide=%s matches no function", *pattern);
+            g_ptr_array_add(idle, g_strdup_printf("--hide=%s matches no function", *pattern));
+    for (char **pattern = options->exclude; pattern && *pattern; pattern++)
+        if (!has_match(report, *pattern, names_match_focus))
+            g_ptr_array_add(idle, g_strdup_printf("--exclude=%s matches no function", *pattern));
+    return idle;
+}
+
+struct sources *report_sources(const struct report *report)
+{
+    struct sources *sources = sources_new(report->options->include);
+    g_autofree char *copies =
+        report->benchmark ? g_build_filename(report->benchmark->folder, SUITE_SOURCES, NULL) : NULL;
+    sources_prefer(sources,
+                   report->is_old && report->options->old_sources ? report->options->old_sources : copies);
+    return sources;
 }
 
 struct report *report_load(const struct options *options, char *const *paths, GError **error)
@@ -103,6 +119,7 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     struct filter filter = {
         .focus = options->focus,
         .hide = options->hide,
+        .exclude = options->exclude,
         .depth = options->depth,
         .thread = options->thread,
         .real_frames = !options->inlines,
@@ -110,17 +127,20 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     struct report *report = g_new0(struct report, 1);
     report->options = options;
     report->profile = profile;
+    report->benchmark = options->entries[paths[0] != options->files[0]];
     report->metrics = metrics_list(profile);
     report->names = printed_names_new(options->full_names);
     report->analysis = analysis_new(profile, &filter, error);
     for (guint index = 0; index < profile->warnings->len; index++)
         tell("warning: ", profile->warnings->pdata[index]);
-    if (report->analysis)
+    if (report->analysis &&
+        division_find(&report->division, options, profile,
+                      report->benchmark ? report->benchmark->iterations : 0, report->metrics, error))
         return report;
-    if (options->focus && profile->has_paths && !options->thread)
+    if (!report->analysis && options->focus && profile->has_paths && !options->thread)
         frames_suggest(profile, options->focus[0], error);
     if (options->diff)
-        g_prefix_error(error, "%s: ", paths[0]);
+        g_prefix_error(error, "%s: ", report->benchmark ? report->benchmark->folder : paths[0]);
     report_free(report);
     return NULL;
 }
@@ -168,6 +188,8 @@ struct report *report_load_pair(const struct options *options, GError **error)
         return NULL;
     }
     report->old = old;
+    old->is_old = true;
+    division_align(&old->division, &report->division);
     /* The old binary has often been rebuilt. Inlined frames on one side alone would all look like changes. */
     if (options->inlines && (lacks_inlined_frames(old->profile) || lacks_inlined_frames(report->profile)) &&
         !(keep_real_frames(old, error) && keep_real_frames(report, error)))

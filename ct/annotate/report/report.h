@@ -6,12 +6,16 @@
 
 #include <stdio.h>
 
+#include "annotate/report/division.h"
 #include "annotate/report/options.h"
 #include "annotate/report/printed_names.h"
 #include "profile/analysis/analysis.h"
 #include "profile/analysis/metric.h"
+#include "profile/suite/suite.h"
 
-enum status { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR };
+/* With STATUS_INCOMPLETE a report was written, but some of a suite could not be judged. It exits as an error.
+ */
+enum status { STATUS_OK, STATUS_GATE_FAILED, STATUS_ERROR, STATUS_INCOMPLETE };
 
 struct report {
     const struct options *options;
@@ -20,6 +24,9 @@ struct report {
     struct analysis *analysis; /* under the options' filter */
     GArray *metrics;           /* of struct metric: all that the profile has */
     struct printed_names *names;
+    const struct suite_entry *benchmark; /* NULL unless the profile is one of a suite */
+    struct division division;
+    bool is_old;        /* the first side of a diff */
     struct report *old; /* with --diff, the first file's, while this one is the second's; else NULL */
 };
 
@@ -39,8 +46,11 @@ bool report_can_reload(const struct report *report, GError **error);
 /* One input on its own, or with a `part` other than 0 only that part of it. Inputs count from 1. */
 struct profile *report_reload(const struct report *report, uint32_t input, uint32_t part, GError **error);
 
-/* Warns of each --focus or --hide that matches no function, on either side of a diff. */
-void report_warn_of_idle_patterns(const struct report *report);
+/* A sentence for each pattern of the filter that matches no function, on either side of a diff. */
+GPtrArray *report_idle_patterns(const struct report *report);
+
+/* Where to find this side's source files. Freed with sources_free. */
+struct sources *report_sources(const struct report *report);
 
 void report_free(struct report *report);
 

@@ -11,6 +11,7 @@ enum { MAXIMUM_SIZE = 256 << 20 };
 
 struct sources {
     char *const *folders;
+    char *preferred;
     GHashTable *by_path; /* to struct source, or to NULL after a failed search */
 };
 
@@ -28,12 +29,19 @@ static void source_free(gpointer pointer)
 struct sources *sources_new(char *const *folders)
 {
     struct sources *sources = g_new(struct sources, 1);
-    *sources = (struct sources){folders, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free)};
+    *sources =
+        (struct sources){folders, NULL, g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free)};
     return sources;
+}
+
+void sources_prefer(struct sources *sources, const char *folder)
+{
+    sources->preferred = g_strdup(folder);
 }
 
 void sources_free(struct sources *sources)
 {
+    g_free(sources->preferred);
     g_hash_table_unref(sources->by_path);
     g_free(sources);
 }
@@ -58,15 +66,27 @@ static struct source *load(const char *path)
     return source;
 }
 
-static struct source *search(const struct sources *sources, const char *path)
+static struct source *search_folders(char *const *folders, const char *path)
 {
-    struct source *source = load(path);
+    struct source *source = NULL;
     g_autofree char *local = paths_with_slashes(path);
     for (const char *rest = local; !source && rest; rest = strchr(rest + 1, '/'))
-        for (char *const *folder = sources->folders; !source && folder && *folder; folder++) {
+        for (char *const *folder = folders; !source && folder && *folder; folder++) {
             g_autofree char *candidate = g_build_filename(*folder, rest, NULL);
             source = load(candidate);
         }
+    return source;
+}
+
+static struct source *search(const struct sources *sources, const char *path)
+{
+    /* A path with .. in it may lead through folders that the preferred one lacks. */
+    g_autofree char *plain = g_canonicalize_filename(path, "/");
+    struct source *source = search_folders((char *[]){sources->preferred, NULL}, plain);
+    if (source)
+        source->modified = 0;
+    else if (!(source = load(path)))
+        source = search_folders(sources->folders, path);
     return source;
 }
 

@@ -20,6 +20,11 @@ struct sources;
 
 /* `folders` is the NULL-terminated list of -I folders, or NULL. It must outlive the result. */
 struct sources *sources_new(char *const *folders);
+
+/* Names a folder, or NULL, that is searched before all else. It is known to hold the versions that were
+ * profiled, whatever their times. */
+void sources_prefer(struct sources *sources, const char *folder);
+
 void sources_free(struct sources *sources);
 
 /* Tries the path as it is, then under each folder with ever fewer of its leading components. Returns NULL

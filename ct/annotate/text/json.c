@@ -139,6 +139,14 @@ void json_real(struct json *json, const char *key, double number)
     json_literal(json, key, g_ascii_dtostr(digits, sizeof digits, number));
 }
 
+void json_quotient(struct json *json, const char *key, uint64_t value, uint64_t divisor)
+{
+    if (divisor > 1 && value % divisor)
+        json_real(json, key, (double)value / (double)divisor);
+    else
+        json_number(json, key, divisor > 1 ? value / divisor : value);
+}
+
 void json_bool(struct json *json, const char *key, bool value)
 {
     json_literal(json, key, value ? "true" : "false");

@@ -39,6 +39,8 @@ void json_close(struct json *json);
 
 void json_number(struct json *json, const char *key, uint64_t number);
 void json_real(struct json *json, const char *key, double number);
+/* A whole number if the division leaves nothing over. A divisor of 0 is taken as 1. */
+void json_quotient(struct json *json, const char *key, uint64_t value, uint64_t divisor);
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 

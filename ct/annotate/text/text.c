@@ -183,6 +183,17 @@ char *text_bytes(uint64_t bytes)
     return g_strdup_printf("%.*f %ciB", (value < 99.95) + (value < 9.995), value, *prefix);
 }
 
+char *text_quotient(uint64_t value, uint64_t divisor)
+{
+    divisor = MAX(divisor, 1);
+    uint64_t whole = value / divisor, rest = value % divisor;
+    if (!rest || whole >= 100)
+        return text_count(whole + (rest >= divisor - divisor / 2));
+    double quotient = (double)value / (double)divisor;
+    return quotient < 0.001 ? g_strdup("<0.001")
+                            : g_strdup_printf("%.*f", 1 + (whole < 10) + (quotient < 0.1), quotient);
+}
+
 char *text_counted(uint64_t count, const char *noun)
 {
     g_autofree char *number = text_count(count);

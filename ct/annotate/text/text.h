@@ -37,6 +37,10 @@ char *text_count(uint64_t count);
 /* "812 B", "1.50 KiB" or "123 MiB". */
 char *text_bytes(uint64_t bytes);
 
+/* The quotient in the same way. One below 100 that is not whole gets decimals. A divisor of 0 is taken as 1.
+ */
+char *text_quotient(uint64_t value, uint64_t divisor);
+
 /* "1 marker" or "2 markers". */
 char *text_counted(uint64_t count, const char *noun);
 

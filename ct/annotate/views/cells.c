@@ -7,7 +7,11 @@
 
 char *view_amount(const struct metric *metric, uint64_t value)
 {
-    return metric->is_bytes ? text_bytes(value) : text_count(value);
+    uint64_t divisor = MAX(metric->per, 1);
+    if (metric->is_bytes && value / divisor >= 100)
+        return text_bytes(value / divisor);
+    g_autofree char *quotient = text_quotient(value, divisor);
+    return g_strconcat(quotient, metric->is_bytes ? " B" : "", NULL);
 }
 
 void view_cost_columns(const struct view *view, struct table *table, const char *title)
@@ -81,6 +85,11 @@ void view_rest_row(const struct view *view, struct table *table, const struct co
 void view_count_cell(struct table *table, uint64_t count)
 {
     table_take(table, STYLE_PLAIN, count ? text_count(count) : g_strdup(""));
+}
+
+void view_calls_cell(const struct view *view, struct table *table, uint64_t calls)
+{
+    table_take(table, STYLE_PLAIN, calls ? text_quotient(calls, view->report->division.unit) : g_strdup(""));
 }
 
 void view_number_cell(struct table *table, uint32_t number)

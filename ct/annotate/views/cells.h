@@ -24,6 +24,7 @@ void view_rest_row(const struct view *view, struct table *table, const struct co
 
 /* An empty cell for 0. */
 void view_count_cell(struct table *table, uint64_t count);
+void view_calls_cell(const struct view *view, struct table *table, uint64_t calls);
 
 /* The number of a thread or a part; likewise empty for 0. */
 void view_number_cell(struct table *table, uint32_t number);

@@ -57,7 +57,7 @@ static void add_tree_rows(struct view *view, struct table *table, const GPtrArra
         const struct cost_row *pair = pairs->pdata[i];
         view_cost_cells(view, table, pair->inclusive);
         table_skip_to(table, -3);
-        view_count_cell(table, pair->calls);
+        view_calls_cell(view, table, pair->calls);
         add_name(view, table, pair, are_callers, are_callers ? "< " : ">   ");
         view_home_cell(view, table, are_callers ? pair->caller : pair->id);
     }
@@ -82,7 +82,7 @@ static void print_functions(struct view *view, const GPtrArray *rows, uint32_t c
         if (callers)
             add_tree_rows(view, table, neighbours.callers[row->id], true);
         view_row_cells(view, table, row);
-        view_count_cell(table, row->calls);
+        view_calls_cell(view, table, row->calls);
         add_name(view, table, row, false, is_tree ? "* " : "");
         view_home_cell(view, table, row->id);
         if (callees)
@@ -121,7 +121,7 @@ static void add_call_cells(const struct view *view, struct table *table, const u
                            uint64_t calls)
 {
     view_cost_cells(view, table, costs);
-    view_count_cell(table, calls);
+    view_calls_cell(view, table, calls);
     uint64_t value = view_value(view, costs);
     if (calls && value && value / calls < 10)
         table_take(table, STYLE_PLAIN, g_strdup_printf("%.2f", (double)value / (double)calls));

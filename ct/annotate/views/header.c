@@ -71,10 +71,16 @@ static void print_totals(struct view *view, bool every_event)
 static void print_filter(struct view *view)
 {
     const struct options *options = view->options;
-    if (!options->focus && !(options->thread && view->profile->has_paths))
+    g_autofree char *division = division_describe(&view->report->division);
+    if (division)
+        terminal_paragraph(&view->terminal, STYLE_WARM, "%s", division);
+    if (!options->focus && !options->exclude && !(options->thread && view->profile->has_paths))
         return;
     g_autofree char *share = text_percent(view_total(view), view_value(view, view->profile->totals));
-    NOTE(view, "%s keeps %s of the run. Shares are of that part.", options->focus ? "--focus" : "--thread",
+    NOTE(view, "%s keeps %s of the run. Shares are of that part.",
+         options->focus     ? "--focus"
+         : options->exclude ? "--exclude"
+                            : "--thread",
          share);
 }
 

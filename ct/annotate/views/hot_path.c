@@ -172,7 +172,7 @@ void view_hot_path(struct view *view, uint32_t limit)
         view_cost_cells(view, table, step->inclusive);
         if (view->shown->len == 1)
             view_cost_cells(view, table, step->self);
-        view_count_cell(table, step->calls);
+        view_calls_cell(view, table, step->calls);
         view_name_cell(view, table, step->function, step->follows_gap ? "... " : "", 0);
         view_position_cell(view, table, i ? step->position : 0);
     }

@@ -37,7 +37,8 @@ static void add_call(const struct printer *printer, const struct cost_row *site,
 {
     struct view *view = printer->view;
     struct table *table = printer->table;
-    g_autofree char *name = view_name(view, site->id), *calls = text_count(site->calls);
+    g_autofree char *name = view_name(view, site->id),
+                    *calls = text_quotient(site->calls, view->report->division.unit);
     g_autofree char *caller = names_caller ? view_name(view, site->caller) : NULL;
     g_autofree char *prefix = g_strconcat("    => ", view_cycle_mark(view, site), NULL);
     g_autofree char *suffix = profile_function(view->profile, site->id)->kind == FUNCTION_INLINED

@@ -28,7 +28,8 @@ bool view_parts(struct view *view, GError **error)
 {
     const struct profile *profile = view->profile;
     uint32_t count = MIN(profile->parts.end - 1, view_limit(view, UINT32_MAX));
-    bool is_filtered = profile->has_paths && (view->options->focus || view->options->thread);
+    bool is_filtered =
+        profile->has_paths && (view->options->focus || view->options->exclude || view->options->thread);
     if (is_filtered && !report_can_reload(view->report, error))
         return false;
     if (is_filtered && count > MOST_FILTERED_PARTS) {

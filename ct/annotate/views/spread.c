@@ -162,7 +162,8 @@ bool view_spread(struct view *view, GError **error)
     g_autofree uint64_t *costs = g_new0(uint64_t, (size_t)end * LISTS * events);
     g_autofree uint32_t *seen = g_new0(uint32_t, end);
     struct spreads spreads = {events, end, costs, seen};
-    if (!view->profile->has_paths || !(options->focus || options->hide || options->depth || options->thread))
+    if (!view->profile->has_paths ||
+        !(options->focus || options->exclude || options->hide || options->depth || options->thread))
         copy_recorded(view, &spreads);
     else if (!measure_filtered(view, &spreads, error))
         return false;

@@ -160,7 +160,7 @@ bool view_top_down(struct view *view, GError **error)
         view_row_cells(view, walk.table,
                        &(struct cost_row){.self = tree_self(walk.tree, branch.node),
                                           .inclusive = tree_inclusive(walk.tree, branch.node)});
-        view_count_cell(walk.table, node->calls);
+        view_calls_cell(view, walk.table, node->calls);
         add_name(&walk, &branch, node->flags);
         queue_callees(&walk, branch.node, branch.level + 1);
     }
@@ -222,7 +222,7 @@ static void climb(struct walk *walk, GArray *strands)
     }
     g_array_set_size(strands, kept);
     view_cost_cells(walk->view, walk->table, costs);
-    view_count_cell(walk->table, calls);
+    view_calls_cell(walk->view, walk->table, calls);
 }
 
 static void print_bottom_up(struct view *view, struct analysis *analysis)

@@ -65,7 +65,7 @@ bool view_open(struct view *view, struct report *report, bool all_events, GError
         .profile = report->profile,
         .analysis = report->analysis,
         .terminal = terminal_open(report->out),
-        .sources = sources_new(options->include),
+        .sources = report_sources(report),
         .sort_keys = g_array_new(false, false, sizeof(struct sort_key)),
         .threshold = DEFAULT_THRESHOLD,
         .counts = true,

@@ -24,8 +24,8 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     filter = &analysis->filter;
     memcpy(analysis->totals, profile->totals, costs_size);
 
-    state->is_filtered =
-        filter->focus || filter->hide || filter->depth || (filter->thread && profile->has_paths);
+    state->is_filtered = filter->focus || filter->hide || filter->exclude || filter->depth ||
+                         (filter->thread && profile->has_paths);
     if (profile->has_paths) {
         state->folded_function = add_placeholder(profile, "<folded>");
         state->hidden_function = add_placeholder(profile, "<hidden>");
@@ -37,7 +37,10 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     rows_init(&state->sharers, sizeof(struct sharer) + costs_size, 0);
     rows_init(&state->shared_costs, sizeof(struct shared_cost) + costs_size, 3 * sizeof(uint32_t));
 
-    const char *option = filter->focus ? "--focus" : filter->hide ? "--hide" : "--depth";
+    const char *option = filter->focus     ? "--focus"
+                         : filter->exclude ? "--exclude"
+                         : filter->hide    ? "--hide"
+                                           : "--depth";
     if (state->is_filtered && !(analysis_require_paths(analysis, option, error) &&
                                 analysis_site_tree(analysis) && filter_sites(analysis, error)))
         g_clear_pointer(&analysis, analysis_free);

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "profile/analysis/exclusion.h"
 #include "profile/analysis/sums.h"
 #include "profile/costs.h"
 #include "profile/names.h"
@@ -22,7 +23,7 @@ struct filtering {
     struct tree tree;
     struct placement *placements;
     struct sums *threads;
-    bool *is_focus; /* by function */
+    bool *is_focus, *is_excluded; /* by function */
 };
 
 /* Cost with no shown frame above it gets a root of its own. Consecutive pieces share one. */
@@ -86,6 +87,7 @@ static void copy_tree(struct filtering *filtering, struct rows *spots)
         const struct node *node = tree_node(filtering->old, id);
         placements[id].fate = FATE_DROPPED;
         placements[id].leads_to_focus |= filtering->is_focus[node->function];
+        placements[id].leads_to_focus &= !filtering->is_excluded[node->function];
         placements[node->parent].leads_to_focus |= placements[id].leads_to_focus;
     }
     placements[0].in_focus = !filter->focus;
@@ -98,7 +100,8 @@ static void copy_tree(struct filtering *filtering, struct rows *spots)
             sums_self(filtering->threads, sums_row(filtering->threads, 0, root->thread, 0));
         for (uint32_t id = root->node; id < tree_node(filtering->old, root->node)->end;) {
             const struct node *node = tree_node(filtering->old, id);
-            if (!placements[node->parent].in_focus && !placements[id].leads_to_focus) {
+            if (filtering->is_excluded[node->function] ||
+                (!placements[node->parent].in_focus && !placements[id].leads_to_focus)) {
                 id = node->end;
                 continue;
             }
@@ -208,15 +211,19 @@ bool filter_sites(struct analysis *analysis, GError **error)
     }
     if (filter->focus && !has_focus) {
         g_autofree char *patterns = g_strjoinv("' or '", filter->focus);
-        g_set_error(error, PROFILE_ERROR, 0,
+        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH,
                     "no function matches '%s'; a pattern must match the whole name, as '*part*' does",
                     patterns);
         return false;
     }
 
+    g_autofree bool *is_excluded = exclusion_find(analysis);
     g_autofree struct placement *placements = rows_allocate(state->sites.nodes.end, sizeof *placements);
-    struct filtering filtering = {
-        .analysis = analysis, .old = &state->sites, .placements = placements, .is_focus = is_focus};
+    struct filtering filtering = {.analysis = analysis,
+                                  .old = &state->sites,
+                                  .placements = placements,
+                                  .is_focus = is_focus,
+                                  .is_excluded = is_excluded};
     struct rows spots;
     rows_init(&spots, sizeof(struct spot), 0);
     tree_init(&filtering.tree, profile->event_count);

@@ -10,6 +10,7 @@ struct metric {
     int event;               /* the index of a recorded event, or -1 if derived */
     bool is_rate;            /* a rate does not add up: show metric_rate, and no share of the total */
     bool is_bytes;
+    uint64_t per; /* what a report divides a value by when it prints it; 0 is the same as 1 */
     uint32_t event_count;
     uint64_t weights[PROFILE_MAX_EVENTS], divisor_weights[PROFILE_MAX_EVENTS];
 };

@@ -210,6 +210,7 @@ struct nesting {
     uint32_t shown;   /* the calls that are shown around its callees */
     uint32_t counted; /* those of them that count against the filter's depth */
     bool focused;     /* it or a caller matches the focus */
+    bool excluded;    /* it or a caller is excluded */
     bool kept;
 };
 
@@ -239,14 +240,15 @@ static bool find_callers(const struct timeline *timeline, struct nesting *nestin
     return true;
 }
 
-enum { MATCH_KNOWN = 1, MATCH_FOCUS = 2, MATCH_HIDE = 4 };
+enum { MATCH_KNOWN = 1, MATCH_FOCUS = 2, MATCH_HIDE = 4, MATCH_EXCLUDE = 8 };
 
 static unsigned match(const struct analysis *analysis, uint8_t *matches, uint32_t function)
 {
     const struct filter *filter = &analysis->filter;
     if (!matches[function])
         matches[function] = MATCH_KNOWN | (analysis_is_focus(analysis, function) ? MATCH_FOCUS : 0) |
-                            (analysis_matches(analysis, filter->hide, function) ? MATCH_HIDE : 0);
+                            (analysis_matches(analysis, filter->hide, function) ? MATCH_HIDE : 0) |
+                            (analysis_matches(analysis, filter->exclude, function) ? MATCH_EXCLUDE : 0);
     return matches[function];
 }
 
@@ -263,7 +265,8 @@ static void apply_filter(struct timeline *timeline, const struct analysis *analy
         unsigned matched = is_call ? match(analysis, matches, slice->stretch.function) : 0;
         own->focused = caller->focused || matched & MATCH_FOCUS || slice->stretch.kind == STRETCH_TURN;
         bool too_deep = is_call && filter->depth && caller->counted >= filter->depth;
-        own->kept = !(matched & MATCH_HIDE) && !too_deep;
+        own->excluded = caller->excluded || matched & MATCH_EXCLUDE;
+        own->kept = !own->excluded && !(matched & MATCH_HIDE) && !too_deep;
         own->shown = caller->shown + own->kept;
         own->counted = caller->counted + (own->kept && own->focused);
         slice->depth = caller->shown;

@@ -10,6 +10,7 @@
 struct filter {
     char **focus;     /* keep the stacks that hold a matching frame, from their roots on */
     char **hide;      /* drop matching frames; their self cost goes to the caller */
+    char **exclude;   /* drop matching frames with their cost and all that they call */
     uint32_t depth;   /* keep this many levels, from the focus if any; deeper cost goes to the last. 0: all */
     uint32_t thread;  /* keep this thread's stacks. 0: all. Parts are chosen when loading */
     bool real_frames; /* leave out inlined frames, as --inlines=no does */

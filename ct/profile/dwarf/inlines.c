@@ -163,12 +163,13 @@ static void warn(void *profile, const char *message)
     profile_warn(profile, "%s", message);
 }
 
-void inlines_resolve(struct profile *profile, struct debug_search search)
+void inlines_resolve(struct profile *profile, struct debug_search search, struct kept_files *kept)
 {
     search.warn = warn;
     search.data = profile;
     if (!profile->has_paths)
         return;
+    struct kept_files *own = kept ? NULL : kept_files_new(1);
     struct rows uses;
     rows_init(&uses, sizeof(struct use), 0);
     list_uses(profile, &uses);
@@ -177,15 +178,15 @@ void inlines_resolve(struct profile *profile, struct debug_search search)
         struct object *object = profile_object(profile, id);
         if (object->resolved || *object->path == '<')
             continue;
-        struct debug_file file;
         g_autoptr(GError) error = NULL;
-        object->resolved = debug_file_open(&file, object, &search, &error);
+        struct debug_file *file = kept_files_open(kept ? kept : own, object, &search, &error);
+        object->resolved = file;
         if (error)
             profile_warn(profile, "%s, so its inlined functions are not shown", error->message);
-        if (file.dwarf)
-            resolve_object(profile, &file, rows_at(&uses, starts[id]), starts[id + 1] - starts[id]);
-        debug_file_close(&file);
+        if (file && file->dwarf)
+            resolve_object(profile, file, rows_at(&uses, starts[id]), starts[id + 1] - starts[id]);
     }
+    g_clear_pointer(&own, kept_files_free);
     rows_clear(&uses);
     rows_rekey(&profile->edges);
     rows_rekey(&profile->functions);

@@ -58,7 +58,7 @@ struct profile *profile_load(char *const *paths, const struct load_options *opti
             "no part belongs to thread %u; Callgrind tells threads apart only with --separate-threads=yes",
             options->thread);
     if (!failure && options->inlines)
-        inlines_resolve(sum, options->search);
+        inlines_resolve(sum, options->search, options->kept_files);
     if (!failure && sum->positions.end > PROFILE_MAX_POSITIONS)
         g_set_error(&failure, PROFILE_ERROR, 0, "more source lines than the limit of %u",
                     PROFILE_MAX_POSITIONS);

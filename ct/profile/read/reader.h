@@ -5,11 +5,12 @@
 #include "profile/dwarf/debug_search.h"
 
 struct load_options {
-    uint32_t part;              /* keep only the parts with this number; 0 keeps all */
-    uint32_t thread;            /* likewise for files without a tree, whose threads are whole parts */
-    bool inlines;               /* look up inlined frames in the binaries */
-    struct debug_search search; /* for their debug files */
-    bool check;                 /* verify each part's invariants; a broken one is an error */
+    uint32_t part;                 /* keep only the parts with this number; 0 keeps all */
+    uint32_t thread;               /* likewise for files without a tree, whose threads are whole parts */
+    bool inlines;                  /* look up inlined frames in the binaries */
+    struct debug_search search;    /* for their debug files */
+    struct kept_files *kept_files; /* to share open debug files among loads, or NULL */
+    bool check;                    /* verify each part's invariants; a broken one is an error */
     /* In files without a tree, add up each line's instructions at once. They are most of such a file. */
     bool without_addresses;
     bool for_writing; /* find the profile's `body_extras` */

@@ -56,12 +56,12 @@ typedef struct {
 
 static ARRAY(Timer) timers; /* of the latest round */
 
+/* The role is kept in the function's `watched` bits, since its name may be shortened later. */
+enum { ROLE_UNIT = WATCH_TIMED_LOOP & -WATCH_TIMED_LOOP };
+
 static Role role_of(const Function *function)
 {
-    for (size_t i = 0; i < sizeof roles / sizeof *roles; i++)
-        if (roles[i].framework == options.benchmarks && VG_(string_match)(roles[i].glob, function->name))
-            return roles[i].role;
-    return ROLE_NONE;
+    return (function->watched & WATCH_TIMED_LOOP) / ROLE_UNIT;
 }
 
 static Timer *own_timer(void)
@@ -280,8 +280,9 @@ static void start(void)
 
 static void function_named(Function *function)
 {
-    if (role_of(function) != ROLE_NONE)
-        function->watched |= WATCH_TIMED_LOOP;
+    for (size_t i = 0; i < sizeof roles / sizeof *roles && role_of(function) == ROLE_NONE; i++)
+        if (roles[i].framework == options.benchmarks && VG_(string_match)(roles[i].glob, function->name))
+            function->watched |= roles[i].role * ROLE_UNIT;
 }
 
 /* A child is no part of the loop, as it is not for the framework's CPU timer. */

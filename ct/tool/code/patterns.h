@@ -18,7 +18,7 @@ enum {
     WATCH_ZERO_BEFORE = 1 << PATTERN_ZERO_BEFORE,
     WATCH_DUMP_AFTER = 1 << PATTERN_DUMP_AFTER,
     WATCH_PATTERNS = (1 << PATTERN_CALLERS) - 1,
-    WATCH_TIMED_LOOP = 1 << 15, /* see client/timed_loop.c */
+    WATCH_TIMED_LOOP = 7 << 13, /* a number; see client/timed_loop.c */
     WATCH_HEAP = 1 << 16,       /* see heap/heap.h */
 };
 

@@ -30,7 +30,8 @@ def test_text(pair):
     assert section(text, "Totals") == ["+100 +1.00% 10,000 10,100 Ir", "+2 +2.00% 100 102 Bc"]
     assert section(text, "Functions,") == [
         "+1,000 +10.00% +1,000 4 -> 5 parse", "-1,000 -10.00% -1,000 1 -> 0 log [gone]",
-        "+100 +1.00% +100 0 -> 1 trace [new]", "0 0.00% +1,000 1 check", "0 0.00% +100 1 main"]
+        "+100 +1.00% +100 0 -> 1 trace [new]"]
+    assert "+1,000 +10.00% 0 1 check" in section(show("--diff", *pair, "--inclusive=yes"), "Functions,")
     assert section(text, "Call paths") == ["+1,000 +10.00% 3 -> 4 main > check > parse",
                                            "-1,000 -10.00% 1 -> 0 main > log", "+100 +1.00% 0 -> 1 main > trace"]
     assert "+1,000 +10.00% 1 main > check" in rows(show("--diff", *pair, "--inclusive=yes"))

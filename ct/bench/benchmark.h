@@ -1,0 +1,82 @@
+/* One thing to run, and what each kind of source must provide. */
+#ifndef BENCH_BENCHMARK_H
+#define BENCH_BENCHMARK_H
+
+#include "bench/options.h"
+#include "bench/process.h"
+
+struct json_object;
+
+struct benchmark {
+    char *name;
+    const struct source *source;
+    const struct framework *framework;
+    GPtrArray *words; /* the program and its arguments */
+    char *folder;
+    struct settings settings; /* from all that give it any */
+    char **environment;
+    char *failure; /* set if it cannot be run at all */
+
+    /* What CTest adds. */
+    struct json_object *properties; /* the test's, by name */
+    GPtrArray *needs;               /* the benchmarks that must run if this one does */
+    bool runs_alone;                /* after all that are listed before it, and before any later one */
+    bool leaves_processes;          /* for later benchmarks to use */
+
+    bool is_chosen; /* by --filter and --shard */
+    bool is_needed; /* to run; if it is not chosen too, then without ctrace */
+};
+
+/* How a run ended. */
+struct outcome {
+    int status;         /* from wait */
+    const char *output; /* its standard error, and for CTest its standard output too */
+    const char *report; /* the file that was its descriptor 3 */
+
+    char *failure; /* NULL for success; it starts as what the status says */
+    bool is_skipped;
+    uint64_t iterations; /* 0 for a whole run */
+};
+
+/* The benchmarks that are being listed. */
+struct listing {
+    const struct source *source;
+    const struct framework *framework;
+    GPtrArray *benchmarks;
+    char **environment; /* for a program that is asked what it has */
+    double timeout;
+};
+
+struct framework {
+    const char *measures; /* the value of ctrace's --benchmarks */
+    bool has_timed_loop, has_report, keeps_output;
+    bool (*list)(struct listing *listing, GError **error);
+    /* These may be NULL. */
+    void (*adjust_environment)(const struct benchmark *benchmark, char ***environment);
+    void (*judge)(const struct benchmark *benchmark, struct outcome *outcome);
+};
+
+extern const struct framework command_framework, google_framework, criterion_framework, ctest_framework;
+
+/* Adds a benchmark with no words. A name of NULL is the source's own; any other goes after that. */
+struct benchmark *listing_add(struct listing *listing, const char *name);
+
+/* The source's text as a path and arguments. A path with * or ? stands for the newest program that matches.
+ */
+GPtrArray *listing_words(const struct listing *listing, GError **error);
+
+/* Runs those words with more arguments, which end with NULL, and returns the lines that they print. */
+char **listing_ask(const struct listing *listing, GPtrArray *words, const char *const *arguments,
+                   GError **error);
+
+/* Adds copies of texts, which end with NULL. */
+void words_add(GPtrArray *words, const char *const *texts);
+void words_add_all(GPtrArray *words, const GPtrArray *more);
+
+/* Applies NAME=VALUE. */
+void environment_set(char ***environment, const char *assignment);
+
+/* Replaces the outcome's failure; NULL makes it a success. */
+void outcome_set_failure(struct outcome *outcome, char *failure);
+
+#endif

@@ -1,0 +1,18 @@
+/* Runs the benchmarks under ctrace, several at once, and fills a folder with their results. */
+#ifndef BENCH_RUNNER_H
+#define BENCH_RUNNER_H
+
+#include "bench/options.h"
+
+struct tally {
+    uint32_t benchmarks, failures;
+};
+
+/* Fails if ctrace refuses any of the options that are passed on to it. */
+bool runner_check_options(const struct options *options, GError **error);
+
+/* `folder` must exist. `is_base` is as for plan_make. A benchmark that fails is no error. */
+bool runner_record(const struct options *options, const char *folder, bool is_base, struct tally *tally,
+                   GError **error);
+
+#endif

@@ -1,0 +1,64 @@
+/* Does what its first argument says. It is linked statically, so that recording it is quick. */
+#include <ctrace.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "spin.h"
+
+extern char **environ;
+
+static void regions(const char *odd_name)
+{
+    spin(100000);
+    for (int round = 0; round < 3; round++) {
+        CTRACE_BENCHMARK_BEGIN("summed");
+        spin(10000);
+        CTRACE_BENCHMARK_END(10);
+        spin(100000);
+    }
+    CTRACE_BENCHMARK_BEGIN(odd_name);
+    spin(5000);
+    CTRACE_BENCHMARK_END(1);
+}
+
+static int misuse(void)
+{
+    return CTRACE_BENCHMARK_END(1) != CTRACE_ERROR_UNBALANCED ||
+           CTRACE_BENCHMARK_BEGIN(0) != CTRACE_ERROR_POINTER ||
+           CTRACE_BENCHMARK_BEGIN("") != CTRACE_ERROR_ARGUMENT ||
+           CTRACE_BENCHMARK_BEGIN("open") != CTRACE_OK ||
+           CTRACE_BENCHMARK_BEGIN("inner") != CTRACE_ERROR_UNBALANCED ||
+           CTRACE_BENCHMARK_END(0) != CTRACE_ERROR_ARGUMENT;
+}
+
+int main(int count, char **arguments)
+{
+    const char *job = count > 1 ? arguments[1] : "", *value = count > 2 ? arguments[2] : "";
+    if (strcmp(job, "spin") == 0) {
+        spin(strtoul(value, NULL, 10));
+    } else if (strcmp(job, "regions") == 0) {
+        regions(value);
+    } else if (strcmp(job, "misuse") == 0) {
+        return misuse();
+    } else if (strcmp(job, "exit") == 0) {
+        fputs("my last words\n", stderr);
+        return atoi(value);
+    } else if (strcmp(job, "crash") == 0) {
+        abort();
+    } else if (strcmp(job, "hang") == 0) {
+        FILE *file = fopen(value, "w");
+        fprintf(file, "%d\n", getpid());
+        fclose(file);
+        pause();
+    } else if (strcmp(job, "variables") == 0) {
+        FILE *file = fopen(value, "w");
+        for (char **variable = environ; *variable; variable++)
+            fprintf(file, "%s\n", *variable);
+    } else if (strcmp(job, "slowed") == 0) {
+        spin(100);
+        // slow here
+    }
+    return 0;
+}
