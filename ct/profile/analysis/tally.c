@@ -117,24 +117,28 @@ static void add_spot(struct tally *tally, const struct spot *spot)
     sums_attribute(tally->sums, row, function, spot->event ? 0 : spot->cost);
 }
 
-/* What a node's spots leave of its self cost has no known line. If some of it may be in a shared set, then
- * sums_add_rests finds the rest for the whole function. */
-static void add_spots(struct tally *tally, uint32_t id)
+/* What a node's spots leave of its self cost has no known line. */
+static void add_rest(struct tally *tally, uint32_t id, const struct spot *spots, const struct spot *end)
 {
-    const struct analysis_state *state = tally->state;
-    const struct node *node = tree_node(&state->sites, id);
     uint64_t rest[PROFILE_MAX_EVENTS];
-    memcpy(rest, node->costs, tally->events * sizeof *rest);
-    for (uint32_t index = state->spot_starts[id]; index < state->spot_starts[id + 1]; index++) {
-        const struct spot *spot = rows_at(&state->spots, index);
-        add_spot(tally, spot);
+    memcpy(rest, tree_self(&tally->state->sites, id), tally->events * sizeof *rest);
+    for (const struct spot *spot = spots; spot < end; spot++)
         rest[spot->event] -= spot->cost;
-    }
-    if (tally->sums->kind != TABLE_FUNCTION_LINES || tally->has_shared_rows[node->function])
-        return;
     for (uint32_t event = 0; event < tally->events; event++)
         if (rest[event])
             add_spot(tally, &(struct spot){id, 0, event, rest[event]});
+}
+
+static void add_spots(struct tally *tally, uint32_t id, uint32_t function)
+{
+    const struct analysis_state *state = tally->state;
+    const struct spot *spots = rows_at(&state->spots, state->spot_starts[id]),
+                      *end = rows_at(&state->spots, state->spot_starts[id + 1]);
+    for (const struct spot *spot = spots; spot < end; spot++)
+        add_spot(tally, spot);
+    /* If some of the rest is in a shared set, sums_add_rests finds what is left for the whole function. */
+    if (tally->sums->kind == TABLE_FUNCTION_LINES && !tally->has_shared_rows[function])
+        add_rest(tally, id, spots, end);
 }
 
 static bool has_no_code(const struct profile *profile, uint32_t function)
@@ -185,7 +189,7 @@ static void add_nodes(struct tally *tally)
             }
         }
         if (sums_are_of_lines(sums))
-            add_spots(tally, id);
+            add_spots(tally, id, node->function);
     }
 }
 

@@ -36,6 +36,7 @@ static void analyse(struct profile *profile, const struct filter *filter)
     analysis_pairs(analysis);
     analysis_sites(analysis);
     analysis_lines(analysis);
+    analysis_function_lines(analysis);
     analysis_objects(analysis);
     analysis_files(analysis);
     analysis_threads(analysis);
@@ -66,8 +67,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", descriptor);
     profile_free(profile_load((char *[]){path, NULL}, &(struct load_options){.check = true}, NULL));
 
-    struct profile *profile =
-        profile_load((char *[]){path, size % 2 ? path : NULL, NULL}, &(struct load_options){0}, NULL);
+    struct profile *profile = profile_load((char *[]){path, size % 2 ? path : NULL, NULL},
+                                           &(struct load_options){.for_writing = true}, NULL);
     if (profile) {
         g_array_unref(metrics_list(profile));
         g_array_unref(heap_history(profile, &(uint64_t){0}));
