@@ -274,6 +274,7 @@ static struct printed_names *name_functions(const struct profile *profile, const
             printed_name(names, profile, function);
         is_named[function] = true;
     }
+    printed_names_settle(names);
     printed_names_add_places(names);
     return names;
 }

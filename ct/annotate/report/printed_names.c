@@ -2,6 +2,8 @@
  */
 #include "annotate/report/printed_names.h"
 
+#include <inttypes.h>
+
 #include "annotate/report/frames.h"
 #include "annotate/text/distinguish.h"
 #include "profile/paths.h"
@@ -48,8 +50,8 @@ const char *printed_name(struct printed_names *names, const struct profile *prof
     return entry->text;
 }
 
-/* Labels and inlined functions have a mark, so each kind is told apart only from its own. */
-static int mark_of(const struct entry *entry)
+/* Labels and inlined functions have a tag, so each kind is told apart only from its own. */
+static int tag_of(const struct entry *entry)
 {
     enum function_kind kind = function_of(entry)->kind;
     return kind == FUNCTION_INLINED || kind == FUNCTION_LABEL ? (int)kind : -1;
@@ -60,8 +62,8 @@ static gint compare_entries(gconstpointer left, gconstpointer right)
     const struct entry *a = *(struct entry *const *)left, *b = *(struct entry *const *)right;
     if (a->text != b->text)
         return strcmp(a->text, b->text);
-    return mark_of(a) != mark_of(b) ? mark_of(a) - mark_of(b)
-                                    : strcmp(function_of(a)->name, function_of(b)->name);
+    return tag_of(a) != tag_of(b) ? tag_of(a) - tag_of(b)
+                                  : strcmp(function_of(a)->name, function_of(b)->name);
 }
 
 /* Changes the texts of several entries that are printed alike, and returns whether it did. They come in order
@@ -78,7 +80,7 @@ static bool rename_groups(struct printed_names *names, group_renamer *rename)
     bool changed = false;
     for (guint first = 0, end = 0; first < sorted->len; first = end) {
         while (end < sorted->len && all[end]->text == all[first]->text &&
-               mark_of(all[end]) == mark_of(all[first]))
+               tag_of(all[end]) == tag_of(all[first]))
             end++;
         if (end - first > 1)
             changed |= rename(names, all + first, end - first);
@@ -105,9 +107,43 @@ static bool add_differences(struct printed_names *names, struct entry **group, g
     return true;
 }
 
+/* Where a function is, as far as a column of places shows it. */
+struct place {
+    uint32_t object, file, line; /* the key */
+    uint32_t count;
+};
+
+static struct place *find_place(struct rows *places, const struct function *function)
+{
+    return rows_get(places, &(struct place){function->object, function->file, function->line, 0});
+}
+
+/* Rust's legacy names leave out a generic function's arguments, so its instances differ in nothing else. */
+static bool add_offsets(struct printed_names *names, struct entry **group, guint count)
+{
+    struct rows places;
+    rows_init(&places, sizeof(struct place), offsetof(struct place, count));
+    for (guint i = 0; i < count; i++)
+        if (group[i]->profile == group[0]->profile)
+            find_place(&places, function_of(group[i]))->count++;
+    bool changed = false;
+    for (guint i = 0; i < count; i++) {
+        const struct function *function = function_of(group[i]);
+        if (function->kind != FUNCTION_CODE || !group[i]->profile->has_paths ||
+            group[i]->profile != group[0]->profile || find_place(&places, function)->count < 2)
+            continue;
+        g_autofree char *text = g_strdup_printf("%s (0x%" PRIx64 ")", group[i]->text, function->offset);
+        group[i]->text = g_string_chunk_insert_const(names->texts, text);
+        changed = true;
+    }
+    rows_clear(&places);
+    return changed;
+}
+
 bool printed_names_settle(struct printed_names *names)
 {
-    return rename_groups(names, add_differences);
+    bool changed = rename_groups(names, add_differences);
+    return rename_groups(names, add_offsets) || changed;
 }
 
 void printed_names_settle_calls(struct printed_names *names, const struct profile *profile,

@@ -16,8 +16,9 @@ void printed_names_free(struct printed_names *names);
 /* The result is not escaped, and lives as long as `names`. */
 const char *printed_name(struct printed_names *names, const struct profile *profile, uint32_t function);
 
-/* Tells apart the names that have been asked for, and returns whether any of them changed. An inlined
- * function is not told from a real one, since reports mark it. */
+/* Tells apart the names that have been asked for, and returns whether any of them changed. Functions with one
+ * whole name and one place get their offsets. An inlined function is not told from a real one, since reports
+ * tag it. */
 bool printed_names_settle(struct printed_names *names);
 
 /* Asks for the name of every call in a timeline, and settles them. */

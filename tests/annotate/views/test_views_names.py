@@ -68,6 +68,13 @@ def test_cutting_keeps_names_apart():
     assert "first" in first and "second" in second
 
 
+def test_functions_with_one_name_and_place_get_their_offsets():
+    profile = called_by_main(["app::g@u8", "app::g@str"]).write()
+    assert listed(profile, 2) == ["app::g (0x2000)", "app::g (0x3000)"]
+    elsewhere = called_by_main(["init@a", "init@b"], homes={"init@a": "a.c"}).write()
+    assert listed(elsewhere, 2) == ["init", "init"]
+
+
 def test_a_diff_tells_static_functions_apart():
     homes = {"init@a": "a.c", "init@b": "b.c"}
     old, new = (Sketch(homes=homes).add("main:1;init@a:2", cost).add("main:2;init@b:2", 3 * cost).write(f"{cost}.out")
