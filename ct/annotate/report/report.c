@@ -11,15 +11,14 @@
 
 enum { PROGRESS_DELAY = G_USEC_PER_SEC / 2, PROGRESS_INTERVAL = G_USEC_PER_SEC / 10, PROGRESS_WIDTH = 50 };
 
-/* One line on a terminal, which appears only once reading has taken a while, and is wiped at the end. */
-static bool show_download(void *data, const char *message)
+static bool show_download(void *data G_GNUC_UNUSED, const char *message)
 {
-    (void)data;
     g_autofree char *clean = text_clean(message);
     fprintf(stderr, "%s\n", clean);
     return true;
 }
 
+/* One line on a terminal, which appears only once reading has taken a while, and is wiped at the end. */
 static void show_progress(const char *path, double share)
 {
     static gint64 next_time;
@@ -84,20 +83,21 @@ static bool has_match(const struct report *report, char *pattern,
     return report->old && has_match(report->old, pattern, match);
 }
 
+static void add_unmatched(GPtrArray *sentences, const struct report *report, const char *option,
+                          char **patterns, bool (*match)(char *const *, const struct function *))
+{
+    for (; patterns && *patterns; patterns++)
+        if (!has_match(report, *patterns, match))
+            g_ptr_array_add(sentences, g_strdup_printf("%s=%s matches no function", option, *patterns));
+}
+
 GPtrArray *report_idle_patterns(const struct report *report)
 {
-    GPtrArray *idle = g_ptr_array_new_with_free_func(g_free);
-    const struct options *options = report->options;
-    for (char **pattern = options->focus; pattern && *pattern; pattern++)
-        if (!has_match(report, *pattern, names_match_focus))
-            g_ptr_array_add(idle, g_strdup_printf("--focus=%s matches no function", *pattern));
-    for (char **pattern = options->hide; pattern && *pattern; pattern++)
-        if (!has_match(report, *pattern, names_match))
-            g_ptr_array_add(idle, g_strdup_printf("--hide=%s matches no function", *pattern));
-    for (char **pattern = options->exclude; pattern && *pattern; pattern++)
-        if (!has_match(report, *pattern, names_match_focus))
-            g_ptr_array_add(idle, g_strdup_printf("--exclude=%s matches no function", *pattern));
-    return idle;
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    add_unmatched(sentences, report, "--focus", report->options->focus, names_match_focus);
+    add_unmatched(sentences, report, "--hide", report->options->hide, names_match);
+    add_unmatched(sentences, report, "--exclude", report->options->exclude, names_match_focus);
+    return sentences;
 }
 
 struct sources *report_sources(const struct report *report)
