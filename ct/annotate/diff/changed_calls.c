@@ -207,10 +207,9 @@ static void print_tree(const struct changes *changes, const struct rows *tree, c
 bool diff_view_check_tree(const struct changes *changes, GError **error)
 {
     const char *text = changes->report->options->threshold;
-    char *end;
-    double threshold = text ? g_ascii_strtod(text, &end) : 0;
-    if (text && (end == text || (*end && strcmp(end, "%") != 0) || !(threshold >= 0 && threshold <= 100)))
-        return !report_fail(error, "--threshold takes a percentage from 0 to 100, not '%s'", text);
+    double threshold;
+    if (text && !report_parse_percentage("--threshold", text, &threshold, error))
+        return false;
     return analysis_require_paths(changes->report->old->analysis, "a tree", error) &&
            analysis_require_paths(changes->report->analysis, "a tree", error);
 }

@@ -10,8 +10,8 @@
 
 struct entry {
     const struct profile *profile;
-    uint32_t function; /* the end of the key */
-    const char *text;
+    uint32_t function;             /* the end of the key */
+    const char *short_text, *text; /* before and after settling */
 };
 
 struct printed_names {
@@ -42,10 +42,11 @@ static const struct function *function_of(const struct entry *entry)
 
 const char *printed_name(struct printed_names *names, const struct profile *profile, uint32_t function)
 {
-    struct entry *entry = rows_get(&names->entries, &(struct entry){profile, function, NULL});
+    struct entry *entry =
+        rows_get(&names->entries, &(struct entry){.profile = profile, .function = function});
     if (!entry->text) {
         g_autofree char *text = frames_name(function_of(entry), names->full);
-        entry->text = g_string_chunk_insert_const(names->texts, text);
+        entry->text = entry->short_text = g_string_chunk_insert_const(names->texts, text);
     }
     return entry->text;
 }
@@ -142,6 +143,11 @@ static bool add_offsets(struct printed_names *names, struct entry **group, guint
 
 bool printed_names_settle(struct printed_names *names)
 {
+    /* A report may settle again after asking for more names, and those may collide with the earlier ones. */
+    for (uint32_t id = 1; id < names->entries.end; id++) {
+        struct entry *entry = rows_at(&names->entries, id);
+        entry->text = entry->short_text;
+    }
     bool changed = rename_groups(names, add_differences);
     return rename_groups(names, add_offsets) || changed;
 }

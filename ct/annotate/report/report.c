@@ -238,6 +238,16 @@ GPtrArray *report_summable_metrics(const struct report *report, const char *list
     return g_steal_pointer(&chosen);
 }
 
+bool report_parse_percentage(const char *option, const char *text, double *percentage, GError **error)
+{
+    char *end;
+    *percentage = g_ascii_strtod(text, &end);
+    if (end != text && (!*end || strcmp(end, "%") == 0) && *percentage >= 0 && *percentage <= 100)
+        return true;
+    report_fail(error, "%s takes a percentage from 0 to 100, not '%s'", option, text);
+    return false;
+}
+
 enum status report_fail(GError **error, const char *format, ...)
 {
     va_list arguments;

@@ -61,6 +61,9 @@ GPtrArray *report_metrics(const struct report *report, const char *list, GError 
 /* The same, but a rate, which does not add up along a path, is an error. */
 GPtrArray *report_summable_metrics(const struct report *report, const char *list, GError **error);
 
+/* Reads the `99` or `99%` that was given to an option. */
+bool report_parse_percentage(const char *option, const char *text, double *percentage, GError **error);
+
 /* Each prints a line on standard error. */
 void report_warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void report_print_error(const GError *error);

@@ -10,16 +10,6 @@
 
 enum { DEFAULT_THRESHOLD = 99, DEFAULT_CONTEXT = 8 };
 
-static bool parse_threshold(const char *option, const char *text, double *threshold, GError **error)
-{
-    char *end;
-    *threshold = g_ascii_strtod(text, &end);
-    if (end != text && (!*end || strcmp(end, "%") == 0) && *threshold >= 0 && *threshold <= 100)
-        return true;
-    report_fail(error, "%s takes a percentage from 0 to 100, not '%s'", option, text);
-    return false;
-}
-
 /* As in callgrind_annotate, --threshold goes to the first key unless some key has its own. */
 static bool parse_sort(struct view *view, GError **error)
 {
@@ -32,7 +22,7 @@ static bool parse_sort(struct view *view, GError **error)
             *colon = 0;
             has_thresholds = true;
         }
-        if ((colon && !parse_threshold("--sort", colon + 1, &key.threshold, error)) ||
+        if ((colon && !report_parse_percentage("--sort", colon + 1, &key.threshold, error)) ||
             !(key.metric = metrics_find(view->report->metrics, *word, error)))
             return false;
         if (colon && key.metric->is_rate) {
@@ -75,7 +65,8 @@ bool view_open(struct view *view, struct report *report, bool all_events, GError
     view->terminal.cuts = !options->full_names;
     view->context = options_given(options, OPTION_CONTEXT) ? options->context : DEFAULT_CONTEXT;
     if (!(view->shown = report_metrics(report, options->show, error)) ||
-        (options->threshold && !parse_threshold("--threshold", options->threshold, &view->threshold, error)))
+        (options->threshold &&
+         !report_parse_percentage("--threshold", options->threshold, &view->threshold, error)))
         return false;
     if (!options->show && !all_events)
         g_ptr_array_set_size(view->shown, 1);
