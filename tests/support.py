@@ -22,10 +22,11 @@ INCLUDE = PREFIX / "include"
 TOOL_DIR = PREFIX / "libexec/ctrace"
 # The launcher of the Valgrind that this installation was built with; vgdb and the Perl scripts are beside it.
 VALGRIND = Path(re.search(r"^valgrind='(.*)'$", CTRACE.read_text(), re.MULTILINE)[1])
-# Where `tests/run --all` installs the entries of setup/packages/all.npm, all.conda and all-bare.conda.
+# Where `tests/run --all` installs the entries of setup/packages/all.npm and all*.conda.
 NODE_MODULES = BUILD / "npm/node_modules"
 CONDA = BUILD / "conda"
 CONDA_BARE = BUILD / "conda-bare"
+CONDA_PYTHON = BUILD / "conda-python"
 
 
 def run(*command, status=0, env=None, timeout=300, text=True, **options):

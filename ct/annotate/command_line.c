@@ -34,7 +34,9 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_FOCUS] = {"focus", 0, VALUE_LIST, FIELD(focus), "GLOB",
         "keep the stacks through a matching function"},
     [OPTION_HIDE] = {"hide", 0, VALUE_LIST, FIELD(hide), "GLOB",
-        "charge matching functions to their callers"},
+        "charge these functions, objects or folders to their callers"},
+    [OPTION_ONLY] = {"only", 0, VALUE_LIST, FIELD(only), "GLOB", "hide all but these"},
+    [OPTION_MINE] = {"mine", 0, VALUE_FLAG, FIELD(mine), NULL, "hide all but your own code"},
     [OPTION_EXCLUDE] = {"exclude", 0, VALUE_LIST, FIELD(exclude), "GLOB",
         "leave out matching functions and all that they call"},
     [OPTION_PER] = {"per", 0, VALUE_TEXT, FIELD(per), "FUNCTION", "divide costs by the calls of this function"},
@@ -59,7 +61,14 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_DISASSEMBLE] = {"disassemble", 0, VALUE_TEXT, FIELD(disassemble), "GLOB",
         "annotate a function's instructions"},
     [OPTION_LIMIT] = {"limit", 0, VALUE_NUMBER, FIELD(limit), "N", "show up to N rows in each list; 0: all"},
-    [OPTION_SORT] = {"sort", 0, VALUE_TEXT, FIELD(sort), "A[:N],B", "sort by these events, with thresholds"},
+    [OPTION_COLLAPSE_RECURSION] = {"collapse-recursion", 0, VALUE_FLAG, FIELD(collapse_recursion), NULL,
+        "in trees, show a function once on each path"},
+    [OPTION_FOLD_START] = {"fold-start", 0, VALUE_YES_NO, FIELD(fold_start), "yes|no",
+        "in trees, fold the frames above your code [yes]"},
+    [OPTION_LINE_COUNTS] = {"line-counts", 0, VALUE_FLAG, FIELD(line_counts), NULL,
+        "in source, show how many times each line ran"},
+    [OPTION_SORT] = {"sort", 0, VALUE_TEXT, FIELD(sort), "A[:N],B",
+        "sort by these events, with thresholds, or by 'calls'"},
     [OPTION_THRESHOLD] = {"threshold", 0, VALUE_TEXT, FIELD(threshold), "PERCENT",
         "list this much of the cost [99]"},
     [OPTION_INCLUSIVE] = {"inclusive", 0, VALUE_YES_NO, FIELD(inclusive), "yes|no",
@@ -256,7 +265,8 @@ static void take_source_files(struct options *options)
 
 bool command_line_parse(struct options *options, char **arguments, GError **error)
 {
-    *options = (struct options){.show_percents = true, .inlines = true, .debuginfod = true};
+    *options =
+        (struct options){.show_percents = true, .inlines = true, .debuginfod = true, .fold_start = true};
     struct option long_options[OPTION_COUNT + 1] = {0};
     g_autoptr(GString) letters = g_string_new(":");
     for (int index = 0; index < OPTION_COUNT; index++) {
@@ -296,6 +306,9 @@ bool command_line_parse(struct options *options, char **arguments, GError **erro
     if (!refuse_ignored(options, error))
         return false;
     warn_of_mistakes(options);
+    options->mine_in_scripts = !options->only && !options->hide && !options->diff && !options->check &&
+                               formats_find(options->format, NULL)->write == views_write &&
+                               strcmp(views_choose(options, NULL)->name, "summary") == 0;
     return true;
 }
 

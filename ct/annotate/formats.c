@@ -12,7 +12,8 @@
 #include "annotate/html/html.h"
 #include "annotate/views/views.h"
 
-#define FILTER (TAKES(FOCUS) | TAKES(EXCLUDE) | TAKES(HIDE) | TAKES(DEPTH) | TAKES(THREAD))
+#define FILTER                                                                                               \
+    (TAKES(FOCUS) | TAKES(EXCLUDE) | TAKES(HIDE) | TAKES(ONLY) | TAKES(MINE) | TAKES(DEPTH) | TAKES(THREAD))
 #define INLINES (TAKES(INLINES) | TAKES(DEBUG_DIR) | TAKES(DEBUGINFOD))
 #define ANALYSIS (FILTER | INLINES | TAKES(PER))
 #define PAGE (ANALYSIS | TAKES(SHOW) | TAKES(FULL_NAMES) | TAKES(INCLUDE))
@@ -25,7 +26,7 @@ static const struct format formats[] = {
      changes_write_text, CHANGES | TAKES(FULL_NAMES) | TAKES(VIEW), false, standings_write_text, SUITE_TABLE},
     {"markdown", NULL, 0, changes_write_markdown, CHANGES | TAKES(FULL_NAMES), false,
      standings_write_markdown, SUITE_TABLE},
-    {"folded", folded_write, ANALYSIS | TAKES(SHOW), NULL, 0, false, NULL, 0},
+    {"folded", folded_write, ANALYSIS | TAKES(SHOW) | TAKES(COLLAPSE_RECURSION), NULL, 0, false, NULL, 0},
     {"json", json_report_write, ANALYSIS, changes_write_json, CHANGES, false, standings_write_json, SUITE},
     {"ctrace", merged_write, INLINES, NULL, 0, false, NULL, 0},
     {"html", html_write, PAGE, html_write, PAGE, false, NULL, 0},

@@ -8,6 +8,8 @@ annotate_sources = \
     ct/annotate/formats.c \
     ct/annotate/formats.h \
     ct/annotate/main.c \
+    ct/annotate/diff/call_limits.c \
+    ct/annotate/diff/call_limits.h \
     ct/annotate/diff/changes.c \
     ct/annotate/diff/changes.h \
     ct/annotate/diff/changes_json.c \
@@ -32,6 +34,8 @@ annotate_sources = \
     ct/annotate/diff/likeness.h \
     ct/annotate/export/folded.c \
     ct/annotate/export/folded.h \
+    ct/annotate/export/json_calls.c \
+    ct/annotate/export/json_calls.h \
     ct/annotate/export/json_report.c \
     ct/annotate/export/json_report.h \
     ct/annotate/export/merged.c \
@@ -93,6 +97,7 @@ annotate_sources = \
     ct/annotate/text/terminal.h \
     ct/annotate/text/text.c \
     ct/annotate/text/text.h \
+    ct/annotate/views/calls.c \
     ct/annotate/views/cells.c \
     ct/annotate/views/cells.h \
     ct/annotate/views/disassembly.c \
@@ -109,6 +114,7 @@ annotate_sources = \
     ct/annotate/views/objdump.h \
     ct/annotate/views/parts.c \
     ct/annotate/views/places.c \
+    ct/annotate/views/scripts.c \
     ct/annotate/views/source.c \
     ct/annotate/views/spread.c \
     ct/annotate/views/summary.c \

@@ -2,8 +2,10 @@
 common_sources = \
     ct/common/coroutine_body.c \
     ct/common/coroutine_body.h \
+    ct/common/calls.h \
     ct/common/format.h \
     ct/common/nearest.c \
     ct/common/nearest.h \
+    ct/common/signature.h \
     ct/common/symbol.c \
     ct/common/symbol.h

@@ -32,6 +32,8 @@ enum message_kind {
      * line; then the innermost call at each offset. Both are numbered from 1, as in profile/dwarf/scopes.h.
      */
     MESSAGE_SCOPES,
+    /* Has the offset of a function. The answer is the bytes of its signature (common/signature.h). */
+    MESSAGE_SIGNATURE,
 
     /* From the symbolizer: a text to show, and an answer. */
     MESSAGE_NOTICE,

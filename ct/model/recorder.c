@@ -339,6 +339,7 @@ void recorder_resume_stack(Recorder *recorder, Stack *stack)
 void recorder_end_stack(Recorder *recorder, Stack *stack)
 {
     REQUIRE(recorder_is_charged(recorder));
+    stack->is_ending = true;
     if (stack == recorder->stack) {
         recorder_leave_to(recorder, stack->frames);
         set_stack(recorder, NULL);

@@ -82,6 +82,7 @@ typedef struct Stack {
     uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */
 
     uint64_t code_changes_seen; /* Recorder.code_changes when its frames last got FRAME_OUTDATED */
+    bool is_ending;             /* its frames end because it does, and not by a jump or a return */
 
     bool parked;
     struct Stack *branch[2];       /* see parked.h */

@@ -21,6 +21,8 @@ debug_file_sources = \
 
 profile_sources = \
     $(debug_file_sources) \
+    ct/profile/calls.c \
+    ct/profile/calls.h \
     ct/profile/costs.h \
     ct/profile/facts.c \
     ct/profile/facts.h \
@@ -34,6 +36,8 @@ profile_sources = \
     ct/profile/profile.h \
     ct/profile/rows.c \
     ct/profile/rows.h \
+    ct/profile/scripts.c \
+    ct/profile/scripts.h \
     ct/profile/analysis/addresses.c \
     ct/profile/analysis/analysis.c \
     ct/profile/analysis/analysis.h \
@@ -48,8 +52,16 @@ profile_sources = \
     ct/profile/analysis/filter.h \
     ct/profile/analysis/flat.c \
     ct/profile/analysis/flat.h \
+    ct/profile/analysis/line_runs.c \
+    ct/profile/analysis/line_runs.h \
     ct/profile/analysis/metric.c \
     ct/profile/analysis/metric.h \
+    ct/profile/analysis/per_call.c \
+    ct/profile/analysis/per_call.h \
+    ct/profile/analysis/recursion.c \
+    ct/profile/analysis/recursion.h \
+    ct/profile/analysis/selection.c \
+    ct/profile/analysis/selection.h \
     ct/profile/analysis/sums.c \
     ct/profile/analysis/sums.h \
     ct/profile/analysis/tally.c \
@@ -71,6 +83,8 @@ profile_sources = \
     ct/profile/dwarf/kept_files.h \
     ct/profile/read/body.c \
     ct/profile/read/body.h \
+    ct/profile/read/call_records.c \
+    ct/profile/read/call_records.h \
     ct/profile/read/check.c \
     ct/profile/read/check.h \
     ct/profile/read/levels.c \

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/coroutine_body.h"
+#include "profile/scripts.h"
 
 uint8_t *names_parse(const char *name)
 {
@@ -13,11 +14,20 @@ uint8_t *names_parse(const char *name)
     return parts;
 }
 
+static char *shorten(const char *name, const uint8_t *parts)
+{
+    char *short_name = scripts_short_name(name);
+    if (!short_name) {
+        short_name = g_malloc(strlen(name) + 1);
+        symbol_select(name, parts, SYMBOL_SHORT, short_name);
+    }
+    return short_name;
+}
+
 char *names_shorten(const char *name)
 {
-    uint8_t *parts = names_parse(name);
-    symbol_select(name, parts, SYMBOL_SHORT, (char *)parts);
-    return (char *)parts;
+    g_autofree uint8_t *parts = names_parse(name);
+    return shorten(name, parts);
 }
 
 char **names_aliases(const struct function *function)
@@ -28,8 +38,7 @@ char **names_aliases(const struct function *function)
 static bool matches(char *const *patterns, const char *name)
 {
     g_autofree uint8_t *parts = names_parse(name);
-    g_autofree char *short_name = g_malloc(strlen(name) + 1);
-    symbol_select(name, parts, SYMBOL_SHORT, short_name);
+    g_autofree char *short_name = shorten(name, parts);
     /* A C++ name may hold brackets and stars, so it need not be a glob for itself. */
     for (; *patterns; patterns++)
         if (strcmp(*patterns, name) == 0 || fnmatch(*patterns, name, 0) == 0 ||

@@ -31,6 +31,8 @@ struct profile *profile_new(void)
     INIT(threads, thread, number, 0);
     INIT(marks, mark, clock, 0);
     rows_init(&profile->stretches, sizeof(struct stretch), 0);
+    INIT(call_bins, call_bin, index, 0);
+    rows_init(&profile->slow_calls, sizeof(struct slow_call), 0);
     INIT(notes, note, name, 0);
     INIT(facts, fact, value, 0);
     INIT(heap_dumps, heap_dump, live, 0);
@@ -70,7 +72,7 @@ void profile_free(struct profile *profile)
         &profile->counters,   &profile->sets,       &profile->threads,   &profile->parts,
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
         &profile->notes,      &profile->spreads,    &profile->stretches, &profile->facts,
-        &profile->heap_dumps, &profile->heap_sizes,
+        &profile->heap_dumps, &profile->heap_sizes, &profile->call_bins, &profile->slow_calls,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         rows_clear(tables[table]);

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 
 #include "common/format.h"
+#include "profile/calls.h"
 #include "profile/rows.h"
 
 #define PROFILE_MAX_EVENTS 64
@@ -155,7 +156,8 @@ enum stretch_kind { STRETCH_CALL, STRETCH_TURN, STRETCH_SYSCALL, STRETCH_MARK };
 /* A record of the timeline, which reports read through timeline.h. */
 struct stretch {
     uint64_t begin, length, stack;
-    const char *name; /* of a system call; otherwise NULL */
+    const char *name;   /* of a system call; otherwise NULL */
+    const char *values; /* of a call that --trace-calls followed, for call_values_split; otherwise NULL */
     uint32_t input, thread, function;
     uint8_t kind, stack_kind, flags;
 };
@@ -215,6 +217,7 @@ struct profile {
     bool has_addresses;
     unsigned body_extras; /* of any part, if it was loaded `for_writing` */
     bool has_timeline;
+    uint32_t script_rank;        /* 0 unless it has functions of Python or JavaScript: see scripts.h */
     uint64_t timeline_threshold; /* the highest of any part */
     bool separates_recursion;    /* without paths: whether first recursion levels are told from the others */
     GPtrArray *descriptions;     /* the first part's `desc:` lines */
@@ -227,6 +230,7 @@ struct profile {
     struct rows flat_costs, flat_calls;
     struct rows threads, parts, inputs, marks, notes, facts, stretches;
     struct rows heap_dumps, heap_sizes;
+    struct rows call_bins, slow_calls;
     struct rows spreads; /* empty unless there are several inputs */
 
     GStringChunk *strings;

@@ -8,7 +8,7 @@
 /* `request` has the fields after the object's number. */
 typedef void answerer(struct binary *binary, struct fields *request, GString *answer);
 
-answerer answer_symbols, answer_names, answer_lines, answer_scopes;
+answerer answer_symbols, answer_names, answer_lines, answer_scopes, answer_signature;
 
 static inline void answer_number(GString *answer, uint64_t number)
 {

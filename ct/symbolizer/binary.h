@@ -12,6 +12,7 @@ struct binary {
     struct stat status; /* when it was introduced */
     struct elf_file own;
     struct debug_file debug;
+    struct binary_signatures *signatures; /* NULL until one is asked for */
     bool is_found, is_read, is_overwritten;
     enum { ADA_UNKNOWN, ADA_ABSENT, ADA_PRESENT } ada;
 };

@@ -18,10 +18,9 @@
 #include "symbolizer/answers.h"
 
 static answerer *const answerers[MESSAGE_NOTICE] = {
-    [MESSAGE_SYMBOLS] = answer_symbols,
-    [MESSAGE_NAMES] = answer_names,
-    [MESSAGE_LINES] = answer_lines,
-    [MESSAGE_SCOPES] = answer_scopes,
+    [MESSAGE_SYMBOLS] = answer_symbols,     [MESSAGE_NAMES] = answer_names,
+    [MESSAGE_LINES] = answer_lines,         [MESSAGE_SCOPES] = answer_scopes,
+    [MESSAGE_SIGNATURE] = answer_signature,
 };
 
 struct server {

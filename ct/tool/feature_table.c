@@ -39,6 +39,7 @@ void feature_table_init(void)
     ROW(benchmark_regions_feature);
 
     /* What options ask for. */
+    ROW(calls_feature); /* a call ends before --dump-after writes its part */
     ROW(collection_feature);
     ROW(timed_loop_feature);
     ROW(periodic_feature);

@@ -214,7 +214,8 @@ void changes_settle_names(const struct changes *changes)
 char *changes_verdict(const struct gate *gate)
 {
     struct change change = {gate->old, gate->new};
-    g_autofree char *count = change_exact(gate->metric, change_size(change)),
+    g_autofree char *count = gate->function ? text_count(change_size(change))
+                                            : change_exact(gate->metric, change_size(change)),
                     *percent = change_percent(change, gate->old);
     const char *separator = *gate->scope ? "; " : "";
     if (gate->new == gate->old)

@@ -42,6 +42,12 @@ static void write_gates(struct json *json, const struct changes *changes)
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
         json_object(json, NULL);
         json_text(json, "event", gate->metric->name);
+        if (gate->function) {
+            json_text(json, "function", gate->function);
+            json_text(json, "figure", gate->figure);
+            json_number(json, "old", gate->old);
+            json_number(json, "new", gate->new);
+        }
         json_text(json, "limit", gate->limit);
         json_bool(json, "failed", gate->failed);
         if (*gate->scope)

@@ -196,7 +196,7 @@ static void print_text(const struct changes *changes, const struct diff_view_kin
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
         g_autofree char *verdict = changes_verdict(gate);
         terminal_paragraph(terminal, gate->failed ? STYLE_HOT : STYLE_GOOD, "%s: %s %s.",
-                           gate->failed ? "FAILED" : "Passed", gate->metric->name, verdict);
+                           gate->failed ? "FAILED" : "Passed", gate->name, verdict);
     }
 }
 
@@ -212,7 +212,7 @@ static void print_markdown(const struct changes *changes, struct terminal *termi
     fprintf(out, "### ctrace%s: %s %s\n", outcome, event, percent);
     for (guint i = 0; i < changes->gates->len; i++) {
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
-        g_autofree char *name = text_markdown_code(gate->metric->name), *verdict = changes_verdict(gate);
+        g_autofree char *name = text_markdown_code(gate->name), *verdict = changes_verdict(gate);
         fprintf(out, "%s- %s: %s %s.\n", i ? "" : "\n", gate->failed ? "**Failed**" : "Passed", name,
                 verdict);
     }

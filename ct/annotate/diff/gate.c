@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "annotate/diff/call_limits.h"
 #include "annotate/diff/likeness.h"
 #include "annotate/diff/own_limits.h"
 #include "annotate/report/coverage.h"
@@ -46,10 +47,38 @@ static uint64_t share_of(uint64_t total, uint64_t amount, uint64_t scale)
     return share;
 }
 
-static bool judge(const struct report *report, const char *text, struct gate *gate, GError **error)
+static void add_gate(GArray *gates, struct gate gate, uint64_t amount, uint64_t scale)
 {
-    const char *separator = strpbrk(text, ":=");
-    g_autofree char *event = separator ? g_strndup(text, separator - text) : NULL;
+    gate.failed =
+        gate.new > gate.old &&gate.new - gate.old > (scale ? share_of(gate.old, amount, scale) : amount);
+    g_array_append_val(gates, gate);
+}
+
+static bool add_call_gates(const struct report *report, const char *text, GArray *gates, struct gate gate,
+                           uint64_t amount, uint64_t scale, GError **error)
+{
+    g_autoptr(GArray) limits = call_limits_find(report, text, error);
+    for (guint i = 0; limits && i < limits->len; i++) {
+        const struct call_limit *limit = &g_array_index(limits, struct call_limit, i);
+        g_autofree char *name = g_strdup_printf("the %s call of %s", limit->figure, limit->function);
+        gate.name = profile_text(report->profile, name);
+        gate.function = limit->function;
+        gate.figure = limit->figure;
+        gate.old = limit->old;
+        gate.new = limit->new;
+        add_gate(gates, gate, amount, scale);
+    }
+    return limits;
+}
+
+static bool judge(const struct report *report, const char *text, GArray *gates, struct gate *gate,
+                  GError **error)
+{
+    bool is_on_calls = call_limits_are_meant(text);
+    const char *separator = is_on_calls ? strrchr(text, ':') : strpbrk(text, ":=");
+    g_autofree char *event = is_on_calls ? g_strdup("Ir")
+                             : separator ? g_strndup(text, separator - text)
+                                         : NULL;
     if (event && !(gate->metric = metrics_find(report->metrics, event, error)))
         return false;
     gate->limit = separator ? separator + 1 : text;
@@ -66,11 +95,12 @@ static bool judge(const struct report *report, const char *text, struct gate *ga
     }
     if (!likeness_allows_gate(report, gate->metric, error))
         return false;
+    if (is_on_calls)
+        return add_call_gates(report, text, gates, *gate, amount, scale, error);
+    gate->name = gate->metric->name;
     gate->old = division_cost(&report->old->division, gate->metric, report->old->analysis->totals);
     gate->new = division_cost(&report->division, gate->metric, report->analysis->totals);
-    gate->failed = gate->new > gate->old &&
-                   gate->new - gate->old >
-                       (scale ? share_of(gate->old, amount, scale) : share_of(amount, gate->metric->per, 1));
+    add_gate(gates, *gate, scale ? amount : share_of(amount, gate->metric->per, 1), scale);
     return true;
 }
 
@@ -138,9 +168,8 @@ GArray *gates_judge(const struct report *report, const struct metric *usual, GEr
     g_autofree char **limits = own_limits_merge(report, usual);
     for (char **text = limits; *text; text++) {
         struct gate gate = {.metric = usual, .scope = describe_scope(report)};
-        if (!judge(report, *text, &gate, error))
+        if (!judge(report, *text, gates, &gate, error))
             return NULL;
-        g_array_append_val(gates, gate);
     }
     return g_steal_pointer(&gates);
 }

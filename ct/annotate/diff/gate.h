@@ -6,7 +6,9 @@
 
 struct gate {
     const struct metric *metric;
-    const char *limit; /* as it was given, without the event */
+    const char *name;              /* what is judged: "Ir", or "the median call of parse" */
+    const char *function, *figure; /* for a limit on single calls (see call_limits.h); else NULL */
+    const char *limit;             /* as it was given, without the event */
     uint64_t old, new;
     bool failed;
     const char *scope; /* says so if much of a run was left out: "it judged only ..."; else empty */

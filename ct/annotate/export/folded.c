@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "annotate/text/text.h"
+#include "profile/analysis/recursion.h"
 
 /* A semicolon would end the frame, so it is spelt out like a control character. */
 static char *escape_frame(const char *text)
@@ -14,11 +15,18 @@ static char *escape_frame(const char *text)
 }
 
 /* Writes each path's self cost in the metric, or its calls if that is NULL. */
-static void write_paths(FILE *out, struct analysis *analysis, const struct metric *metric, uint64_t divisor)
+static void write_paths(const struct report *report, struct analysis *analysis, const struct metric *metric,
+                        uint64_t divisor)
 {
+    FILE *out = report->out;
     uint64_t remainder = 0;
     const struct profile *profile = analysis->profile;
     const struct tree *tree = analysis_tree(analysis);
+    struct tree collapsed = {0};
+    if (report->options->collapse_recursion) {
+        g_free(recursion_collapse(tree, profile->functions.end, &collapsed));
+        tree = &collapsed;
+    }
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(names, profile->functions.end);
     g_autofree size_t *path_lengths = rows_allocate(tree->nodes.end, sizeof *path_lengths);
@@ -39,6 +47,7 @@ static void write_paths(FILE *out, struct analysis *analysis, const struct metri
             fprintf(out, " %" PRIu64 "\n", value);
         }
     }
+    rows_clear(&collapsed.nodes);
 }
 
 static enum status write_calls(struct report *report, GError **error)
@@ -48,7 +57,7 @@ static enum status write_calls(struct report *report, GError **error)
     struct analysis *analysis = analysis_new(report->profile, &filter, error);
     if (!analysis)
         return STATUS_ERROR;
-    write_paths(report->out, analysis, NULL, report->division.unit);
+    write_paths(report, analysis, NULL, report->division.unit);
     analysis_free(analysis);
     return STATUS_OK;
 }
@@ -66,6 +75,6 @@ enum status folded_write(struct report *report, GError **error)
     const struct metric *metric = metrics->pdata[0];
     if (show && metrics->len > 1)
         return report_fail(error, "--format=folded shows one event at a time");
-    write_paths(report->out, report->analysis, metric, metric->per);
+    write_paths(report, report->analysis, metric, metric->per);
     return STATUS_OK;
 }

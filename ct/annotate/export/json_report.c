@@ -1,6 +1,7 @@
 /* The report for scripts, which docs/json.md describes. */
 #include "annotate/export/json_report.h"
 
+#include "annotate/export/json_calls.h"
 #include "annotate/text/json.h"
 
 enum { REPORT_VERSION = 1 };
@@ -69,6 +70,10 @@ static void write_functions(struct json *json, const struct report *report, uint
     struct analysis *analysis = report->analysis;
     struct profile *profile = analysis->profile;
     g_autoptr(GPtrArray) rows = costliest_first(analysis_functions(analysis));
+    g_autoptr(GPtrArray) traced = per_call_list(analysis);
+    g_autofree const struct per_call **calls = g_new0(const struct per_call *, profile->functions.end);
+    for (guint index = 0; index < traced->len; index++)
+        calls[((struct per_call *)traced->pdata[index])->function] = traced->pdata[index];
     json_array(json, "functions");
     for (guint index = 0; index < rows->len; index++) {
         const struct cost_row *row = rows->pdata[index];
@@ -85,6 +90,8 @@ static void write_functions(struct json *json, const struct report *report, uint
             write_spread(json, "self_per_input", profile, row->id, SPREAD_SELF_MINIMUM);
             write_spread(json, "inclusive_per_input", profile, row->id, SPREAD_INCLUSIVE_MINIMUM);
         }
+        if (calls[row->id])
+            json_calls_write(json, analysis, calls[row->id]);
         json_close(json);
     }
     json_close(json);

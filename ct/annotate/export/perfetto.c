@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 
+#include "annotate/export/json_calls.h"
 #include "annotate/text/json.h"
 #include "annotate/text/text.h"
 #include "profile/analysis/timeline.h"
@@ -131,6 +132,11 @@ static void write_slice(struct trace *trace, const struct slice *slice)
     } else {
         json_literal(json, "name", function_name(trace, stretch->function));
         json_text(json, "cat", "call");
+        if (stretch->values) {
+            json_object(json, "args");
+            json_calls_write_values(json, stretch->values);
+            json_close(json);
+        }
     }
     json_close(json);
 }

@@ -49,6 +49,8 @@ static void print_slice(struct replay *replay, const struct slice *slice)
     if (stretch->kind == STRETCH_CALL) {
         terminal_print(terminal, STYLE_PLAIN,
                        printed_name(replay->names, replay->profile, stretch->function));
+        g_autofree char *values = stretch->values ? call_values_describe(stretch->values) : g_strdup("");
+        terminal_print(terminal, STYLE_GOOD, values);
         if (stretch->flags & SPAN_BEGAN_EARLIER)
             terminal_print(terminal, STYLE_DIM, " (began earlier)");
         if (stretch->flags & SPAN_STILL_OPEN)

@@ -15,6 +15,10 @@ static void note_filter(struct page *page, const struct analysis *analysis)
         g_string_append_printf(options, " --hide=%s", *pattern);
     for (char **pattern = filter->exclude; pattern && *pattern; pattern++)
         g_string_append_printf(options, " --exclude=%s", *pattern);
+    for (char **pattern = filter->only; pattern && *pattern; pattern++)
+        g_string_append_printf(options, " --only=%s", *pattern);
+    if (filter->is_mine)
+        g_string_append(options, " --mine");
     if (filter->depth)
         g_string_append_printf(options, " --depth=%u", filter->depth);
     if (page->options->thread)

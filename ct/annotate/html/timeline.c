@@ -27,6 +27,21 @@ static void write_stretches(struct page *page, const struct timeline *timeline, 
     page_table_write(page, name, &table, (const char *[]){"begin", "length", "id", "depth", NULL, NULL});
 }
 
+/* Few spans have values, so those are an object whose keys are the spans' places in their table. */
+static void write_values(struct page *page, const struct timeline *timeline, const struct track *track)
+{
+    json_object(page->json, "values");
+    for (uint32_t i = track->first, span = 0; i < track->end; i++) {
+        const struct stretch *stretch = &timeline->slices[i].stretch;
+        if (stretch->values) {
+            g_autofree char *key = g_strdup_printf("%u", span), *text = call_values_describe(stretch->values);
+            page_text(page, key, text);
+        }
+        span += stretch->kind == STRETCH_CALL;
+    }
+    json_close(page->json);
+}
+
 static void write_named(struct page *page, const struct timeline *timeline, const struct track *track,
                         enum stretch_kind kind, const char *name)
 {
@@ -63,6 +78,7 @@ static void write_track(struct page *page, const struct timeline *timeline, cons
             json_number(page->json, NULL, slices[i].stretch.thread);
     json_close(page->json);
     write_stretches(page, timeline, track, STRETCH_CALL, "spans");
+    write_values(page, timeline, track);
     write_stretches(page, timeline, track, STRETCH_TURN, "turns");
     write_named(page, timeline, track, STRETCH_SYSCALL, "syscalls");
     write_named(page, timeline, track, STRETCH_MARK, "marks");

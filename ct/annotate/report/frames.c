@@ -7,15 +7,19 @@
 #include "annotate/report/sources.h"
 #include "common/nearest.h"
 #include "profile/names.h"
+#include "profile/scripts.h"
 
 char *frames_name(const struct function *function, bool full)
 {
-    bool is_symbol = function->kind == FUNCTION_CODE || function->kind == FUNCTION_INLINED;
+    bool is_symbol = function->kind == FUNCTION_CODE || function->kind == FUNCTION_INLINED ||
+                     scripts_language(function->name);
     return is_symbol && !full ? names_shorten(function->name) : g_strdup(function->name);
 }
 
 bool frames_is_own(const struct profile *profile, const struct function *function)
 {
+    if (profile->script_rank)
+        return function->kind == FUNCTION_LABEL || scripts_is_own(profile, function);
     return function->kind == FUNCTION_LABEL ||
            (function->file && !sources_is_system(profile_file(profile, function->file)) &&
             !sources_is_system(profile_object(profile, function->object)->path));
@@ -48,6 +52,31 @@ bool *frames_find_start_up(const struct profile *profile, const struct tree *tre
                                           !frames_is_own(profile, profile_function(profile, node->function)));
     }
     return nodes;
+}
+
+uint8_t *frames_find_leads(const struct profile *profile, const struct tree *tree, char *const *focus)
+{
+    g_autofree bool *is_of_interest = g_new0(bool, profile->functions.end);
+    bool has_any = false;
+    for (uint32_t id = 1; id < profile->functions.end; id++) {
+        const struct function *function = profile_function(profile, id);
+        is_of_interest[id] = focus ? names_match_focus(focus, function) : frames_is_own(profile, function);
+        has_any |= is_of_interest[id];
+    }
+    for (uint32_t id = 1; id < profile->functions.end && !has_any; id++)
+        is_of_interest[id] = strcmp(profile_function(profile, id)->name, "main") == 0;
+
+    uint8_t *leads = g_new0(uint8_t, tree->nodes.end);
+    for (uint32_t id = 1; id < tree->nodes.end; id++) {
+        const struct node *node = tree_node(tree, id);
+        leads[id] = leads[node->parent] >= LEAD_FIRST ? LEAD_BELOW
+                    : is_of_interest[node->function]  ? LEAD_FIRST
+                                                      : LEAD_NONE;
+    }
+    for (uint32_t id = tree->nodes.end - 1; id > 0; id--)
+        if (leads[id] == LEAD_ABOVE || leads[id] == LEAD_FIRST)
+            leads[tree_node(tree, id)->parent] = LEAD_ABOVE;
+    return leads;
 }
 
 static void find_nearest(Nearest *nearest, const struct profile *profile, bool only_own, GStringChunk *names)

@@ -17,6 +17,8 @@ enum option_id {
     OPTION_SHOW,
     OPTION_FOCUS,
     OPTION_HIDE,
+    OPTION_ONLY,
+    OPTION_MINE,
     OPTION_EXCLUDE,
     OPTION_PER,
     OPTION_DEPTH,
@@ -32,6 +34,9 @@ enum option_id {
     OPTION_SOURCE,
     OPTION_DISASSEMBLE,
     OPTION_LIMIT,
+    OPTION_COLLAPSE_RECURSION,
+    OPTION_FOLD_START,
+    OPTION_LINE_COUNTS,
     OPTION_SORT,
     OPTION_THRESHOLD,
     OPTION_INCLUSIVE,
@@ -67,7 +72,10 @@ struct options {
     char *format;
     char *output;
     char *show;
-    char **focus, **hide;
+    char **focus, **hide, **only;
+    bool mine;
+    bool mine_in_scripts; /* the default report of a Python or JavaScript program implies --mine */
+    bool collapse_recursion, fold_start, line_counts;
     char **exclude;
     char *per;
     uint32_t depth, thread, part;

@@ -6,6 +6,7 @@
 #include "annotate/report/frames.h"
 #include "annotate/report/sources.h"
 #include "annotate/text/text.h"
+#include "profile/analysis/selection.h"
 #include "profile/names.h"
 #include "profile/read/load.h"
 
@@ -74,29 +75,36 @@ static struct profile *load_profile(const struct options *options, char *const *
     return profile_load(paths, &load, error);
 }
 
-static bool has_match(const struct report *report, char *pattern,
-                      bool (*match)(char *const *, const struct function *))
+static bool has_match(const struct report *report, const char *pattern)
 {
     for (uint32_t id = 1; id < report->profile->functions.end; id++)
-        if (match((char *[]){pattern, NULL}, profile_function(report->profile, id)))
+        if (names_match_focus((char *[]){(char *)pattern, NULL}, profile_function(report->profile, id)))
             return true;
-    return report->old && has_match(report->old, pattern, match);
+    return report->old && has_match(report->old, pattern);
+}
+
+static bool selects_any(const struct report *report, const char *pattern)
+{
+    g_autofree bool *selected = g_new0(bool, report->profile->functions.end);
+    return selection_add(report->profile, pattern, selected) ||
+           (report->old && selects_any(report->old, pattern));
 }
 
 static void add_unmatched(GPtrArray *sentences, const struct report *report, const char *option,
-                          char **patterns, bool (*match)(char *const *, const struct function *))
+                          char **patterns, bool (*matches)(const struct report *, const char *))
 {
     for (; patterns && *patterns; patterns++)
-        if (!has_match(report, *patterns, match))
+        if (!matches(report, *patterns))
             g_ptr_array_add(sentences, g_strdup_printf("%s=%s matches no function", option, *patterns));
 }
 
 GPtrArray *report_idle_patterns(const struct report *report)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-    add_unmatched(sentences, report, "--focus", report->options->focus, names_match_focus);
-    add_unmatched(sentences, report, "--hide", report->options->hide, names_match);
-    add_unmatched(sentences, report, "--exclude", report->options->exclude, names_match_focus);
+    add_unmatched(sentences, report, "--focus", report->options->focus, has_match);
+    add_unmatched(sentences, report, "--hide", report->options->hide, selects_any);
+    add_unmatched(sentences, report, "--only", report->options->only, selects_any);
+    add_unmatched(sentences, report, "--exclude", report->options->exclude, has_match);
     return sentences;
 }
 
@@ -120,6 +128,8 @@ struct report *report_load(const struct options *options, char *const *paths, GE
         .focus = options->focus,
         .hide = options->hide,
         .exclude = options->exclude,
+        .only = options->only,
+        .is_mine = options->mine || (options->mine_in_scripts && profile->script_rank) ? frames_is_own : NULL,
         .depth = options->depth,
         .thread = options->thread,
         .real_frames = !options->inlines,
@@ -139,6 +149,8 @@ struct report *report_load(const struct options *options, char *const *paths, GE
         return report;
     if (!report->analysis && options->focus && profile->has_paths && !options->thread)
         frames_suggest(profile, options->focus[0], error);
+    else if (!report->analysis && options->only && profile->has_paths && !options->thread)
+        frames_suggest(profile, options->only[0], error);
     if (options->diff)
         g_prefix_error(error, "%s: ", report->benchmark ? report->benchmark->folder : paths[0]);
     report_free(report);

@@ -137,8 +137,9 @@ bool sources_is_system(const char *path)
                                            "/rust/deps/",
                                            "/nix/store/",
                                            "/usr/local/go/"};
-    static const char *const parts[] = {"/include/c++/", "/lib/gcc/", "/lib/clang/", "/.cargo/registry/",
-                                        "/.cargo/git/",  "/rustlib/", "/sysroot/",   "/go/pkg/mod/"};
+    static const char *const parts[] = {
+        "/include/c++/", "/lib/gcc/", "/lib/clang/",  "/.cargo/registry/", "/.cargo/git/",
+        "/rustlib/",     "/sysroot/", "/go/pkg/mod/", "/site-packages/",   "/node_modules/"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
         if (g_str_has_prefix(path, prefixes[i]))
             return true;

@@ -107,8 +107,8 @@ static void take_changes(struct survey *survey, struct standing *standing, const
     }
     for (guint i = 0; i < changes->gates->len; i++) {
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
-        struct verdict verdict = {g_strdup(gate->metric->name), g_strdup(gate->metric->name),
-                                  g_strdup(gate->limit), changes_verdict(gate), gate->failed};
+        struct verdict verdict = {g_strdup(gate->name), g_strdup(gate->metric->name), g_strdup(gate->limit),
+                                  changes_verdict(gate), gate->failed};
         g_array_append_val(standing->verdicts, verdict);
         standing->is_above |= gate->failed;
     }

@@ -92,13 +92,16 @@ static bool is_number(const struct column *column)
            column->kind == COLUMN_SPARE_SHARE;
 }
 
-static void measure(struct table *table)
+/* A text that is wider than `widest` does not count. It runs over, and moves the rest of its own row. */
+static void measure(struct table *table, size_t widest)
 {
     for (guint i = 0; i < table->cells->len; i++) {
         struct column *column = &g_array_index(table->columns, struct column, i % table->columns->len);
         const struct cell *cell = &g_array_index(table->cells, struct cell, i);
         size_t width = cell_width(cell), title = width ? text_width(column->title) : 0;
         size_t fixed = text_width(cell->prefix) + text_width(cell->suffix);
+        if (!is_number(column) && width > widest)
+            width = NARROWEST;
         size_t least = is_number(column) ? width : MIN(width, fixed + NARROWEST);
         column->width = MAX(column->width, MAX(width, title));
         column->least = MAX(column->least, MAX(least, title));
@@ -267,6 +270,7 @@ static void print_row(const struct table *table, struct terminal *terminal, cons
         if (column->width && cell_width(cell)) {
             size_t width = cell_width(cell);
             size_t at = is_number(column) ? start + column->width - width : start;
+            at = MAX(at, cursor ? cursor + GAP : 0);
             fprintf(terminal->out, "%*s", (int)(at - cursor), "");
             terminal_print(terminal, STYLE_DIM, cell->prefix);
             terminal_print(terminal, cell->style, cell->text);
@@ -281,7 +285,7 @@ static void print_row(const struct table *table, struct terminal *terminal, cons
 void table_print(struct table *table, struct terminal *terminal)
 {
     table_skip_to(table, 0);
-    measure(table);
+    measure(table, terminal->cuts ? SIZE_MAX : terminal->width / 2);
     if (terminal->cuts)
         fit(table, terminal->width);
     guint count = table->columns->len;

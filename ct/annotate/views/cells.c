@@ -137,7 +137,7 @@ void view_home_cell(const struct view *view, struct table *table, uint32_t id)
 {
     const struct function *function = profile_function(view->profile, id);
     bool is_own = frames_is_own(view->profile, function);
-    if (function->file && (is_own || function->kind == FUNCTION_INLINED || !function->object))
+    if (function->file && (is_own || function->kind != FUNCTION_CODE || !function->object))
         table_take(table, is_own ? STYLE_PLACE : STYLE_DIM, view_place(view, function->file, function->line));
     else
         table_take(table, STYLE_DIM, short_path(view, profile_object(view->profile, function->object)->path));

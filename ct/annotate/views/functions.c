@@ -106,7 +106,10 @@ bool view_functions(struct view *view, GError **error)
     uint32_t count = view_rows_to_show(view, rows);
     view->needs_counts = true;
     view_header(view, false);
-    terminal_heading(&view->terminal, "Functions, by %s cost%s%s", view->by_inclusive ? "inclusive" : "self",
+    terminal_heading(&view->terminal, "Functions, by %s%s%s",
+                     view->by_calls       ? "calls"
+                     : view->by_inclusive ? "inclusive cost"
+                                          : "self cost",
                      callers ? "; < is a caller" : "", callees ? "; > is a callee" : "");
     print_functions(view, rows, count, callers, callees);
     view_explain_cycles(view);

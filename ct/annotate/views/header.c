@@ -84,6 +84,19 @@ static void print_filter(struct view *view)
          share);
 }
 
+static void print_only(struct view *view)
+{
+    if (view->analysis->filter.is_mine && !view->options->mine)
+        NOTE(view,
+             "this shows only your functions, as --mine does; --only='*' shows all. Self cost includes the "
+             "interpreter and the libraries that a function calls.");
+    const struct cost_row *outside = view_outside(view);
+    g_autofree char *share = text_percent(outside ? view_value(view, outside->self) : 0, view_total(view));
+    if (outside && view_is_notable(view, view_value(view, outside->self)))
+        NOTE(view, "%s ran under none of the functions that are shown, as start-up does: it is <hidden>.",
+             share);
+}
+
 static void print_asleep(struct view *view)
 {
     for (uint32_t id = 1; id < view->profile->functions.end; id++) {
@@ -109,6 +122,8 @@ static void print_notes(struct view *view)
     g_autofree char *marks = text_counted(profile->marks.end - 1, "marker");
     if (profile->marks.end > 1 && g_strcmp0(view->options->view, "marks") != 0)
         NOTE(view, "the program set %s; see --view=marks.", marks);
+    if (profile->call_bins.end > 1 && g_strcmp0(view->options->view, "calls") != 0)
+        NOTE(view, "single calls were traced; see --view=calls.");
     print_asleep(view);
 }
 
@@ -117,5 +132,6 @@ void view_header(struct view *view, bool every_event)
     print_title(view);
     print_totals(view, every_event);
     print_filter(view);
+    print_only(view);
     print_notes(view);
 }

@@ -55,6 +55,8 @@ static struct step begin_step(struct descent *descent)
     struct step step = {0};
     for (const uint32_t *id = descent->children; id < end; id++) {
         uint32_t function = tree_node(tree, *id)->function;
+        if (view_is_outside(descent->view, function))
+            continue;
         descent->weights[function] += view_value(descent->view, tree_inclusive(tree, *id));
         if (descent->weights[function] > descent->weights[step.function])
             step.function = function;
@@ -87,6 +89,8 @@ static GArray *find_path(struct view *view)
                         *children = g_new(uint32_t, tree->nodes.end);
     struct descent descent = {view, tree, weights, nodes, children, .node_count = 1};
     GArray *path = g_array_new(false, false, sizeof(struct step));
+    const struct cost_row *outside = view_outside(view);
+    uint64_t total = view_total(view) - (outside ? view_value(view, outside->self) : 0);
     struct step step = {0};
     do {
         finish_step(&descent, &step);
@@ -96,7 +100,7 @@ static GArray *find_path(struct view *view)
             g_array_append_val(path, step);
         step = begin_step(&descent);
     } while (step.function && path->len < LONGEST_PATH &&
-             (path->len == 0 || view_value(view, step.inclusive) >= view_total(view) / SMALLEST_FRACTION));
+             (path->len == 0 || view_value(view, step.inclusive) >= total / SMALLEST_FRACTION));
     return path;
 }
 

@@ -3,10 +3,12 @@
 
 #include "annotate/text/text.h"
 #include "annotate/views/cells.h"
+#include "profile/analysis/line_runs.h"
 
 struct printer {
     struct view *view;
     const struct listing *listing;
+    uint32_t function;
     struct table *table;
     guint next_site;
 };
@@ -25,6 +27,10 @@ static void add_line(const struct printer *printer, uint32_t line, const struct 
     size_t length;
     const char *text = source ? source_line(source, line, &length) : NULL;
     view_row_cells(view, table, row);
+    bool is_counted = row && view->options->line_counts;
+    view_count_cell(table, is_counted ? line_runs_of(&view->line_runs, printer->function,
+                                                     (struct position){row->file, line})
+                                      : 0);
     table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_mark(view, row), line));
     bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
     if (text)
@@ -92,10 +98,11 @@ static void add_lines(struct printer *printer)
     }
 }
 
-void listing_print(struct view *view, const struct listing *listing)
+void listing_print(struct view *view, const struct listing *listing, uint32_t function)
 {
-    struct printer printer = {view, listing, table_new(), 0};
+    struct printer printer = {view, listing, function, table_new(), 0};
     view_row_columns(view, printer.table);
+    table_column(printer.table, COLUMN_NUMBER, "times run");
     table_column(printer.table, COLUMN_NUMBER, "line");
     table_column(printer.table, COLUMN_TEXT, "");
     add_lines(&printer);

@@ -11,6 +11,7 @@ struct listing {
     const struct cost_row *rest; /* the cost with no known line, or NULL. Its `inclusive` may be NULL */
 };
 
-void listing_print(struct view *view, const struct listing *listing);
+/* `function` is the one whose lines these are, or 0 for a whole file. */
+void listing_print(struct view *view, const struct listing *listing, uint32_t function);
 
 #endif

@@ -8,6 +8,7 @@
 #include "annotate/report/advice.h"
 #include "annotate/report/frames.h"
 #include "annotate/views/listing.h"
+#include "profile/analysis/line_runs.h"
 #include "profile/costs.h"
 #include "profile/paths.h"
 
@@ -99,7 +100,7 @@ static void print_listing(struct view *view, const struct listing *listing, uint
         terminal_heading(&view->terminal, "%s", path);
     if (source && source_is_newer(source, view->profile))
         view_warn_newer(view, path);
-    listing_print(view, listing);
+    listing_print(view, listing, function);
 }
 
 /* By file, the self cost with no known line of the functions that start in it. Freed with g_free. */
@@ -286,6 +287,13 @@ bool view_append_sources(struct view *view, bool hot_files, GError **error)
 bool view_sources(struct view *view, GError **error)
 {
     const struct options *options = view->options;
+    if (options->line_counts && !analysis_require_paths(view->analysis, "--line-counts", error))
+        return false;
+    if (options->line_counts && view->analysis->totals[0] != view->profile->totals[0])
+        return !report_fail(error,
+                            "--line-counts counts the whole run, so it takes no filter that drops cost");
+    if (options->line_counts)
+        line_runs_count(view->profile, &view->line_runs);
     struct selection selection = selection_new(view->profile);
     bool selected = select_named(view, &selection, error);
     if (options->annotate_all || (!options->source && !options_given(options, OPTION_AUTO)))

@@ -34,8 +34,11 @@ static void print_top_functions(struct view *view, uint32_t limit)
     table_column(table, COLUMN_NUMBER, "calls");
     table_column(table, COLUMN_NAME, "function");
     table_column(table, COLUMN_PLACE, "in");
-    for (guint i = 0; i < MIN(rows->len, limit); i++) {
+    for (guint i = 0, shown = 0; i < rows->len && shown < limit; i++) {
         const struct cost_row *row = rows->pdata[i];
+        if (view_is_outside(view, row->id))
+            continue;
+        shown++;
         view_row_cells(view, table, row);
         view_cost_cells(&simulated, table, row->self);
         view_calls_cell(view, table, row->calls);
@@ -48,6 +51,7 @@ static void print_top_functions(struct view *view, uint32_t limit)
 bool view_summary(struct view *view, GError **error G_GNUC_UNUSED)
 {
     view_header(view, true);
+    view_script_hint(view);
     if (view_total(view) == 0)
         return true;
     view_prefer_shares(view);
@@ -55,10 +59,12 @@ bool view_summary(struct view *view, GError **error G_GNUC_UNUSED)
     if (view->profile->has_paths)
         view_hot_path(view, view_limit(view, PATH_ROWS));
     print_top_functions(view, view_limit(view, FUNCTION_ROWS));
-    view_hot_lines(view, view_limit(view, LINE_ROWS));
+    bool is_script = view->profile->script_rank;
+    (is_script ? view_script_objects : view_hot_lines)(view, view_limit(view, LINE_ROWS));
     view_explain_cycles(view);
     fputc('\n', view->terminal.out);
-    terminal_paragraph(&view->terminal, STYLE_DIM, "More: --view=%s, --view=source, --function=NAME, --help",
-                       view->profile->has_paths ? "top-down" : "functions");
+    terminal_paragraph(&view->terminal, STYLE_DIM, "More: --view=%s%s, --function=NAME, --help",
+                       view->profile->has_paths ? "top-down" : "functions",
+                       is_script ? " --mine" : ", --view=source");
     return true;
 }

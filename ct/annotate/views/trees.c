@@ -7,6 +7,7 @@
 #include "annotate/report/caveats.h"
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
+#include "profile/analysis/recursion.h"
 #include "profile/costs.h"
 
 /* Each level of the bottom-up tree visits every stack that reaches it, so by default its depth is bounded. */
@@ -15,11 +16,15 @@ enum { GUIDE_WIDTH = 3, USUAL_CALLERS = 200 };
 /* A smaller part of the total does not show in a share. */
 enum { NOTICEABLE_FRACTION = 1000 };
 
+/* A shorter chain of frames is not worth folding. */
+enum { SHORTEST_FOLD = 3 };
+
 /* A row that waits to be printed. */
 struct branch {
     uint32_t node;   /* top-down: the node. Bottom-up: the costliest of the strands' nodes */
     GArray *strands; /* bottom-up only */
     uint64_t value;
+    uint64_t calls; /* with --sort=calls; else 0 */
     uint32_t level;
     size_t indent;     /* the length of the guides that it inherits */
     const char *joint; /* "|- ", "`- " or "" */
@@ -38,12 +43,17 @@ struct walk {
     GArray *waiting; /* of struct branch; the last is next */
     GString *guides;
     const bool *is_start_up; /* bottom-up only; by node */
-    bool has_left_out, has_counted_guides;
+    uint8_t *leads;          /* by node, its enum lead; NULL if nothing is to be folded */
+    struct tree *collapsed;  /* with --collapse-recursion, this is `tree` */
+    bool *is_recursive;      /* and this is by node */
+    bool has_left_out, has_counted_guides, has_folded;
 };
 
 static gint compare_branches(gconstpointer left, gconstpointer right)
 {
     const struct branch *a = left, *b = right;
+    if (a->calls != b->calls)
+        return a->calls < b->calls ? 1 : -1;
     return a->value != b->value ? (a->value < b->value) - (a->value > b->value)
                                 : (a->node > b->node) - (a->node < b->node);
 }
@@ -74,7 +84,7 @@ static struct branch next_branch(struct walk *walk)
 
 /* Adds the name with its guides, and leaves the guides as its children inherit them. Guides that would crowd
  * out the name give way to their count. */
-static void add_name(struct walk *walk, const struct branch *branch, uint32_t flags)
+static void add_name(struct walk *walk, const struct branch *branch, uint32_t flags, const char *mark)
 {
     g_string_truncate(walk->guides, branch->indent);
     size_t room = walk->view->terminal.width / 5 / GUIDE_WIDTH * GUIDE_WIDTH;
@@ -83,6 +93,8 @@ static void add_name(struct walk *walk, const struct branch *branch, uint32_t fl
     g_autofree char *count = hidden ? g_strdup_printf("[%zu]", hidden / GUIDE_WIDTH) : g_strdup("");
     g_autofree char *prefix = g_strconcat(count, walk->guides->str + hidden, branch->joint, NULL);
     view_name_cell(walk->view, walk->table, tree_node(walk->tree, branch->node)->function, prefix, flags);
+    if (mark || (walk->is_recursive && walk->is_recursive[branch->node]))
+        table_decorate(walk->table, prefix, mark ? mark : " [recursive]");
     view_position_cell(walk->view, walk->table, branch->position);
     if (*branch->joint)
         g_string_append(walk->guides, *branch->joint == '|' ? "|  " : "   ");
@@ -93,11 +105,19 @@ static struct walk walk_begin(struct view *view, struct analysis *analysis, cons
     view_header(view, false);
     terminal_heading(&view->terminal, "%s", heading);
     view_prefer_shares(view);
-    return (struct walk){.view = view,
-                         .tree = analysis_tree(analysis),
-                         .table = table_new(),
-                         .waiting = g_array_new(false, false, sizeof(struct branch)),
-                         .guides = g_string_new(NULL)};
+    struct walk walk = {.view = view,
+                        .tree = analysis_tree(analysis),
+                        .table = table_new(),
+                        .waiting = g_array_new(false, false, sizeof(struct branch)),
+                        .guides = g_string_new(NULL)};
+    if (view->options->collapse_recursion) {
+        walk.collapsed = g_new(struct tree, 1);
+        walk.is_recursive = recursion_collapse(walk.tree, view->profile->functions.end, walk.collapsed);
+        walk.tree = walk.collapsed;
+    }
+    if (view->options->fold_start)
+        walk.leads = frames_find_leads(view->profile, walk.tree, view->options->focus);
+    return walk;
 }
 
 /* Says why a function's self cost here may be above its row in the lists. */
@@ -116,6 +136,12 @@ static void walk_end(struct walk *walk)
     table_print(walk->table, &walk->view->terminal);
     if (walk->has_counted_guides)
         terminal_paragraph(&walk->view->terminal, STYLE_DIM, "[N] stands for N more levels of indentation.");
+    if (walk->has_folded)
+        terminal_paragraph(&walk->view->terminal, STYLE_DIM,
+                           "[+N frames] stands for a chain of calls; --fold-start=no shows them.");
+    if (walk->collapsed)
+        terminal_paragraph(&walk->view->terminal, STYLE_DIM,
+                           "A [recursive] row has all levels of its function, and all that they call.");
     explain_cold_inlines(walk->view);
     if (walk->has_left_out)
         terminal_paragraph(&walk->view->terminal, STYLE_DIM,
@@ -123,6 +149,11 @@ static void walk_end(struct walk *walk)
                            100 - walk->view->threshold);
     g_array_unref(walk->waiting);
     g_string_free(walk->guides, true);
+    if (walk->collapsed)
+        rows_clear(&walk->collapsed->nodes);
+    g_free(walk->collapsed);
+    g_free(walk->is_recursive);
+    g_free(walk->leads);
 }
 
 static void queue_callees(struct walk *walk, uint32_t id, uint32_t level)
@@ -132,6 +163,7 @@ static void queue_callees(struct walk *walk, uint32_t id, uint32_t level)
     for (uint32_t child = id + 1; child < tree_node(tree, id)->end; child = tree_node(tree, child)->end) {
         struct branch branch = {.node = child,
                                 .value = view_value(walk->view, tree_inclusive(tree, child)),
+                                .calls = walk->view->by_calls ? tree_node(tree, child)->calls : 0,
                                 .position = tree_node(tree, child)->position};
         if (view_is_notable(walk->view, branch.value))
             g_array_append_val(callees, branch);
@@ -139,6 +171,36 @@ static void queue_callees(struct walk *walk, uint32_t id, uint32_t level)
             walk->has_left_out |= branch.value > 0;
     }
     queue(walk, callees, level, UINT32_MAX);
+}
+
+/* The next frame of a chain that only leads to a point of interest, or 0 if the chain ends at this node. */
+static uint32_t next_in_chain(const struct walk *walk, uint32_t id)
+{
+    const struct tree *tree = walk->tree;
+    if (!walk->leads || walk->leads[id] != LEAD_ABOVE ||
+        view_is_notable(walk->view, view_value(walk->view, tree_self(tree, id))))
+        return 0;
+    uint32_t next = 0, count = 0;
+    for (uint32_t child = id + 1; child < tree_node(tree, id)->end; child = tree_node(tree, child)->end) {
+        if (view_is_notable(walk->view, view_value(walk->view, tree_inclusive(tree, child)))) {
+            next = child;
+            count++;
+        }
+    }
+    bool is_small = next && !view_is_notable(walk->view, view_value(walk->view, tree_self(tree, next)));
+    return count == 1 && is_small && walk->leads[next] == LEAD_ABOVE ? next : 0;
+}
+
+/* Adds the name of a row, which may stand for a chain. Gives the node whose callees come next. */
+static uint32_t add_top_down_name(struct walk *walk, const struct branch *branch)
+{
+    uint32_t last = branch->node, length = 1;
+    for (uint32_t next; (next = next_in_chain(walk, last)); length++)
+        last = next;
+    g_autofree char *mark = length >= SHORTEST_FOLD ? g_strdup_printf(" [+%u frames]", length - 1) : NULL;
+    add_name(walk, branch, tree_node(walk->tree, branch->node)->flags, mark);
+    walk->has_folded |= mark != NULL;
+    return mark ? last : branch->node;
 }
 
 bool view_top_down(struct view *view, GError **error)
@@ -161,8 +223,7 @@ bool view_top_down(struct view *view, GError **error)
                        &(struct cost_row){.self = tree_self(walk.tree, branch.node),
                                           .inclusive = tree_inclusive(walk.tree, branch.node)});
         view_calls_cell(view, walk.table, node->calls);
-        add_name(&walk, &branch, node->flags);
-        queue_callees(&walk, branch.node, branch.level + 1);
+        queue_callees(&walk, add_top_down_name(&walk, &branch), branch.level + 1);
     }
     walk_end(&walk);
     return true;
@@ -186,6 +247,7 @@ static void queue_callers(struct walk *walk, const GArray *strands, uint32_t lev
         uint64_t value = view_value(walk->view, tree_self(tree, strand.leaf));
         g_array_append_val(branch->strands, strand);
         branch->value += value;
+        branch->calls += walk->view->by_calls ? tree_node(tree, strand.leaf)->calls : 0;
         if (value >= g_array_index(heaviest, uint64_t, *group - 1)) {
             g_array_index(heaviest, uint64_t, *group - 1) = value;
             branch->node = strand.node;
@@ -206,7 +268,19 @@ static void queue_callers(struct walk *walk, const GArray *strands, uint32_t lev
     queue(walk, callers, level, level ? UINT32_MAX : view_limit(walk->view, UINT32_MAX));
 }
 
-/* Prints a branch's costs, and moves its strands one frame up. They end where only start-up code is left. */
+/* A stack ends where only start-up code is left, or at the user's outermost frame if a runtime is above that.
+ */
+static bool has_callers_to_show(const struct walk *walk, uint32_t node)
+{
+    bool is_first = walk->leads && !walk->view->options->focus && walk->leads[node] == LEAD_FIRST;
+    uint32_t callers = 0;
+    while (callers < SHORTEST_FOLD && (node = tree_node(walk->tree, node)->parent) &&
+           !walk->is_start_up[node])
+        callers++;
+    return callers > 0 && !(is_first && callers == SHORTEST_FOLD);
+}
+
+/* Prints a branch's costs, and moves its strands one frame up. */
 static void climb(struct walk *walk, GArray *strands)
 {
     const struct tree *tree = walk->tree;
@@ -217,7 +291,7 @@ static void climb(struct walk *walk, GArray *strands)
         uint32_t parent = tree_node(tree, strand.node)->parent;
         costs_add(costs, tree_self(tree, strand.leaf), tree->event_count);
         calls += tree_node(tree, strand.leaf)->calls;
-        if (parent && !walk->is_start_up[parent])
+        if (has_callers_to_show(walk, strand.node))
             g_array_index(strands, struct strand, kept++) = (struct strand){strand.leaf, parent, strand.node};
     }
     g_array_set_size(strands, kept);
@@ -248,7 +322,7 @@ static void print_bottom_up(struct view *view, struct analysis *analysis)
         if (branch.level == 0 && !is_first)
             table_blank_row(walk.table);
         climb(&walk, branch.strands);
-        add_name(&walk, &branch, 0);
+        add_name(&walk, &branch, 0, NULL);
         is_cut |= !view->options->depth && branch.level + 1 == depth && branch.strands->len;
         if (branch.level + 1 < depth && strcmp(name, "main") != 0)
             queue_callers(&walk, branch.strands, branch.level + 1, groups);

@@ -15,7 +15,10 @@ static bool parse_sort(struct view *view, GError **error)
 {
     g_auto(GStrv) words = g_strsplit(view->options->sort ? view->options->sort : "", ",", -1);
     bool has_thresholds = false;
-    for (char **word = words; *word; word++) {
+    view->by_calls = *words && strcmp(*words, "calls") == 0;
+    for (char **word = words + view->by_calls; *word; word++) {
+        if (g_str_has_prefix(*word, "calls") && !metrics_find(view->report->metrics, *word, NULL))
+            return !report_fail(error, "in --sort, 'calls' must come first; --threshold gives its threshold");
         struct sort_key key = {0};
         char *colon = strchr(*word, ':');
         if (colon) {
@@ -31,7 +34,7 @@ static bool parse_sort(struct view *view, GError **error)
         }
         g_array_append_val(view->sort_keys, key);
     }
-    for (guint i = 0; !*words && i < view->shown->len; i++)
+    for (guint i = 0; !words[view->by_calls] && i < view->shown->len; i++)
         g_array_append_val(view->sort_keys, ((struct sort_key){view->shown->pdata[i], 0}));
     g_array_append_val(view->sort_keys, ((struct sort_key){(struct metric *)view->report->metrics->data, 0}));
 
@@ -82,6 +85,7 @@ void view_close(struct view *view)
     g_clear_pointer(&view->shown, g_ptr_array_unref);
     g_array_unref(view->sort_keys);
     sources_free(view->sources);
+    rows_clear(&view->line_runs);
 }
 
 void view_prefer_shares(struct view *view)
@@ -93,6 +97,18 @@ bool view_is_notable(const struct view *view, uint64_t value)
 {
     return 100.0L * value >= (100 - view->threshold) * (long double)view_total(view) &&
            (value || view->threshold >= 100);
+}
+
+bool view_is_outside(const struct view *view, uint32_t function)
+{
+    const struct filter *filter = &view->analysis->filter;
+    return (filter->only || filter->is_mine) && function == analysis_hidden_function(view->analysis);
+}
+
+const struct cost_row *view_outside(const struct view *view)
+{
+    uint32_t function = analysis_hidden_function(view->analysis);
+    return view_is_outside(view, function) ? analysis_function(view->analysis, function) : NULL;
 }
 
 uint32_t view_limit(const struct view *view, uint32_t otherwise)
@@ -113,6 +129,8 @@ static gint compare_rows(gconstpointer left, gconstpointer right, gpointer data)
     const struct cost_row *a = *(struct cost_row *const *)left, *b = *(struct cost_row *const *)right;
     const uint64_t *a_costs = ordering->by_inclusive ? a->inclusive : a->self;
     const uint64_t *b_costs = ordering->by_inclusive ? b->inclusive : b->self;
+    if (ordering->view->by_calls && a->calls != b->calls)
+        return COMPARE(b->calls, a->calls);
     for (guint i = 0; i < ordering->view->sort_keys->len; i++) {
         const struct metric *metric = g_array_index(ordering->view->sort_keys, struct sort_key, i).metric;
         int order = metric->is_rate ? COMPARE(metric_rate(metric, b_costs), metric_rate(metric, a_costs))
@@ -147,12 +165,25 @@ static uint32_t rows_to_reach(const struct view *view, const GPtrArray *sorted, 
     return count;
 }
 
+static uint32_t rows_to_reach_calls(const struct view *view, const GPtrArray *sorted)
+{
+    long double total = 0, reached = 0;
+    for (guint i = 0; i < sorted->len; i++)
+        total += ((const struct cost_row *)sorted->pdata[i])->calls;
+    uint32_t count = 0;
+    while (count < sorted->len && (view->threshold >= 100 || 100 * reached < view->threshold * total))
+        reached += ((const struct cost_row *)sorted->pdata[count++])->calls;
+    return count;
+}
+
 uint32_t view_rows_to_show(const struct view *view, const GPtrArray *sorted)
 {
     uint32_t count = 0;
     if (view->options->limit && !view->options->threshold &&
         !(view->options->sort && strchr(view->options->sort, ':')))
         return MIN(sorted->len, view->options->limit);
+    if (view->by_calls)
+        return MIN(rows_to_reach_calls(view, sorted), view_limit(view, UINT32_MAX));
     for (guint i = 0; i < view->sort_keys->len; i++) {
         uint32_t needed = rows_to_reach(view, sorted, &g_array_index(view->sort_keys, struct sort_key, i));
         count = MAX(count, needed);

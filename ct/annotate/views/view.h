@@ -30,7 +30,9 @@ struct view {
     bool counts, percents; /* which cells a cost gets */
     bool needs_counts;     /* in a narrow table the shares give way, and not the counts */
     bool by_inclusive;
-    bool has_cycle_marks; /* that are yet to be explained */
+    bool by_calls;         /* calls come before the sort keys, and the threshold is a share of them */
+    struct rows line_runs; /* see line_runs.h; all zeros without --line-counts */
+    bool has_cycle_marks;  /* that are yet to be explained */
 };
 
 /* Writes a view, or sets the error and returns false. */
@@ -56,6 +58,13 @@ void view_prefer_shares(struct view *view);
 
 /* Whether a cost is at least the share that --threshold leaves out: 1% by default. */
 bool view_is_notable(const struct view *view, uint64_t value);
+
+/* Whether the function is <hidden> and stands for all that --only or --mine keeps no frame above. The header
+ * gives its share, and the summary leaves it out. */
+bool view_is_outside(const struct view *view, uint32_t function);
+
+/* Its row, or NULL. */
+const struct cost_row *view_outside(const struct view *view);
 
 /* --limit, or `otherwise` if it was not given. */
 uint32_t view_limit(const struct view *view, uint32_t otherwise);

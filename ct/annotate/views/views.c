@@ -7,8 +7,9 @@
 
 #include "annotate/views/writers.h"
 
-/* What a sorted list of rows takes, and what annotated source does. */
+/* What a sorted list of rows takes, what a tree does, and what annotated source does. */
 #define LIST (TAKES(SORT) | TAKES(THRESHOLD) | TAKES(LIMIT) | TAKES(INCLUSIVE))
+#define TREE (TAKES(SORT) | TAKES(THRESHOLD) | TAKES(COLLAPSE_RECURSION) | TAKES(FOLD_START))
 #define LISTING (TAKES(INCLUSIVE) | TAKES(CONTEXT) | TAKES(INCLUDE))
 
 /* The first row is the default. */
@@ -20,12 +21,12 @@ static const struct view_kind kinds[] = {
      "all functions, as callgrind_annotate lists them"},
     {"callers", view_callers, TAKES(FUNCTION) | TAKES(SORT) | TAKES(LIMIT),
      "the callers and callees of --function"},
-    {"source", view_sources, LISTING | TAKES(SOURCE) | TAKES(SORT) | TAKES(THRESHOLD) | TAKES(AUTO),
+    {"source", view_sources,
+     LISTING | TAKES(SOURCE) | TAKES(SORT) | TAKES(THRESHOLD) | TAKES(AUTO) | TAKES(LINE_COUNTS),
      "your hot source files, or --source, annotated"},
     {"disassembly", view_disassembly, LISTING | TAKES(DISASSEMBLE), "the instructions of --disassemble"},
-    {"top-down", view_top_down, TAKES(SORT) | TAKES(THRESHOLD), "the call tree"},
-    {"bottom-up", view_bottom_up, TAKES(SORT) | TAKES(THRESHOLD) | TAKES(LIMIT),
-     "costly functions and the paths that lead to them"},
+    {"top-down", view_top_down, TREE, "the call tree"},
+    {"bottom-up", view_bottom_up, TREE | TAKES(LIMIT), "costly functions and the paths that lead to them"},
     {"lines", view_lines, LIST | TAKES(INCLUDE), "source lines"},
     {"heap", view_heap, TAKES(LIMIT) | TAKES(INCLUDE), "your lines that allocate, after --collect-heap=yes"},
     {"objects", view_objects, LIST, "programs and libraries"},
@@ -33,6 +34,7 @@ static const struct view_kind kinds[] = {
     {"threads", view_threads, TAKES(SORT) | TAKES(LIMIT), "threads"},
     {"parts", view_parts, TAKES(LIMIT), "parts (dumps) and their triggers"},
     {"spread", view_spread, LIST, "minimum, mean and maximum across several files"},
+    {"calls", view_calls, TAKES(LIMIT), "the spread of single calls, and the slowest, after --trace-calls"},
     {"marks", view_marks, TAKES(LIMIT), "the markers that the program set"},
 };
 
@@ -57,12 +59,13 @@ option_set views_ignored(const struct view_kind *kind, const struct options *opt
 
 const struct view_kind *views_choose(const struct options *options, GError **error)
 {
-    const char *name = options->view                       ? options->view
-                       : options->function                 ? "callers"
-                       : options->disassemble              ? "disassembly"
-                       : options->source && !options->tree ? "source"
-                       : views_ignored(kinds, options)     ? "functions"
-                                                           : "summary";
+    const char *name = options->view                                                 ? options->view
+                       : options->function                                           ? "callers"
+                       : options->disassemble                                        ? "disassembly"
+                       : (options->source && !options->tree) || options->line_counts ? "source"
+                       : options->collapse_recursion                                 ? "top-down"
+                       : views_ignored(kinds, options)                               ? "functions"
+                                                                                     : "summary";
     g_autoptr(GString) names = g_string_new(NULL);
     for (const struct view_kind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
         if (strcmp(kind->name, name) == 0)
@@ -73,11 +76,21 @@ const struct view_kind *views_choose(const struct options *options, GError **err
     return NULL;
 }
 
+static bool can_sort(const struct view *view, const struct view_kind *kind, GError **error)
+{
+    bool has_calls = kind->write == view_functions || kind->write == view_callers ||
+                     kind->write == view_top_down || kind->write == view_bottom_up;
+    if (view->by_calls && !has_calls)
+        report_fail(error, "the %s view has no calls to sort by", kind->name);
+    return !view->by_calls || has_calls;
+}
+
 /* The view is laid out for the report's own output, wherever it is written. */
 static bool write_view(const struct view_kind *kind, struct report *report, FILE *out, GError **error)
 {
     struct view view;
-    bool written = view_open(&view, report, kind->write == view_functions, error);
+    bool written =
+        view_open(&view, report, kind->write == view_functions, error) && can_sort(&view, kind, error);
     view.terminal.out = out;
     if (written && (written = kind->write(&view, error)))
         view_explain_cycles(&view);

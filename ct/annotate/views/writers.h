@@ -8,7 +8,7 @@
 view_writer view_summary;
 
 view_writer view_functions, view_objects, view_files, view_lines, view_callers;
-view_writer view_threads, view_parts, view_spread, view_marks, view_heap;
+view_writer view_threads, view_parts, view_spread, view_marks, view_heap, view_calls;
 view_writer view_top_down, view_bottom_up;
 view_writer view_sources, view_disassembly;
 
@@ -23,6 +23,12 @@ struct cost_table *view_blame_lines(struct view *view);
  * function warns of those after the table. */
 void view_line_cells(struct view *view, struct table *table, const struct cost_row *row, GHashTable *newer);
 void view_warn_of_lines(struct view *view, GHashTable *newer);
+
+/* In place of the hot lines, for a Python or JavaScript program. */
+void view_script_objects(struct view *view, uint32_t limit);
+
+/* Says how to see a script's functions, if the profile is of its runtime and has none. */
+void view_script_hint(struct view *view);
 
 /* Annotates what --source names. With `hot_files`, it also annotates the files of the functions that reach
  * the threshold. */

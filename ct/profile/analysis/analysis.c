@@ -24,8 +24,8 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     filter = &analysis->filter;
     memcpy(analysis->totals, profile->totals, costs_size);
 
-    state->is_filtered = filter->focus || filter->hide || filter->exclude || filter->depth ||
-                         (filter->thread && profile->has_paths);
+    state->is_filtered = filter->focus || filter->hide || filter->exclude || filter->only ||
+                         filter->is_mine || filter->depth || (filter->thread && profile->has_paths);
     if (profile->has_paths) {
         state->folded_function = add_placeholder(profile, "<folded>");
         state->hidden_function = add_placeholder(profile, "<hidden>");
@@ -40,6 +40,8 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     const char *option = filter->focus     ? "--focus"
                          : filter->exclude ? "--exclude"
                          : filter->hide    ? "--hide"
+                         : filter->only    ? "--only"
+                         : filter->is_mine ? "--mine"
                                            : "--depth";
     if (state->is_filtered && !(analysis_require_paths(analysis, option, error) &&
                                 analysis_site_tree(analysis) && filter_sites(analysis, error)))
@@ -80,6 +82,16 @@ bool analysis_is_focus(const struct analysis *analysis, uint32_t function)
 {
     return function &&
            names_match_focus(analysis->filter.focus, profile_function(analysis->profile, function));
+}
+
+bool analysis_hides(const struct analysis *analysis, uint32_t function)
+{
+    return analysis->state->functions[function].is_hidden;
+}
+
+uint32_t analysis_hidden_function(const struct analysis *analysis)
+{
+    return analysis->state->hidden_function;
 }
 
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function)

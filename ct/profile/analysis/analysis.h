@@ -18,6 +18,12 @@ void analysis_free(struct analysis *analysis);
 /* Whether the filter leaves anything out, inlined frames aside. */
 bool analysis_is_filtered(const struct analysis *analysis);
 
+/* Whether --hide, --only or --mine leaves the function out. */
+bool analysis_hides(const struct analysis *analysis, uint32_t function);
+
+/* The function <hidden>, which has the cost that no shown frame is above. */
+uint32_t analysis_hidden_function(const struct analysis *analysis);
+
 /* Whether a function matches one of the patterns, by the filter's rules. */
 bool analysis_matches(const struct analysis *analysis, char *const *patterns, uint32_t function);
 

@@ -4,9 +4,11 @@
 #include <inttypes.h>
 
 #include "profile/analysis/exclusion.h"
+#include "profile/analysis/selection.h"
 #include "profile/analysis/sums.h"
 #include "profile/costs.h"
 #include "profile/names.h"
+#include "profile/scripts.h"
 
 /* What became of an old node. */
 struct placement {
@@ -24,6 +26,7 @@ struct filtering {
     struct placement *placements;
     struct sums *threads;
     bool *is_focus, *is_excluded; /* by function */
+    uint32_t *originals; /* with --only or --mine, all the code of a script's function is shown as one */
 };
 
 /* Cost with no shown frame above it gets a root of its own. Consecutive pieces share one. */
@@ -46,7 +49,11 @@ static void place_node(struct filtering *filtering, uint32_t id)
     placement->node = parent->node;
     placement->level = parent->level;
     placement->position = parent->fate == FATE_ABSORBED ? parent->position : old->position;
-    if (filtering->analysis->state->functions[old->function].is_hidden ||
+    uint32_t function = filtering->originals ? filtering->originals[old->function] : old->function;
+    /* In a hot loop, V8 goes on in a faster copy of the running function. */
+    bool goes_on = filtering->originals && !old->calls && !(old->flags & NODE_INLINED) &&
+                   function == tree_node(&filtering->tree, parent->node)->function;
+    if (filtering->analysis->state->functions[old->function].is_hidden || goes_on ||
         (filter->depth && parent->level >= filter->depth)) {
         placement->fate = FATE_ABSORBED;
         return;
@@ -56,9 +63,12 @@ static void place_node(struct filtering *filtering, uint32_t id)
     placement->node = filtering->tree.nodes.end;
     struct node *node = rows_add(&filtering->tree.nodes);
     node->parent = parent->node;
-    node->function = old->function;
+    node->function = function;
     node->position = parent->node ? placement->position : 0;
     node->flags = old->flags;
+    /* These say how it was reached from a frame that is not shown. */
+    if (parent->fate == FATE_ABSORBED && (filter->only || filter->is_mine))
+        node->flags &= ~(NODE_TAIL | NODE_SCANNED);
     node->calls = old->calls;
 }
 
@@ -203,11 +213,14 @@ bool filter_sites(struct analysis *analysis, GError **error)
     if (filter->thread && !has_thread(analysis, error))
         return false;
 
+    g_autofree bool *is_hidden = selection_find_hidden(profile, filter, error);
+    if (!is_hidden)
+        return false;
     g_autofree bool *is_focus = rows_allocate(profile->functions.end, sizeof *is_focus);
     bool has_focus = false;
     for (uint32_t id = 1; id < profile->functions.end; id++) {
         has_focus |= is_focus[id] = names_match_focus(filter->focus, profile_function(profile, id));
-        state->functions[id].is_hidden = names_match(filter->hide, profile_function(profile, id));
+        state->functions[id].is_hidden = is_hidden[id];
     }
     if (filter->focus && !has_focus) {
         g_autofree char *patterns = g_strjoinv("' or '", filter->focus);
@@ -219,11 +232,14 @@ bool filter_sites(struct analysis *analysis, GError **error)
 
     g_autofree bool *is_excluded = exclusion_find(analysis);
     g_autofree struct placement *placements = rows_allocate(state->sites.nodes.end, sizeof *placements);
+    g_autofree uint32_t *originals =
+        profile->script_rank && (filter->only || filter->is_mine) ? scripts_find_originals(profile) : NULL;
     struct filtering filtering = {.analysis = analysis,
                                   .old = &state->sites,
                                   .placements = placements,
                                   .is_focus = is_focus,
-                                  .is_excluded = is_excluded};
+                                  .is_excluded = is_excluded,
+                                  .originals = originals};
     struct rows spots;
     rows_init(&spots, sizeof(struct spot), 0);
     tree_init(&filtering.tree, profile->event_count);

@@ -1,4 +1,4 @@
-/* --focus, --hide, --depth and --thread. */
+/* --focus, --hide, --only, --mine, --depth and --thread. */
 #ifndef PROFILE_FILTER_H
 #define PROFILE_FILTER_H
 

@@ -8,8 +8,11 @@
 /* The lists are of patterns for names_match. They end with NULL, or are NULL, and must outlive the analysis.
  */
 struct filter {
-    char **focus;     /* keep the stacks that hold a matching frame, from their roots on */
-    char **hide;      /* drop matching frames; their self cost goes to the caller */
+    char **focus; /* keep the stacks that hold a matching frame, from their roots on */
+    char **hide;  /* drop matching frames; their self cost goes to the caller */
+    char **only;  /* drop all other frames in the same way; selection.h has the patterns of these two */
+    /* Keep the frames for which it holds, along with those of `only`. NULL for no such filter. */
+    bool (*is_mine)(const struct profile *profile, const struct function *function);
     char **exclude;   /* drop matching frames with their cost and all that they call */
     uint32_t depth;   /* keep this many levels, from the focus if any; deeper cost goes to the last. 0: all */
     uint32_t thread;  /* keep this thread's stacks. 0: all. Parts are chosen when loading */

@@ -6,6 +6,7 @@
 #include "profile/dwarf/inlines.h"
 #include "profile/read/merge.h"
 #include "profile/read/reader.h"
+#include "profile/scripts.h"
 
 static bool is_wanted(const struct profile *profile, const struct load_options *options)
 {
@@ -57,6 +58,8 @@ struct profile *profile_load(char *const *paths, const struct load_options *opti
             &failure, PROFILE_ERROR, 0,
             "no part belongs to thread %u; Callgrind tells threads apart only with --separate-threads=yes",
             options->thread);
+    if (!failure)
+        scripts_place(sum);
     if (!failure && options->inlines)
         inlines_resolve(sum, options->search, options->kept_files);
     if (!failure && sum->positions.end > PROFILE_MAX_POSITIONS)

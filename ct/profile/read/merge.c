@@ -307,6 +307,26 @@ static void merge_timeline(struct merge *merge)
         stretch->input += into->inputs.end - from->inputs.end;
         stretch->function = merge->functions[stretch->function];
         stretch->name = stretch->name ? profile_text(into, stretch->name) : NULL;
+        stretch->values = stretch->values ? profile_text(into, stretch->values) : NULL;
+    }
+}
+
+/* Comes after merge_inputs. */
+static void merge_calls(struct merge *merge)
+{
+    struct profile *into = merge->into;
+    const struct profile *from = merge->from;
+    for (uint32_t id = 1; id < from->call_bins.end; id++) {
+        struct call_bin bin = *(struct call_bin *)rows_at(&from->call_bins, id);
+        bin.function = merge->functions[bin.function];
+        cost_bin_add(&((struct call_bin *)rows_get(&into->call_bins, &bin))->costs, &bin.costs);
+    }
+    for (uint32_t id = 1; id < from->slow_calls.end; id++) {
+        struct slow_call *call = copy_row(&into->slow_calls, &from->slow_calls, id);
+        call->input += into->inputs.end - from->inputs.end;
+        call->function = merge->functions[call->function];
+        call->context = merge->contexts[call->context];
+        call->values = profile_text(into, call->values);
     }
 }
 
@@ -403,6 +423,7 @@ static void merge_profile(struct merger *merger, const struct profile *from, boo
     merge_spreads(&merge);
     merge_inputs(&merge, same_input);
     merge_timeline(&merge);
+    merge_calls(&merge);
     merge_notes(&merge);
     costs_add(into->totals, from->totals, into->event_count);
     into->has_addresses &= from->has_addresses;

@@ -5,6 +5,7 @@
 
 #include "profile/facts.h"
 #include "profile/heap.h"
+#include "profile/read/call_records.h"
 
 /* From `offset` up to the next run, the function's code has this position or scope. */
 struct run {
@@ -17,12 +18,14 @@ void records_init(struct records *records, struct scanner *scanner, struct profi
     *records = (struct records){.scanner = scanner, .profile = profile};
     rows_init(&records->line_runs, sizeof(struct run), 0);
     rows_init(&records->scope_runs, sizeof(struct run), 0);
+    call_records_init_waiting(&records->span_values);
 }
 
 void records_clear(struct records *records)
 {
     rows_clear(&records->line_runs);
     rows_clear(&records->scope_runs);
+    rows_clear(&records->span_values);
 }
 
 static const char *read_text(struct records *records, bool is_last)
@@ -335,6 +338,21 @@ static void read_heap_size(struct records *records)
         scanner_fail(records->scanner, "a heap-size record comes before any heap record");
 }
 
+static void read_call_costs(struct records *records)
+{
+    call_records_read_costs(records->scanner, records->profile);
+}
+
+static void read_slow_call(struct records *records)
+{
+    call_records_read_slow_call(records->scanner, records->profile);
+}
+
+static void read_span_values(struct records *records)
+{
+    call_records_read_span_values(records->scanner, records->profile, &records->span_values);
+}
+
 static void read_input(struct records *records)
 {
     struct input *input = rows_add(&records->profile->inputs);
@@ -375,6 +393,9 @@ static const struct record_kind {
     {"span", read_span, true},
     {"turn", read_turn, true},
     {"syscall", read_syscall, false},
+    {"span-values", read_span_values, false},
+    {"call-costs", read_call_costs, true},
+    {"slow-call", read_slow_call, false},
     {"mark", read_mark, false},
     {"heap-size", read_heap_size, true},
     {"heap", read_heap, false},
@@ -467,5 +488,6 @@ void records_finish(struct records *records)
         add_to_totals(records, profile_context(profile, id)->self);
     for (uint32_t id = 1; id < profile->folded.end; id++)
         add_to_totals(records, ((struct context_folded *)rows_at(&profile->folded, id))->costs);
+    call_records_finish(profile, &records->span_values);
     profile->has_paths = profile->has_addresses = true;
 }

@@ -9,7 +9,7 @@ struct records {
     struct profile *profile;
     uint32_t thread; /* of the roots that follow */
     uint64_t clock_begin, clock_end;
-    struct rows line_runs, scope_runs;
+    struct rows line_runs, scope_runs, span_values;
 };
 
 void records_init(struct records *records, struct scanner *scanner, struct profile *profile);

@@ -298,6 +298,34 @@ static void write_notes(struct writer *writer)
     }
 }
 
+static void write_call_values(struct writer *writer, const char *text)
+{
+    struct call_values values = call_values_split(text);
+    for (char **field = values.fields; *field; field++)
+        write_text(writer, *field, false);
+    call_values_clear(&values);
+}
+
+static void write_calls(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (uint32_t id = 1; id < profile->call_bins.end; id++) {
+        const struct call_bin *bin = rows_at(&profile->call_bins, id);
+        const struct cost_bin *costs = &bin->costs;
+        begin_record(writer, "call-costs", writer->functions[bin->function]);
+        writer_write_costs(writer->out,
+                           (uint64_t[]){bin->thread, costs->count, costs->sum, costs->lowest, costs->highest},
+                           5);
+    }
+    for (uint32_t id = 1; id < profile->slow_calls.end; id++) {
+        const struct slow_call *call = rows_at(&profile->slow_calls, id);
+        begin_line(writer, "slow-call");
+        fprintf(writer->out, " %u %u %u %u %" PRIu64 " %" PRIu64, writer->functions[call->function],
+                call->input, call->thread, call->context, call->clock, call->cost);
+        write_call_values(writer, call->values);
+    }
+}
+
 static void write_timeline(struct writer *writer)
 {
     static const char *const kinds[] = {
@@ -317,6 +345,12 @@ static void write_timeline(struct writer *writer)
             fprintf(writer->out, " %u %u", writer->functions[stretch->function], stretch->flags);
         else if (stretch->kind == STRETCH_SYSCALL)
             write_text(writer, stretch->name, true);
+        if (stretch->values) {
+            begin_line(writer, "span-values");
+            fprintf(writer->out, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", stretch->stack, stretch->begin,
+                    stretch->length, writer->functions[stretch->function]);
+            write_call_values(writer, stretch->values);
+        }
     }
 }
 
@@ -358,6 +392,7 @@ static void write_records(FILE *out, const struct profile *profile)
     write_counters(&writer);
     write_notes(&writer);
     write_heap(&writer);
+    write_calls(&writer);
     if (profile->has_timeline && profile->inputs.end == 2)
         write_timeline(&writer);
 }

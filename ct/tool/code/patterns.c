@@ -52,10 +52,22 @@ static bool names_owner(const char *name, const char *glob)
     return does;
 }
 
+/* Whether the glob matches the bare name: without parameters, template arguments or a clone's suffix. */
+static bool matches_bare(const char *name, const char *glob)
+{
+    uint8_t *parts = host_allocate(VG_(strlen)(name) + 1);
+    symbol_parse(name, parts);
+    symbol_select(name, parts, SYMBOL_NAME, (char *)parts);
+    bool does = VG_(string_match)(glob, (char *)parts);
+    host_release(parts);
+    return does;
+}
+
 static bool matches_name(const Pattern *pattern, const char *name)
 {
     return VG_(string_match)(pattern->glob, name) || prints_as(name, pattern->glob) ||
-           (pattern->action == PATTERN_COLLECT && names_owner(name, pattern->glob));
+           (pattern->action == PATTERN_COLLECT && names_owner(name, pattern->glob)) ||
+           (pattern->action == PATTERN_TRACE && matches_bare(name, pattern->glob));
 }
 
 static bool matches_any_name(const Pattern *pattern, const Function *function)

@@ -17,7 +17,8 @@ enum {
     WATCH_DUMP_BEFORE = 1 << PATTERN_DUMP_BEFORE,
     WATCH_ZERO_BEFORE = 1 << PATTERN_ZERO_BEFORE,
     WATCH_DUMP_AFTER = 1 << PATTERN_DUMP_AFTER,
-    WATCH_PATTERNS = (1 << PATTERN_CALLERS) - 1,
+    WATCH_PATTERNS = (1 << PATTERN_TRACE) - 1, /* all of the above */
+    WATCH_TRACE = 1 << PATTERN_TRACE,
     WATCH_TIMED_LOOP = 7 << 13, /* a number; see client/timed_loop.c */
     WATCH_HEAP = 1 << 16,       /* see heap/heap.h */
 };

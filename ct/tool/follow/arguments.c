@@ -45,3 +45,38 @@ UWord arguments_result(void)
 {
     return read_register(registers[0]);
 }
+
+int arguments_register_offset(uint64_t number)
+{
+    enum { VECTORS = 8 };
+#if defined(VGA_amd64)
+    enum { FIRST_VECTOR = 17, VECTOR_AT = AT(YMM0), VECTOR_SIZE = sizeof(U256) };
+    static const uint16_t integers[] = {AT(RAX), AT(RDX), AT(RCX), AT(RBX), AT(RSI),
+                                        AT(RDI), AT(RBP), AT(RSP), AT(R8),  AT(R9)};
+    if (number < sizeof integers / sizeof *integers)
+        return integers[number];
+#elif defined(VGA_x86)
+    enum { INTEGERS = 8, FIRST_VECTOR = 21, VECTOR_AT = AT(XMM0), VECTOR_SIZE = sizeof(U128) };
+    if (number < INTEGERS)
+        return (int)(AT(EAX) + number * sizeof(UWord));
+#elif defined(VGA_arm64)
+    enum { INTEGERS = 32, FIRST_VECTOR = 64, VECTOR_AT = AT(Q0), VECTOR_SIZE = sizeof(U128) };
+    if (number < INTEGERS)
+        return (int)(AT(X0) + number * sizeof(UWord));
+#endif
+    return number - FIRST_VECTOR < VECTORS ? (int)(VECTOR_AT + (number - FIRST_VECTOR) * VECTOR_SIZE) : -1;
+}
+
+uint64_t arguments_register(uint64_t number)
+{
+    int offset = arguments_register_offset(number);
+    REQUIRE(offset >= 0);
+#if defined(VGA_x86)
+    uint64_t high = number == 0               ? read_register(AT(EDX))
+                    : offset >= (int)AT(XMM0) ? read_register(offset + 4)
+                                              : 0;
+    return high << 32 | read_register(offset);
+#else
+    return read_register(offset);
+#endif
+}

@@ -22,4 +22,11 @@ bool arguments_returned(const Stack *stack, const Frame *frame);
 /* The integer or pointer that such a frame returns. */
 UWord arguments_result(void);
 
+/* Where the guest state holds the register with this number of DWARF's, or -1 if it is none that is read. */
+int arguments_register_offset(uint64_t number);
+
+/* The value of such a register; of a vector register, the low 64 bits. On x86, eax comes with edx above it,
+ * as a 64-bit result has it. */
+uint64_t arguments_register(uint64_t number);
+
 #endif

@@ -239,6 +239,9 @@ static const Option table[] = {
     FLAG("--debuginfod", debuginfod, "yes", "download debug files if $DEBUGINFOD_URLS is set"),
     NUMBER("--symbolizer-timeout", symbolizer_timeout, 1, 1000000, "120",
            "go on without lines if their reader is silent for n seconds"),
+    HEADING("single calls"),
+    PATTERN("--trace-calls", PATTERN_TRACE, 0, 0,
+            "measure each call of these functions, and keep the slowest"),
 
     HEADING("the timeline"),
     FLAG("--timeline", timeline, "no", "record when calls begin and end"),

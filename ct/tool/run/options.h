@@ -21,6 +21,7 @@ typedef enum {
     PATTERN_DUMP_BEFORE,
     PATTERN_ZERO_BEFORE,
     PATTERN_DUMP_AFTER,
+    PATTERN_TRACE,
     /* These shape the profile. */
     PATTERN_CALLERS,
     PATTERN_RECURSIONS,

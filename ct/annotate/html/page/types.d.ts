@@ -87,6 +87,8 @@ interface Track {
     /** The threads that ran on it. */
     threads: number[];
     spans: Stretches;
+    /** By index in `spans`, for a call that --trace-calls followed: `(n=3) = 5`, which goes after its name. */
+    values: Record<number, string>;
     turns: Stretches;
     syscalls: { begin: number; length: number; name: string }[];
     marks: { begin: number; name: string; payload: string }[];
