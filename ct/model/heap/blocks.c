@@ -94,6 +94,16 @@ Block blocks_take(Blocks *blocks, Address address)
     return block;
 }
 
+void blocks_prefetch(Blocks *blocks, Address address)
+{
+    const Zone *zone = find_zone(blocks, address >> ZONE_BITS);
+    if (!zone)
+        return;
+    const Slot *slot = &zone->slots[home(zone, address)];
+    __builtin_prefetch(slot, 1);
+    __builtin_prefetch(slot + 2, 1); /* a run often goes on into the next cache line */
+}
+
 void blocks_clear(Blocks *blocks, void (*visit)(const Block *block, void *data), void *data)
 {
     for (size_t i = 0; i < blocks->zones.capacity; i++) {

@@ -27,6 +27,8 @@ typedef struct {
 Block blocks_put(Blocks *blocks, const Block *block);
 /* Removes and gives the block at this address, if any. */
 Block blocks_take(Blocks *blocks, Address address);
+/* Starts to fetch the memory that a put or a take at this address will need. */
+void blocks_prefetch(Blocks *blocks, Address address);
 /* Removes them all, and passes each to `visit` unless that is NULL. */
 void blocks_clear(Blocks *blocks, void (*visit)(const Block *block, void *data), void *data);
 

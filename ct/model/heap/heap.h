@@ -5,7 +5,10 @@
  * own, since its first block often has the address of the memory that the pool took from the allocator.
  *
  * A peak is noticed when the heap is about to shrink, or at a dump. So a block that heap_withdraw takes out
- * straight after its allocation is never part of one. */
+ * straight after its allocation is never part of one.
+ *
+ * Looking a block up often misses the CPU's cache. So each allocation or free waits until the next call here,
+ * and its memory is fetched while the program runs on. */
 #ifndef MODEL_HEAP_H
 #define MODEL_HEAP_H
 
@@ -27,6 +30,12 @@ typedef struct {
     Block *newest; /* by thread id: the last block that the thread allocated */
     uint32_t thread_limit;
 
+    struct {
+        Blocks *blocks; /* NULL if nothing is waiting */
+        Block block;    /* with no owner if it is being freed */
+    } waiting;
+    uint64_t clock; /* of the change that is waiting, or being made */
+
     uint64_t live;
     uint64_t grown_at;         /* the clock when it last grew */
     uint64_t peak, peak_clock; /* in this part */
@@ -46,14 +55,15 @@ void heap_forget(Heap *heap);
 
 /* Counts an allocation. A block that is still known at its address was freed unseen, and ends here. */
 void heap_allocate(Heap *heap, Blocks *blocks, const Block *block);
+/* Counts the block at this address as freed, if there is one. */
+void heap_free(Heap *heap, Blocks *blocks, Address address);
 /* The thread has ended, or made an allocation that is not counted: its last block is not temporary. */
-static inline void heap_move_on(Heap *heap, uint32_t thread)
-{
-    heap->newest[thread].owner = 0;
-}
+void heap_move_on(Heap *heap, uint32_t thread);
 
-/* These three take what blocks_take gave, which may be no block. The first counts it as freed, the second
- * takes it out of the heap's size with no other effect, and the third puts it back. */
+/* Takes the allocator's block at this address, if there is one, out of the table. It is still live. */
+Block heap_take(Heap *heap, Address address);
+/* One of these three comes next. The first counts the block as freed, the second takes it out of the heap's
+ * size with no other effect, and the third puts it back. */
 void heap_release(Heap *heap, const Block *block);
 void heap_withdraw(Heap *heap, const Block *block);
 void heap_restore(Heap *heap, const Block *block);
@@ -63,7 +73,9 @@ Blocks *heap_pool(Heap *heap, uintptr_t pool, bool make);
 /* Frees all the blocks of a pool. */
 void heap_empty_pool(Heap *heap, uintptr_t pool);
 
-/* Brings the peak and the last sample up to date. */
+/* Makes the change that is waiting. The owners must not be read or folded without this. */
+void heap_catch_up(Heap *heap);
+/* The same, and brings the peak and the last sample up to date. */
 void heap_settle(Heap *heap);
 
 #endif

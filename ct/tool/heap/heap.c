@@ -66,12 +66,6 @@ static void symbol_found(Function *function, const char *symbol)
     function->watched |= WATCH_HEAP;
 }
 
-static void free_block(Blocks *blocks, Address address)
-{
-    Block block = blocks_take(blocks, address);
-    heap_release(&heap, &block);
-}
-
 /* A product that overflows is more than can be had. */
 static uint64_t size_asked_for(const Allocator *allocator, const Frame *frame)
 {
@@ -101,7 +95,7 @@ static void begin_free(const Function *function, const Frame *frame)
     if (block == last_freed && headers != HEADERS_FOLLOWED && unwatch(function, frame))
         headers = HEADERS_IGNORED;
     last_freed = block;
-    free_block(&heap.blocks, block);
+    heap_free(&heap, &heap.blocks, block);
 }
 
 static void begin_outer(Allocation *call, const Function *function, const Frame *frame)
@@ -114,7 +108,7 @@ static void begin_outer(Allocation *call, const Function *function, const Frame 
     call->awaits_inner = false;
     call->is_counted = recorder.thread->collecting;
     if (allocator->block && (call->given = arguments_integer(frame, allocator->block - 1)))
-        call->old = blocks_take(&heap.blocks, call->given);
+        call->old = heap_take(&heap, call->given);
     else if (allocator->kind == ALLOCATOR_STORES)
         call->given = arguments_integer(frame, 0);
     has_allocator = true;
@@ -130,7 +124,7 @@ static bool begin_inner(Allocation *call, const Function *function, const Frame 
         /* Link-time optimisation can drop the arguments that come before the size of Rust's realloc. */
         if (block && block == call->given)
             call->size = size;
-        free_block(&heap.blocks, block);
+        heap_free(&heap, &heap.blocks, block);
     } else if (size == call->size) {
         unwatch(function, frame);
     } else if (inner->is_malloc && call->function->allocator->is_replaceable && headers != HEADERS_IGNORED &&
@@ -263,22 +257,26 @@ void heap_pool_freed(UWord pool, Address block)
 {
     Blocks *blocks = heap_pool(&heap, pool, false);
     if (blocks)
-        free_block(blocks, block);
+        heap_free(&heap, blocks, block);
 }
 
 void heap_pool_emptied(UWord pool)
 {
-    heap_empty_pool(&heap, pool);
+    if (is_wanted())
+        heap_empty_pool(&heap, pool);
 }
 
 void heap_pool_took(Address block)
 {
-    Block taken = blocks_take(&heap.blocks, block);
+    if (!is_wanted())
+        return;
+    Block taken = heap_take(&heap, block);
     heap_withdraw(&heap, &taken);
 }
 
 static void weigh(void)
 {
+    heap_catch_up(&heap);
     owners_weigh(&heap.owners, heap.live > heap.peak ? heap.live : heap.peak);
 }
 
@@ -356,6 +354,7 @@ static void thread_ended(ThreadId tid)
 
 static void instrumentation_switched(void)
 {
+    heap_catch_up(&heap);
     may_miss_frees |= !instrumentation_is_on() && heap.live;
 }
 
