@@ -2,9 +2,9 @@
 
 #include "tool/code/code_map.h"
 #include "tool/code/core_reader.h"
+#include "tool/code/named_code.h"
 #include "tool/code/symbolizer.h"
 #include "tool/dump/dump.h"
-#include "tool/code/named_code.h"
 #include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"

@@ -1,10 +1,10 @@
 #include "tool/requests.h"
 
 #include "tool/client/api.h"
-#include "tool/features/collection.h"
 #include "tool/dump/dump.h"
-#include "tool/monitor/monitor.h"
+#include "tool/features/collection.h"
 #include "tool/follow/threads.h"
+#include "tool/monitor/monitor.h"
 #include "tool/run/instrumentation.h"
 #include "callgrind.h"
 

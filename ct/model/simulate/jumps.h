@@ -2,8 +2,8 @@
 #ifndef MODEL_JUMPS_H
 #define MODEL_JUMPS_H
 
-#include "model/simulate/probe.h"
 #include "model/shape.h"
+#include "model/simulate/probe.h"
 
 typedef struct Jump {
     const Probe *probe;

@@ -12,10 +12,10 @@
 #define MODEL_TAPE_H
 
 #include "model/events.h"
+#include "model/recorder.h"
 #include "model/simulate/jumps.h"
 #include "model/simulate/line_use.h"
 #include "model/simulate/predictor.h"
-#include "model/recorder.h"
 
 typedef struct {
     uint64_t value;

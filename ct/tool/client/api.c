@@ -8,8 +8,8 @@
 #include "tool/client/markers.h"
 #include "tool/client/pause.h"
 #include "tool/client/pools.h"
-#include "tool/run/state.h"
 #include "tool/follow/threads.h"
+#include "tool/run/state.h"
 
 static Word get_cost(const Request *request)
 {

@@ -1,8 +1,8 @@
 #include "tool/client/call_trace.h"
 
+#include "tool/code/inlined.h"
 #include "tool/code/lines.h"
 #include "tool/code/names.h"
-#include "tool/code/inlined.h"
 #include "tool/follow/stack_walk.h"
 #include "tool/run/state.h"
 #include "pub_tool_machine.h"

@@ -1,9 +1,9 @@
 #include "tool/client/live_update.h"
 
 #include "tool/client/active.h"
+#include "tool/client/pause.h"
 #include "tool/code/code_map.h"
 #include "tool/code/objects.h"
-#include "tool/client/pause.h"
 #include "tool/follow/stack_walk.h"
 #include "tool/run/state.h"
 #include "pub_tool_aspacemgr.h"

@@ -1,8 +1,8 @@
 #include "tool/client/pause.h"
 
 #include "tool/run/features.h"
-#include "tool/valgrind/arch.h"
 #include "tool/run/options.h"
+#include "tool/valgrind/arch.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_threadstate.h"

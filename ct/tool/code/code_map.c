@@ -3,9 +3,9 @@
 #include "tool/code/named_ranges.h"
 #include "tool/code/names.h"
 #include "tool/code/patterns.h"
+#include "tool/code/unwind_table.h"
 #include "tool/run/features.h"
 #include "tool/run/state.h"
-#include "tool/code/unwind_table.h"
 
 enum { CACHE_SIZE = 1024, PAGE_SHIFT = 12 };
 

@@ -2,8 +2,8 @@
 #ifndef TOOL_OBJECTS_H
 #define TOOL_OBJECTS_H
 
-#include "tool/valgrind/core.h"
 #include "tool/code/symbols.h"
+#include "tool/valgrind/core.h"
 #include "pub_tool_aspacemgr.h"
 
 /* One version of one file. It outlives its mappings. */

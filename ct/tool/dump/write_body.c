@@ -6,8 +6,8 @@
 
 #include "tool/code/objects.h"
 #include "tool/run/options.h"
-#include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
+#include "tool/simulate/simulation.h"
 
 #include "pub_tool_libcfile.h"
 

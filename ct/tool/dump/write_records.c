@@ -1,9 +1,9 @@
 #include "tool/dump/write_records.h"
 
 #include "tool/code/objects.h"
+#include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 
 void records_begin(Records *records, const char *kind)
 {

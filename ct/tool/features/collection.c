@@ -1,13 +1,13 @@
 #include "tool/features/collection.h"
 
+#include "tool/code/names.h"
+#include "tool/code/patterns.h"
 #include "tool/dump/dump.h"
+#include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
-#include "tool/code/names.h"
-#include "tool/code/patterns.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 #include "pub_tool_threadstate.h"
 
 enum { NESTING_WARNINGS = 5 };

@@ -1,10 +1,10 @@
 /* --dump-every-bb. The core counts only the blocks that it reaches by a backward or indirect jump, so with
  * this option generated code counts them all, and dumps at the very block that ends a period. */
 #include "tool/dump/dump.h"
+#include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 #include "pub_tool_machine.h"
 
 static struct {

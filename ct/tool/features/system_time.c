@@ -5,12 +5,12 @@
  * A call is counted when it returns. Its time is charged to the parts during which it passes, so a thread
  * that sleeps through a whole part shows in that part, with no call. */
 #include "tool/dump/write_records.h"
+#include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
-#include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
+#include "tool/simulate/simulation.h"
 #include "pub_tool_libcproc.h"
 #include "pub_tool_threadstate.h"
 #include "pub_tool_vkiscnums.h"

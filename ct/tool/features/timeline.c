@@ -1,9 +1,9 @@
 /* --timeline: feeds model/timeline.h from the recorder and from system calls, and writes its records. */
 #include "tool/dump/write_records.h"
+#include "tool/follow/threads.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 #include "pub_tool_vkiscnums.h"
 
 #include "model/timeline.h"

@@ -1,9 +1,9 @@
 #include "tool/follow/reconcile.h"
 
 #include "tool/code/objects.h"
+#include "tool/follow/unwind.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
-#include "tool/follow/unwind.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_threadstate.h"
 

@@ -2,10 +2,10 @@
 
 #include "tool/code/objects.h"
 #include "tool/follow/reconcile.h"
-#include "tool/run/instrumentation.h"
-#include "tool/run/state.h"
 #include "tool/follow/threads.h"
 #include "tool/follow/unwind.h"
+#include "tool/run/instrumentation.h"
+#include "tool/run/state.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_seqmatch.h"
 #include "pub_tool_threadstate.h"

@@ -2,13 +2,13 @@
 
 #include "tool/client/active.h"
 #include "tool/client/labels.h"
-#include "tool/code/lines.h"
 #include "tool/client/pause.h"
+#include "tool/code/lines.h"
 #include "tool/follow/stack_walk.h"
+#include "tool/follow/threads.h"
 #include "tool/monitor/reply.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 #include "pub_tool_libcfile.h"
 #include "pub_tool_seqmatch.h"
 

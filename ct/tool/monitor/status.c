@@ -1,12 +1,12 @@
 #include "tool/monitor/status.h"
 
 #include "tool/dump/dump.h"
+#include "tool/follow/threads.h"
 #include "tool/monitor/reply.h"
 #include "tool/run/events.h"
 #include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
 #include "tool/run/state.h"
-#include "tool/follow/threads.h"
 #include "pub_tool_gdbserver.h"
 #include "pub_tool_threadstate.h"
 

@@ -1,10 +1,10 @@
 #include "tool/simulate/probes.h"
 
-#include "tool/simulate/accesses.h"
 #include "tool/code/objects.h"
 #include "tool/run/options.h"
-#include "tool/simulate/simulation.h"
 #include "tool/run/state.h"
+#include "tool/simulate/accesses.h"
+#include "tool/simulate/simulation.h"
 #include "pub_tool_machine.h"
 
 enum { TALLY = offsetof(Guest, position.tally), BYTES = offsetof(Guest, position.bytes) };

@@ -3,8 +3,8 @@
 #ifndef TOOL_PROBES_H
 #define TOOL_PROBES_H
 
-#include "tool/valgrind/arch.h"
 #include "tool/code/code_map.h"
+#include "tool/valgrind/arch.h"
 #include "tool/valgrind/ir.h"
 
 #include "model/simulate/tape.h"

@@ -1,8 +1,8 @@
 #include "tool/simulate/simulation.h"
 
 #include "tool/code/code_map.h"
-#include "tool/run/events.h"
 #include "tool/code/lines.h"
+#include "tool/run/events.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
