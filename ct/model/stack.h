@@ -79,7 +79,6 @@ typedef struct Stack {
     struct Stack *handler;         /* the handler that has interrupted this stack, if any */
     struct Allocation *allocation; /* the host's record of the call of an allocator on it */
     struct Regions *regions;       /* the tool's record of the watched functions on it */
-    uint64_t discards_seen; /* the tool's count of discarded translations when `resume` was last put right */
 
     uint64_t code_changes_seen; /* Recorder.code_changes when its frames last got FRAME_OUTDATED */
     bool is_ending;             /* its frames end because it does, and not by a jump or a return */
