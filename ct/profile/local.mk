@@ -12,6 +12,10 @@ debug_file_sources = \
     ct/profile/dwarf/die_names.h \
     ct/profile/dwarf/elf_file.c \
     ct/profile/dwarf/elf_file.h \
+    ct/profile/dwarf/line_tables.c \
+    ct/profile/dwarf/line_tables.h \
+    ct/profile/dwarf/ranges.c \
+    ct/profile/dwarf/ranges.h \
     ct/profile/dwarf/rust_names.c \
     ct/profile/dwarf/rust_names.h \
     ct/profile/dwarf/scopes.c \

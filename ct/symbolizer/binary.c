@@ -48,21 +48,18 @@ bool binary_is_intact(struct binary *binary)
     return false;
 }
 
-struct elf_file *binary_best_file(struct binary *binary)
+struct debug_file *binary_found_debug_file(struct binary *binary)
 {
     if (!binary->is_found) {
         elf_file_reopen(&binary->debug.main, binary->object.path, binary->own.descriptor);
         debug_file_find(&binary->debug, &binary->object);
         binary->is_found = true;
     }
-    return &binary->debug.main;
+    return &binary->debug;
 }
 
 struct debug_file *binary_debug_file(struct binary *binary)
 {
-    binary_best_file(binary);
-    if (!binary->is_read)
-        debug_file_read(&binary->debug);
-    binary->is_read = true;
+    debug_file_read(binary_found_debug_file(binary));
     return binary->debug.dwarf ? &binary->debug : NULL;
 }

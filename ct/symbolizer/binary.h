@@ -13,7 +13,7 @@ struct binary {
     struct elf_file own;
     struct debug_file debug;
     struct binary_signatures *signatures; /* NULL until one is asked for */
-    bool is_found, is_read, is_overwritten;
+    bool is_found, is_overwritten;
     enum { ADA_UNKNOWN, ADA_ABSENT, ADA_PRESENT } ada;
 };
 
@@ -24,10 +24,10 @@ struct binary *binary_intern(const char *path, const char *build_id, int descrip
 /* False, with a warning, once the file has been written to. Nothing of it may be read then. */
 bool binary_is_intact(struct binary *binary);
 
-/* The separate debug file if there is one, and else the object's own. */
-struct elf_file *binary_best_file(struct binary *binary);
+/* The separate debug file if there is one, and else the object's own. libdw may not have opened it. */
+struct debug_file *binary_found_debug_file(struct binary *binary);
 
-/* NULL if it has no DWARF that can be read. */
+/* The same, opened by libdw. NULL if it has no DWARF that can be read. */
 struct debug_file *binary_debug_file(struct binary *binary);
 
 #endif

@@ -5,13 +5,13 @@
 
 void answer_lines(struct binary *binary, struct fields *request, GString *answer)
 {
-    struct debug_file *file = binary_debug_file(binary);
-    if (!file)
+    struct debug_file *file = binary_found_debug_file(binary);
+    if (!debug_file_has_lines(file))
         return;
     g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL); /* by the pointer to the path */
     g_autoptr(GString) paths = g_string_new(NULL), lines = g_string_new(NULL);
     while (fields_remain(request)) {
-        struct source_line line = units_line(file->units, fields_number(request));
+        struct source_line line = debug_file_line(file, fields_number(request));
         guint number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, line.path));
         if (line.path && !number) {
             number = g_hash_table_size(numbers) + 1;

@@ -12,7 +12,7 @@ struct binary_signatures {
 
 static struct binary_signatures *open_signatures(struct binary *binary)
 {
-    const struct elf_file *best = binary_best_file(binary);
+    const struct elf_file *best = &binary_found_debug_file(binary)->main;
     struct binary_signatures *opened = g_new0(struct binary_signatures, 1);
     opened->search = *binary->debug.search;
     opened->search.with_locations = true;

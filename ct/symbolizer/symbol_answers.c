@@ -60,7 +60,7 @@ static void add_mini_debug_info(struct binary *binary, GString *answer)
 void answer_symbols(struct binary *binary, struct fields *request, GString *answer)
 {
     (void)request;
-    if (!add_symbol_table(binary_best_file(binary)->elf, answer))
+    if (!add_symbol_table(binary_found_debug_file(binary)->main.elf, answer))
         add_mini_debug_info(binary, answer);
 }
 

@@ -14,6 +14,7 @@
 
 void debug_file_close(struct debug_file *file)
 {
+    g_clear_pointer(&file->lines, line_tables_free);
     g_clear_pointer(&file->units, units_free);
     g_clear_pointer(&file->dwarf, dwarf_end);
     g_clear_pointer(&file->shared_dwarf, dwarf_end);
@@ -52,7 +53,7 @@ static bool has_section(const struct elf_file *file, const char *name)
 
 static bool has_dwarf(const struct elf_file *file)
 {
-    return has_section(file, ".debug_info") || has_section(file, ".zdebug_info");
+    return has_section(file, ".debug_info");
 }
 
 static bool has_checksum(const struct elf_file *file, uint32_t wanted)
@@ -119,6 +120,15 @@ static bool is_needed(const struct debug_search *search, const char *name)
     return search->with_locations || !strstr(name, "debug_loc");
 }
 
+static bool expand(const struct debug_search *search, struct elf_file *file, struct elf_section *section)
+{
+    const char *fault = elf_file_expand(file, section);
+    if (fault)
+        debug_search_warn(search, "cannot read the debug information of %s: its %s %s", file->path,
+                          section->name, fault);
+    return !fault;
+}
+
 /* libdw would expand every debug section that has contents, and silently skip those that it cannot. */
 static Dwarf *begin_dwarf(const struct debug_search *search, struct elf_file *file)
 {
@@ -127,13 +137,8 @@ static Dwarf *begin_dwarf(const struct debug_search *search, struct elf_file *fi
             elf_file_hide(&section);
             continue;
         }
-        const char *fault =
-            g_str_has_prefix(section.name, ".debug_") ? elf_file_expand(file, &section) : NULL;
-        if (fault) {
-            debug_search_warn(search, "cannot read the debug information of %s: its %s %s", file->path,
-                              section.name, fault);
+        if (g_str_has_prefix(section.name, ".debug_") && !expand(search, file, &section))
             return NULL;
-        }
     }
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!dwarf)
@@ -167,6 +172,9 @@ static void open_shared(struct debug_file *file)
 
 void debug_file_read(struct debug_file *file)
 {
+    if (file->has_tried_dwarf)
+        return;
+    file->has_tried_dwarf = true;
     if (!has_dwarf(&file->main) || !(file->dwarf = begin_dwarf(file->search, &file->main)))
         return;
     open_shared(file);
@@ -174,7 +182,31 @@ void debug_file_read(struct debug_file *file)
         debug_search_warn(file->search,
                           "this libdw cannot follow the .debug_sup of %s, so some names are missing",
                           file->main.path);
-    file->units = units_new(file->dwarf);
+    file->units = units_new(file->dwarf, &file->main);
+}
+
+bool debug_file_has_lines(struct debug_file *file)
+{
+    struct elf_section section;
+    if (!file->has_tried_lines && elf_file_find_section(&file->main, ".debug_line", &section) &&
+        expand(file->search, &file->main, &section))
+        file->lines = line_tables_new(&file->main, &section);
+    file->has_tried_lines = true;
+    return file->lines;
+}
+
+struct source_line debug_file_line(struct debug_file *file, uint64_t offset)
+{
+    bool lacks_folder = false;
+    struct source_line line = {0};
+    if (debug_file_has_lines(file))
+        line = line_tables_find(file->lines, offset, &lacks_folder);
+    if (lacks_folder)
+        debug_file_read(file);
+    Dwarf_Die *unit = lacks_folder && file->units ? units_find(file->units, offset) : NULL;
+    if (unit)
+        line.path = units_path(file->units, unit, line.path);
+    return line;
 }
 
 bool debug_file_open(struct debug_file *file, const struct object *object, const struct debug_search *search,
@@ -216,11 +248,14 @@ bool debug_file_entries(struct debug_file *file, Dwarf_Die *unit, Dwarf_Die *ent
 
 void debug_file_warn_of_damage(struct debug_file *file)
 {
-    if (!units_failure(file->units) || file->has_warned_of_damage)
+    const char *failure = file->units ? units_failure(file->units) : NULL;
+    if (file->lines && line_tables_are_damaged(file->lines))
+        failure = "its .debug_line is damaged, or newer than DWARF 5";
+    if (!failure || file->has_warned_of_damage)
         return;
     file->has_warned_of_damage = true;
     debug_search_warn(
         file->search,
         "cannot read all of the debug information of %s (%s), so some lines or inlined functions are missing",
-        file->main.path, units_failure(file->units));
+        file->main.path, failure);
 }

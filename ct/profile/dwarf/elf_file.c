@@ -7,6 +7,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef HAVE_LIBDEFLATE
@@ -81,10 +82,16 @@ bool elf_file_next_section(const struct elf_file *file, struct elf_section *sect
     return false;
 }
 
+static bool is_named_compressed(const struct elf_section *section)
+{
+    return g_str_has_prefix(section->name, ".zdebug_");
+}
+
 bool elf_file_find_section(const struct elf_file *file, const char *name, struct elf_section *section)
 {
     for (*section = (struct elf_section){0}; elf_file_next_section(file, section);)
-        if (strcmp(section->name, name) == 0)
+        if (strcmp(section->name, name) == 0 ||
+            (is_named_compressed(section) && strcmp(section->name + 2, name + 1) == 0))
             return true;
     return false;
 }
@@ -137,6 +144,9 @@ static bool expand_with(struct elf_file *file, struct elf_section *section, expa
 const char *elf_file_expand(struct elf_file *file, struct elf_section *section)
 {
     GElf_Chdr header;
+    if (is_named_compressed(
+            section)) /* this fails if it has been done before, and else the contents are found bad */
+        elf_compress_gnu(section->handle, 0, 0);
     if (!(section->header.sh_flags & SHF_COMPRESSED))
         return NULL;
     if (!gelf_getchdr(section->handle, &header))
@@ -150,6 +160,30 @@ const char *elf_file_expand(struct elf_file *file, struct elf_section *section)
     return header.ch_type == COMPRESSED_WITH_ZSTD
                ? "is compressed with zstd, which needs elfutils 0.189 or a ctrace that was built with libzstd"
                : "is compressed in an unknown format";
+}
+
+/* False once the section has been expanded, when its size is no longer that in the file. */
+static bool is_in_place(const struct elf_section *section, const char *file_start)
+{
+    const Elf_Data *data = elf_rawdata(section->handle, NULL);
+    return data && data->d_buf == file_start + section->header.sh_offset;
+}
+
+/* The pages are mapped anew. Only those that lie wholly in a debug section are, since the table of sections
+ * has been written to. */
+void elf_file_let_go(const struct elf_file *file)
+{
+    size_t size, page = sysconf(_SC_PAGESIZE);
+    char *start = elf_rawfile(file->elf, &size);
+    if (!start || (uintptr_t)start % page)
+        return;
+    for (struct elf_section section = {0}; elf_file_next_section(file, &section);) {
+        uint64_t first = (section.header.sh_offset + page - 1) / page * page;
+        uint64_t end = MIN(section.header.sh_offset + section.header.sh_size, size) / page * page;
+        if (g_str_has_prefix(section.name, ".debug_") && first < end && is_in_place(&section, start))
+            (void)mmap(start + first, end - first, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                       file->descriptor, (off_t)first);
+    }
 }
 
 void elf_file_hide(struct elf_section *section)

@@ -30,12 +30,17 @@ struct elf_section {
     const char *name;
 };
 bool elf_file_next_section(const struct elf_file *file, struct elf_section *section);
+/* A name such as .debug_line also finds .zdebug_line, as older tools call it when it is compressed. */
 bool elf_file_find_section(const struct elf_file *file, const char *name, struct elf_section *section);
 
 /* Makes libelf and libdw see the section uncompressed. Returns NULL, or else what is wrong with the section,
  * as in "is damaged". */
 const char *elf_file_expand(struct elf_file *file, struct elf_section *section);
-/* Makes them see it as one without contents. */
+/* Gives back the memory of the file's pages that have been read so far. They return when they are read again.
+ */
+void elf_file_let_go(const struct elf_file *file);
+
+/* Makes libelf and libdw see the section as one without contents. */
 void elf_file_hide(struct elf_section *section);
 
 #endif

@@ -107,7 +107,7 @@ static void resolve_uses(struct profile *profile, struct debug_file *file, struc
     g_autofree uint32_t *scope_ids = intern_scopes(&resolver, &scopes);
     for (const struct use *use = uses; use < uses + count; use++) {
         const struct place *place = &places[use->place];
-        struct source_line line = units_line(file->units, use->offset);
+        struct source_line line = debug_file_line(file, use->offset);
         if (use->kind == USE_ENTRY && place->name && profile_is_nameless(profile, use->id))
             profile_function(profile, use->id)->name = profile_text(profile, place->name);
         if (line.path || place->call)

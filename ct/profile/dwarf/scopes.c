@@ -4,6 +4,8 @@
 
 #include <dwarf.h>
 
+#include "profile/dwarf/ranges.h"
+
 struct pending_die {
     Dwarf_Die die;
     uint32_t function_serial, parent_call;
@@ -47,7 +49,7 @@ static struct place *next_place(const struct walk *walk, struct cursor *cursor)
         cursor->range = dwarf_ranges(cursor->die, cursor->range, &cursor->base, &start, &cursor->end);
         if (cursor->range <= 0)
             return NULL;
-        cursor->index = start < UNITS_LOWEST_OFFSET ? walk->count : first_at(walk, start);
+        cursor->index = start < RANGES_LOWEST_OFFSET ? walk->count : first_at(walk, start);
     }
     return &walk->places[cursor->index++];
 }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from tool.code.code_support import (HERE, STEPS, WORK, assert_complete, build_id, build_work, hottest_path, record,
-                          recorded_lines, split_off_debug_file, warnings)
+                                    recorded_lines, split_off_debug_file, warnings)
 from support import annotate, compile_program, compile_text, ctrace, folded, function, report, run
 
 pytestmark = pytest.mark.every_valgrind
@@ -49,7 +49,8 @@ def test_mini_debug_info():
 
 
 def test_a_separate_debug_file_names_the_first_function_too():
-    program = build_work("-static", "-nostdlib", "-Wl,-e,first", "-Wl,--unresolved-symbols=ignore-all", HERE / "first.c")
+    program = build_work("-static", "-nostdlib", "-Wl,-e,first", "-Wl,--unresolved-symbols=ignore-all",
+                         HERE / "first.c")
     split_off_debug_file(program, "work.debug")
     run("objcopy", "--add-gnu-debuglink=work.debug", program)
     profile = record(program)
@@ -126,8 +127,8 @@ def test_damage_is_named_and_ends_no_run(section, flags):
     result = ctrace("-q", program)
     path, said = hottest_path(result.profile)
     assert "work" in path
-    # The first abbreviations are those of entries that only a report reads.
-    for lines in [said] if section == ".debug_abbrev" else [said, warnings(result)]:
+    # Of DWARF 5, the recorder reads only the lines.
+    for lines in [said, warnings(result)] if section == ".debug_line" else [said]:
         assert len(lines) == 1 and re.search(f"cannot read (all of )?the debug information of {program}", lines[0])
 
 

@@ -8,8 +8,8 @@ import urllib.request
 from pathlib import Path
 
 import pytest
-from tool.code.code_support import (HERE, STEPS, assert_complete, build_id, build_work, hottest_path, record, recorded_lines,
-                          split_off_debug_file, warnings)
+from tool.code.code_support import (HERE, STEPS, assert_complete, build_id, build_work, hottest_path, record,
+                                    recorded_lines, split_off_debug_file, warnings)
 from support import compile_program, ctrace
 
 
@@ -37,7 +37,8 @@ class Server:
             return False
 
     def settings(self):
-        return {"DEBUGINFOD_URLS": self.url, "DEBUGINFOD_CACHE_PATH": Path("cache").absolute(), "no_proxy": "127.0.0.1"}
+        return {"DEBUGINFOD_URLS": self.url, "DEBUGINFOD_CACHE_PATH": Path("cache").absolute(),
+                "no_proxy": "127.0.0.1"}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,8 @@ def server(tmp_path_factory):
     served = Server(build_work(output=folder / "work"))
     split_off_debug_file(served.program, folder / "served/work.debug")
     shim = compile_program(HERE / "loopback_only.c", "-shared", "-fPIC", output=folder / "loopback_only.so")
-    command = ["env", f"LD_PRELOAD={shim}", "debuginfod", "-F", "-d", ":memory:", "-p", str(served.port), folder / "served"]
+    command = ["env", f"LD_PRELOAD={shim}", "debuginfod", "-F", "-d", ":memory:", "-p", str(served.port),
+               folder / "served"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             deadline = time.monotonic() + 120

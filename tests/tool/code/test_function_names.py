@@ -67,7 +67,8 @@ def test_symbols_of_compilers_that_need_not_be_installed():
         ".omp_outlined..1": "{OpenMP region#1}",
         "only__c": "only__c",
     }
-    lines = [f'void f{index}(void) __asm__("{symbol}"); void f{index}(void) {{}}' for index, symbol in enumerate(expected)]
+    lines = [f'void f{index}(void) __asm__("{symbol}"); void f{index}(void) {{}}'
+             for index, symbol in enumerate(expected)]
     calls = "".join(f"f{index}();" for index in range(len(expected)))
     program = compile_text("\n".join([*lines, f"int main(void) {{ {calls} }}"]), "-O0", "-g0")
     profile = record(program)
@@ -125,7 +126,10 @@ def test_rusts_two_manglings_give_one_name():
 
 def test_a_diff_matches_an_earlier_releases_name():
     """An earlier release wrote what --demangle=no does for Fortran, and no aliases."""
-    program = compile_text('void f(void) __asm__("__heat_MOD_step"); volatile int sink; void f(void) { sink = 1; } int main(void) { f(); }', "-O0")
+    program = compile_text("""volatile int sink;
+        void f(void) __asm__("__heat_MOD_step");
+        void f(void) { sink = 1; }
+        int main(void) { f(); }""", "-O0")
     old, new = record("--demangle=no", program, output="old"), record(program, output="new")
     assert not re.search(r"heat.*\[(new|gone)\]", annotate("--diff", "--limit=1000", old, new).stdout)
     new.write_text(re.sub(r"#ct aliases.*\n", "", new.read_text()))

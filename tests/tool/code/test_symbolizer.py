@@ -88,7 +88,8 @@ def test_a_signal_to_the_programs_group_spares_it(bystander):
 @pytest.mark.heavy
 def test_lines_after_chroot(bystander):
     Path(f"jail/{Path.cwd()}").mkdir(parents=True)
-    run("unshare", "--user", "--map-root-user", CTRACE, "--vgdb=no", "--ctrace-out-file=out", bystander, "chroot", "work")
+    run("unshare", "--user", "--map-root-user", CTRACE, "--vgdb=no", "--ctrace-out-file=out", bystander,
+        "chroot", "work")
     assert has_lines(f"jail/{Path.cwd()}/out")
 
 
