@@ -96,6 +96,27 @@ bool elf_file_find_section(const struct elf_file *file, const char *name, struct
     return false;
 }
 
+/* Maps the whole pages of a section anew, which frees them. The rest of the file stays, since its table of
+ * sections has been written to. A section that has been expanded is no longer in the file's pages. */
+static void let_go_of(const struct elf_file *file, const struct elf_section *section)
+{
+    size_t size, page = sysconf(_SC_PAGESIZE);
+    char *start = elf_rawfile(file->elf, &size);
+    const Elf_Data *data = elf_rawdata(section->handle, NULL);
+    uint64_t first = (section->header.sh_offset + page - 1) / page * page;
+    uint64_t end = MIN(section->header.sh_offset + section->header.sh_size, size) / page * page;
+    if (start && data && data->d_buf == start + section->header.sh_offset && first < end)
+        (void)mmap(start + first, end - first, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+                   file->descriptor, (off_t)first);
+}
+
+void elf_file_let_go(const struct elf_file *file)
+{
+    for (struct elf_section section = {0}; elf_file_next_section(file, &section);)
+        if (g_str_has_prefix(section.name, ".debug_") || section.header.sh_type == SHT_SYMTAB)
+            let_go_of(file, &section);
+}
+
 /* Fills all of `out`, or fails. */
 typedef bool expander(const void *in, size_t in_size, void *out, size_t out_size);
 
@@ -135,6 +156,7 @@ static bool expand_with(struct elf_file *file, struct elf_section *section, expa
     if (!raw || !translated || !bytes || raw->d_size < header_size ||
         !expand((const char *)raw->d_buf + header_size, raw->d_size - header_size, bytes, size))
         return false;
+    let_go_of(file, section);
     /* Which of the two libdw reads depends on its release. */
     *raw = *translated = (Elf_Data){bytes, ELF_T_BYTE, EV_CURRENT, size, .d_align = 1};
     section->header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
@@ -160,30 +182,6 @@ const char *elf_file_expand(struct elf_file *file, struct elf_section *section)
     return header.ch_type == COMPRESSED_WITH_ZSTD
                ? "is compressed with zstd, which needs elfutils 0.189 or a ctrace that was built with libzstd"
                : "is compressed in an unknown format";
-}
-
-/* False once the section has been expanded, when its size is no longer that in the file. */
-static bool is_in_place(const struct elf_section *section, const char *file_start)
-{
-    const Elf_Data *data = elf_rawdata(section->handle, NULL);
-    return data && data->d_buf == file_start + section->header.sh_offset;
-}
-
-/* The pages are mapped anew. Only those that lie wholly in a debug section are, since the table of sections
- * has been written to. */
-void elf_file_let_go(const struct elf_file *file)
-{
-    size_t size, page = sysconf(_SC_PAGESIZE);
-    char *start = elf_rawfile(file->elf, &size);
-    if (!start || (uintptr_t)start % page)
-        return;
-    for (struct elf_section section = {0}; elf_file_next_section(file, &section);) {
-        uint64_t first = (section.header.sh_offset + page - 1) / page * page;
-        uint64_t end = MIN(section.header.sh_offset + section.header.sh_size, size) / page * page;
-        if (g_str_has_prefix(section.name, ".debug_") && first < end && is_in_place(&section, start))
-            (void)mmap(start + first, end - first, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
-                       file->descriptor, (off_t)first);
-    }
 }
 
 void elf_file_hide(struct elf_section *section)

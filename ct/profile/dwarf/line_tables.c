@@ -184,7 +184,7 @@ static void add_table(struct line_tables *tables, struct cursor *section)
 
 struct line_tables *line_tables_new(struct elf_file *file, const struct elf_section *section)
 {
-    enum { BYTES_HELD = 1 << 20 };
+    enum { BYTES_HELD = 1 << 18 };
     struct line_tables *tables = g_new(struct line_tables, 1);
     *tables = (struct line_tables){file, g_array_new(false, false, sizeof(struct table)),
                                    g_array_new(false, false, sizeof(struct sequence)), ranges_new(), false};
@@ -197,6 +197,7 @@ struct line_tables *line_tables_new(struct elf_file *file, const struct elf_sect
         }
     }
     tables->is_damaged |= cursor.has_failed;
+    elf_file_let_go(file);
     ranges_sort(tables->ranges);
     return tables;
 }

@@ -22,6 +22,9 @@ static bool is_wrapper(const char *name)
 
 void symbols_add(Symbols *symbols, const ElfFile *elf, const ElfTable *table)
 {
+    /* Growing step by step would leave as much memory behind as the array takes. */
+    symbols->sized.capacity = symbols->sized.count + table->symbols_size / sizeof(ELF(Sym)) + 1;
+    symbols->sized.items = host_resize(symbols->sized.items, symbols->sized.capacity * sizeof(SymbolEntry));
     for (size_t at = 0; at + sizeof(ELF(Sym)) <= table->symbols_size; at += sizeof(ELF(Sym))) {
         ELF(Sym) symbol;
         __builtin_memcpy(&symbol, table->symbols + at, sizeof symbol);
