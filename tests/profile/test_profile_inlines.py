@@ -26,6 +26,8 @@ def resolved_chains(profile, program, *options):
             files.append(rest)
         elif kind == "function":
             functions.append((objects[int(words[1])], rest.split(" ", 5)[5]))
+        elif kind == "aliases":  # an inlined function's one alias is its name as c++filt prints it
+            functions[int(words[0])] = (functions[int(words[0])][0], words[1].replace("\\x20", " "))
         elif kind == "scope":
             scopes += [[int(word) for word in record.split()] for record in rest.split(";")]
         elif kind in ("lines", "scopes"):

@@ -109,6 +109,17 @@ def test_a_library_that_is_unloaded_and_overwritten_keeps_its_lines():
     assert list(recorded_lines(profile, "other")) == [41]
 
 
+@pytest.mark.heavy
+def test_lines_that_valgrinds_own_reader_gets_wrong():
+    """The dropped function's lines are left at address 0, and reach past the start of the code."""
+    program = compile_text("\n".join([
+        "volatile int sink;", "void dropped(void) {", *["sink++;"] * 1000, "}", "int main(void) {",
+        '__asm__(".rept 5000; nop; .endr");', "#line 2000000", "return 0; }"]),
+        "-ffunction-sections", "-Wl,--gc-sections")
+    lines = recorded_lines(record(program), "main")
+    assert lines[1005] == 5000 and set(lines) - {1004} == {1005, 2000000}
+
+
 def test_sources_that_were_built_as_a_distribution_does():
     shutil.copy(WORK, ".")
     program = compile_program("work.c", "-O2", f"-ffile-prefix-map={Path.cwd()}=/usr/src/debug/app")
