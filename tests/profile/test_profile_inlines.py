@@ -12,6 +12,12 @@ HERE = Path(__file__).parent
 INLINED_PATH = "main;shop::Till::outer(int);shop::inner(long);shop::real_leaf(long)"
 
 
+class Name(str):
+    """A function's name. Where that is not what c++filt prints, as in Rust, an alias is."""
+
+    aliases = ()
+
+
 def resolved_chains(profile, program, *options):
     """Maps each executed offset of the program to its frames, innermost first, as (inlined name, file, line)."""
     objects, files, functions, scopes, runs, offsets = [None], ["??"], [None], [None], {}, {}
@@ -25,9 +31,9 @@ def resolved_chains(profile, program, *options):
         elif kind == "file":
             files.append(rest)
         elif kind == "function":
-            functions.append((objects[int(words[1])], rest.split(" ", 5)[5]))
-        elif kind == "aliases":  # an inlined function's one alias is its name as c++filt prints it
-            functions[int(words[0])] = (functions[int(words[0])][0], words[1].replace("\\x20", " "))
+            functions.append((objects[int(words[1])], Name(rest.split(" ", 5)[5])))
+        elif kind == "aliases":
+            functions[int(words[0])][1].aliases = [word.replace("\\x20", " ") for word in words[1:]]
         elif kind == "scope":
             scopes += [[int(word) for word in record.split()] for record in rest.split(";")]
         elif kind in ("lines", "scopes"):
@@ -71,7 +77,7 @@ def without_scopes(found, reference):
     """addr2line gives a function that has no linkage name without its namespaces and classes."""
     for offset, chain in found.items():
         for index, ((name, *place), (bare, *_)) in enumerate(zip(chain, reference[offset])):
-            if name and name.endswith(f"::{bare}"):
+            if name and (name.endswith(f"::{bare}") or bare in name.aliases):
                 chain[index] = (bare, *place)
     return found
 

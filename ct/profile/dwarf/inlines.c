@@ -44,9 +44,29 @@ static uint32_t intern_function(struct resolver *resolver, const struct inlined_
                                 .kind = FUNCTION_INLINED,
                                 .file = intern_file(resolver, inlined->definition.path),
                                 .line = inlined->definition.line};
-    if (inlined->name.plain)
-        function.aliases = profile_text(resolver->profile, inlined->name.plain);
     return profile_intern_function(resolver->profile, &function);
+}
+
+/* The instances of a generic Rust function are one function, which has the plain name of each as an alias. */
+static void set_aliases(struct profile *profile, const struct scopes *scopes, const uint32_t *functions)
+{
+    g_autoptr(GHashTable) sets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    for (uint32_t number = 1; number < scopes->functions->len; number++) {
+        const char *plain = scopes_function(scopes, number)->name.plain;
+        GHashTable *names = g_hash_table_lookup(sets, GUINT_TO_POINTER(functions[number]));
+        if (plain && !names)
+            g_hash_table_insert(sets, GUINT_TO_POINTER(functions[number]),
+                                names = g_hash_table_new(g_str_hash, g_str_equal));
+        if (plain)
+            g_hash_table_add(names, (char *)plain);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, sets);
+    for (void *function, *names; g_hash_table_iter_next(&each, &function, &names);) {
+        g_autofree char **list = (char **)g_hash_table_get_keys_as_array(names, NULL);
+        g_autofree char *text = g_strjoinv("\n", list);
+        profile_function(profile, GPOINTER_TO_UINT(function))->aliases = profile_text(profile, text);
+    }
 }
 
 /* Returns the profile's scope for each inlined call. */
@@ -55,6 +75,7 @@ static uint32_t *intern_scopes(struct resolver *resolver, const struct scopes *s
     g_autofree uint32_t *functions = g_new0(uint32_t, scopes->functions->len);
     for (uint32_t number = 1; number < scopes->functions->len; number++)
         functions[number] = intern_function(resolver, scopes_function(scopes, number));
+    set_aliases(resolver->profile, scopes, functions);
     uint32_t *ids = g_new0(uint32_t, scopes->calls->len);
     for (uint32_t number = 1; number < scopes->calls->len; number++) {
         const struct inlined_call *call = scopes_call(scopes, number);
