@@ -241,7 +241,7 @@ static void relabel(struct profile *profile, const struct benchmark *benchmark,
         profile->command = profile_text(profile, entry->name);
     for (uint32_t id = 1; id < profile->inputs.end; id++) {
         struct input *input = profile_input(profile, id);
-        input->path = profile_text(profile, entry->name);
+        input->path = profile_text(profile, entry->profile);
         input->command = benchmark->framework->has_timed_loop ? profile->command : input->command;
     }
 }

@@ -94,9 +94,8 @@ static GPtrArray *job_words(const struct job *job)
     return words;
 }
 
-static void clear_job(gpointer pointer)
+static void clear_job(struct job *job)
 {
-    struct job *job = pointer;
     if (job->pid)
         process_reap(job->pid, true);
     files_remove(job->folder);
@@ -143,12 +142,15 @@ static bool start_job(struct runner *runner, const struct benchmark *benchmark, 
     return job.pid;
 }
 
-static bool start_jobs(struct runner *runner, GError **error)
+/* With `is_reading`, a job has ended but its program has yet to be read. One that runs alone might delete it.
+ */
+static bool start_jobs(struct runner *runner, bool is_reading, GError **error)
 {
     while (runner->started < runner->plan->len && runner->jobs->len < runner->options->jobs) {
         const struct benchmark *next = runner->plan->pdata[runner->started];
-        if (runner->jobs->len &&
-            (next->runs_alone || g_array_index(runner->jobs, struct job, 0).benchmark->runs_alone))
+        if (next->runs_alone
+                ? runner->jobs->len || is_reading
+                : runner->jobs->len && g_array_index(runner->jobs, struct job, 0).benchmark->runs_alone)
             break;
         runner->started++;
         if (!start_job(runner, next, error))
@@ -169,6 +171,7 @@ static char *excess_of(const struct job *job)
     return NULL;
 }
 
+/* The job is no longer in the list. The next one runs while this one's results are read. */
 static bool end_job(struct runner *runner, struct job *job, char *excess, GError **error)
 {
     const struct benchmark *benchmark = job->benchmark;
@@ -184,22 +187,23 @@ static bool end_job(struct runner *runner, struct job *job, char *excess, GError
                               .failure = excess ? excess : process_describe_failure(status)};
     if (!excess && benchmark->framework->judge)
         benchmark->framework->judge(benchmark, &outcome);
-    bool is_concluded = conclude(runner, job, &outcome, error);
+    bool is_concluded = start_jobs(runner, true, error) && conclude(runner, job, &outcome, error);
     g_free(outcome.failure);
+    clear_job(job);
     return is_concluded;
 }
 
 static bool end_jobs(struct runner *runner, GError **error)
 {
     for (guint i = runner->jobs->len; i-- > 0;) {
-        struct job *job = &g_array_index(runner->jobs, struct job, i);
-        bool has_ended = process_has_ended(job->pid);
-        char *excess = has_ended ? NULL : excess_of(job);
+        struct job job = g_array_index(runner->jobs, struct job, i);
+        bool has_ended = process_has_ended(job.pid);
+        char *excess = has_ended ? NULL : excess_of(&job);
         if (!has_ended && !excess)
             continue;
-        if (!end_job(runner, job, excess, error))
-            return false;
         g_array_remove_index(runner->jobs, i);
+        if (!end_job(runner, &job, excess, error))
+            return false;
     }
     return true;
 }
@@ -218,7 +222,7 @@ static void show_running(const struct runner *runner)
 static bool run_all(struct runner *runner, GError **error)
 {
     while (runner->started < runner->plan->len || runner->jobs->len) {
-        if (!start_jobs(runner, error))
+        if (!start_jobs(runner, false, error))
             return false;
         show_running(runner);
         if (!process_wait(runner->jobs->len ? TICK : 0, error) || !end_jobs(runner, error))
@@ -237,7 +241,6 @@ bool runner_record(const struct options *options, const char *folder, bool is_ba
     g_autofree char *scratch = g_canonicalize_filename(made, NULL);
     struct runner runner = {options, plan, .jobs = g_array_new(false, false, sizeof(struct job)),
                             .scratch = scratch};
-    g_array_set_clear_func(runner.jobs, clear_job);
     results_init(&runner.results, options, folder);
     for (guint i = 0; i < plan->len; i++)
         runner.chosen += ((struct benchmark *)plan->pdata[i])->is_chosen;
@@ -247,6 +250,8 @@ bool runner_record(const struct options *options, const char *folder, bool is_ba
         plan_warn_of_idle_sections(options);
     *tally = (struct tally){runner.results.suite->entries->len, runner.results.failures};
     messages_show_status(NULL);
+    for (guint i = 0; i < runner.jobs->len; i++)
+        clear_job(&g_array_index(runner.jobs, struct job, i));
     g_array_unref(runner.jobs);
     results_clear(&runner.results);
     files_remove(scratch);

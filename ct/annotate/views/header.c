@@ -20,7 +20,8 @@ static void print_title(struct view *view)
         if (counts[i] > 1 && (i != 1 || counts[1] > counts[0]))
             g_string_append_printf(facts, "%s%u %s", facts->len ? ", " : "  (", counts[i], nouns[i]);
     const char *path = profile_input(profile, 1)->path;
-    g_autofree char *file = g_path_get_basename(path);
+    g_autofree char *file =
+        view->report->benchmark ? g_strdup(view->report->benchmark->folder) : g_path_get_basename(path);
     if (counts[0] == 1 && *profile->command)
         g_string_append_printf(facts, "%s%s", facts->len ? " in " : "  (", file);
     if (view->options->candidates > 1)
