@@ -57,12 +57,22 @@ static bool exists(const char *path, const char *folder)
     return g_file_test(whole, G_FILE_TEST_EXISTS);
 }
 
+char *source_text(const struct source *source)
+{
+    g_auto(GStrv) words = NULL;
+    bool is_quoted = g_shell_parse_argv(source->text, NULL, &words, NULL) && !words[1] &&
+                     strchr(words[0], ' ') && !exists(words[0], source->folder) && source->text[0] == '"' &&
+                     g_str_has_suffix(source->text, "\"");
+    return g_strdup(is_quoted ? words[0] : source->text);
+}
+
 GPtrArray *listing_words(const struct listing *listing, GError **error)
 {
     const struct source *source = listing->source;
     g_auto(GStrv) parsed = NULL;
-    if (exists(source->text, source->folder) || !g_shell_parse_argv(source->text, NULL, &parsed, NULL))
-        parsed = g_strdupv((char *[]){source->text, NULL});
+    g_autofree char *text = source_text(source);
+    if (exists(text, source->folder) || !g_shell_parse_argv(text, NULL, &parsed, NULL))
+        parsed = g_strdupv((char *[]){text, NULL});
     g_autofree char *path = exists(parsed[0], source->folder) ? g_strdup(parsed[0])
                             : strpbrk(parsed[0], "*?")        ? newest_program(parsed[0], source->folder)
                             : strchr(parsed[0], '/')          ? NULL

@@ -61,7 +61,11 @@ extern const struct framework command_framework, google_framework, criterion_fra
 /* Adds a benchmark with no words. A name of NULL is the source's own; any other goes after that. */
 struct benchmark *listing_add(struct listing *listing, const char *name);
 
-/* The source's text as a path and arguments. A path with * or ? stands for the newest program that matches.
+/* The source's text, to be freed. Many formats put a whole value in double quotes, so those are taken off
+ * unless they hold the name of a file. */
+char *source_text(const struct source *source);
+
+/* That text as a path and arguments. A path with * or ? stands for the newest program that matches.
  */
 GPtrArray *listing_words(const struct listing *listing, GError **error);
 

@@ -23,10 +23,10 @@ static bool needs_shell(const char *text)
 
 static bool list(struct listing *listing, GError **error)
 {
-    const char *text = listing->source->text;
+    g_autofree char *text = source_text(listing->source);
     g_auto(GStrv) words = NULL;
     if (needs_shell(text))
-        words = g_strdupv((char *[]){"/bin/sh", "-c", (char *)text, NULL});
+        words = g_strdupv((char *[]){"/bin/sh", "-c", text, NULL});
     else if (!g_shell_parse_argv(text, NULL, &words, error))
         return false;
     words_add(listing_add(listing, NULL)->words, (const char *const *)words);

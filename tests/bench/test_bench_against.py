@@ -93,5 +93,6 @@ def test_an_interrupted_build_leaves_nothing():
 ])
 def test_errors(folder, arguments, message):
     before = snapshot()
-    result = bench("-o", "out", *arguments, *COMMANDS, cwd=folder, status=2, env={"GIT_CEILING_DIRECTORIES": Path.cwd()})
+    result = bench("-o", "out", *arguments, *COMMANDS, cwd=folder, status=2,
+                   env={"GIT_CEILING_DIRECTORIES": Path.cwd()})
     assert message in result.stderr and snapshot() == before and os.listdir("scratch") == []

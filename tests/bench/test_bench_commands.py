@@ -152,7 +152,7 @@ def test_a_folder_needs_neither_the_program_nor_its_source():
 
 SUITE = """# Two sizes
 [parse small]
-command = ./jobs spin 1000
+command =\u00a0"./jobs spin 1000"
 fail-above = 5%   # it is short
 
 [parse [large]]
@@ -216,7 +216,8 @@ def test_a_bad_suite_file(text, message):
     (["-o", "out", "a=./jobs", "--fail-above=1%"], "--fail-above=1% needs --against"),
     (["-o", "out", "a=./jobs", "--against=HEAD"], "--against and --build need each other"),
     (["-o", "out", "--google-benchmark=absent"], "there is no absent in"),
-    (["-o", "out", "--criterion=jobs"], "jobs has no benchmarks"), (["-o", "out", "--ctest=."], "no CTestTestfile.cmake"),
+    (["-o", "out", "--criterion=jobs"], "jobs has no benchmarks"),
+    (["-o", "out", "--ctest=."], "no CTestTestfile.cmake"),
 ])
 def test_bad_arguments(arguments, message):
     assert message in bench(*arguments, status=2).stderr and os.listdir(".") == ["jobs"]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.bench_support import (assert_costs, assert_fails_alone, assert_no_change, bench, by_name, copy_sources, costs,
-                                 edit)
+from bench.bench_support import (assert_costs, assert_fails_alone, assert_no_change, bench, by_name, copy_sources,
+                                 costs, edit)
 from support import BUILD, INCLUDE, annotate, compile_program, function, report, run
 
 pytestmark = pytest.mark.heavy

@@ -16,6 +16,15 @@ static void clear_line(gpointer pointer)
     g_free(line->value);
 }
 
+/* Text that was copied from a web page often has no-break spaces. */
+static const char *skip_spaces(const char *text)
+{
+    static const char no_break[] = "\xc2\xa0";
+    while (g_ascii_isspace(*text) || g_str_has_prefix(text, no_break))
+        text += g_ascii_isspace(*text) ? 1 : strlen(no_break);
+    return text;
+}
+
 /* Moves past one line, however it ends, and past those that continue it. */
 static char *take_line(const char **at, uint32_t *number)
 {
@@ -45,11 +54,11 @@ static bool parse_heading(const char *text, struct section_line *line)
 static bool parse_setting(const char *text, struct section_line *line)
 {
     size_t length = strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_");
-    const char *sign = text + length + strspn(text + length, " \t");
+    const char *sign = skip_spaces(text + length);
     if (!length || *sign != '=')
         return false;
     line->key = g_strdelimit(g_ascii_strdown(text, (gssize)length), "_", '-');
-    line->value = g_strstrip(g_strdup(sign + 1));
+    line->value = g_strdup(skip_spaces(sign + 1));
     return true;
 }
 
@@ -75,9 +84,10 @@ GArray *sections_read(const char *path, GError **error)
     for (uint32_t number = 1; *at;) {
         struct section_line line = {.number = number};
         g_autofree char *content = take_line(&at, &number);
-        if (!*content)
+        const char *start = skip_spaces(content);
+        if (!*start)
             continue;
-        if (!(*content == '[' ? parse_heading : parse_setting)(content, &line)) {
+        if (!(*start == '[' ? parse_heading : parse_setting)(start, &line)) {
             g_set_error(error, PROFILE_ERROR, 0,
                         "%s:%u: expected [NAME], KEY = VALUE or a # comment, not '%.60s'", path, line.number,
                         content);

@@ -26,7 +26,8 @@ def version(folder, lines, costs):
 @pytest.fixture
 def edited():
     old = ["first(items);", "removed(items);", "second(items);", "for (i = 0; i < 10; i++)", "body(i);", "}"]
-    new = ["// note", "", "    first(items);", "second(items);", "added(now);", "for (i = 0; i < 20; i++)", "body(i);", "}"]
+    new = ["// note", "", "    first(items);", "second(items);", "added(now);", "for (i = 0; i < 20; i++)",
+           "body(i);", "}"]
     same = {old[0]: 1000, old[2]: 2000}
     return (version("old", old, {**same, old[1]: 50, old[3]: 10, old[4]: 400}),
             version("new", new, {**same, new[4]: 70, new[5]: 20, new[6]: 800}))
@@ -105,8 +106,8 @@ def test_paths_show_where_they_differ():
         shared = "".join(f"a_long_name_of_a_layer_{number}:1;" for number in range(6))
         for caller in ("from_header", "from_body"):
             for depth in range(1, 6):
-                result.add(f"main:1;{shared}{caller}:2;{shared.replace('layer', 'matcher')}" + ";".join(["match:3"] * depth),
-                           cost)
+                recursion = ";".join(["match:3"] * depth)
+                result.add(f"main:1;{shared}{caller}:2;{shared.replace('layer', 'matcher')}{recursion}", cost)
         return result
     first, second = section(show("--diff", sketch(10).write("old"), sketch(30).write("new"), width=100), "Call paths")
     assert "> from_header >" in first and "> from_body >" in second

@@ -67,7 +67,8 @@ def test_large_counts_with_no_common_factor():
 
 
 def test_per_needs_calls():
-    assert "--per=serv matches no function" in annotate("--inlines=no", "--per=serv", server(1).write(), status=2).stderr
+    result = annotate("--inlines=no", "--per=serv", server(1).write(), status=2)
+    assert "--per=serv matches no function" in result.stderr
 
 
 def test_a_real_program():
