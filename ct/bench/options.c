@@ -56,7 +56,7 @@ bool settings_add_recording(struct settings *settings, const char *text, GError 
  */
 bool settings_add_limit(struct settings *settings, const char *text, GError **error)
 {
-    if (!g_regex_match_simple("^([A-Za-z]\\w*[:=])?(\\d+|\\d+\\.?%|\\d*\\.\\d{1,6}%)$", text, G_REGEX_RAW, 0))
+    if (!g_regex_match_simple("^([A-Za-z].*[:=])?(\\d+|\\d+\\.?%|\\d*\\.\\d{1,6}%)$", text, G_REGEX_RAW, 0))
         return messages_fail(error, "takes a percentage or a count, as in 1%%, 5000 or D1mr:2.5%%, not '%s'",
                              text);
     g_ptr_array_add(settings->limits, g_strdup(text));

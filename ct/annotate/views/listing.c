@@ -28,9 +28,10 @@ static void add_line(const struct printer *printer, uint32_t line, const struct 
     const char *text = source ? source_line(source, line, &length) : NULL;
     view_row_cells(view, table, row);
     bool is_counted = row && view->options->line_counts;
-    view_count_cell(table, is_counted ? line_runs_of(&view->line_runs, printer->function,
-                                                     (struct position){row->file, line})
-                                      : 0);
+    view_calls_cell(
+        view, table,
+        is_counted ? line_runs_of(&view->line_runs, printer->function, (struct position){row->file, line})
+                   : 0);
     table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_mark(view, row), line));
     bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
     if (text)
