@@ -100,9 +100,9 @@ void runners_ring(Runner *runner)
     LINUX_CALL(futex, (UWord)&runner->bell, VKI_FUTEX_WAKE | VKI_FUTEX_PRIVATE_FLAG, 1);
 }
 
-Word runners_sleep(Runner *self, Runner *other)
+Word runners_sleep(Runner *self, Time longest, Runner *other)
 {
-    TimePair nap = time_pair(NAP, 1);
+    TimePair nap = time_pair(longest, 1);
     self->bell = 0;
     runners_release_core(self);
     if (other) /* only now, so that it does not wake just to wait for the lock */

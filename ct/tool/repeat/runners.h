@@ -45,10 +45,12 @@ void runners_take_out(Runners *list, const Runner *runner);
 void runners_release_core(const Runner *self);
 void runners_acquire_core(const Runner *self);
 
-/* Sleeps without the core's lock until the thread's bell is rung, for at most NAP of real time. It first
- * rings the bell of `other`, unless that is NULL. Returns the result of the futex call. */
+/* A thread without the turn wakes this often in real time, to look for what nobody would ring it for. */
 #define NAP (100 * MILLISECOND)
-Word runners_sleep(Runner *self, Runner *other);
+
+/* Sleeps without the core's lock until the thread's bell is rung, for at most `longest`. It first rings the
+ * bell of `other`, unless that is NULL. Returns the result of the futex call. */
+Word runners_sleep(Runner *self, Time longest, Runner *other);
 void runners_ring(Runner *runner);
 
 #endif

@@ -125,6 +125,17 @@ static void wake_from_nap(Runner *self, bool is_cut_short)
     }
 }
 
+/* It is enough that a few threads wake often: the oldest, and any that waits for signals. */
+static Time nap_length(const Runner *self)
+{
+    enum { WATCHFUL = 8, DROWSY = 20 };
+    const Runners *all = runners_all();
+    for (size_t i = 0; i < all->count && i < WATCHFUL; i++)
+        if (all->items[i] == self)
+            return NAP;
+    return self->wait && self->wait->awaited ? NAP : DROWSY * NAP;
+}
+
 static void await_turn(Runner *self)
 {
     while (!VG_(is_exiting)(self->tid) && (turns.holder != self || turns.is_vacant)) {
@@ -133,7 +144,7 @@ static void await_turn(Runner *self)
             choose_next(self);
         if (turns.holder == self)
             return;
-        Word result = runners_sleep(self, has_chosen ? turns.holder : NULL);
+        Word result = runners_sleep(self, nap_length(self), has_chosen ? turns.holder : NULL);
         if (result == -LINUX_ETIMEDOUT || result == -VKI_EINTR)
             wake_from_nap(self, result == -VKI_EINTR);
     }
@@ -245,6 +256,8 @@ void turns_end_thread(ThreadId tid)
         waits_end(runner, WAIT_INTERRUPTED);
     runners_remove(runner);
     timers_end_thread(tid);
+    if (turns.holder != runner && runners_all()->count) /* the core may be ending them all */
+        runners_ring(runners_all()->items[runners_all()->count - 1]);
     if (turns.holder != runner || !runners_all()->count)
         return;
     if (runner->cleared_word)

@@ -1,14 +1,18 @@
 /* Scenarios of clocks, sleeps and timers. The long waits would outlast any test if they were real. */
 #include "scenario.h"
 
+#include <linux/capability.h>
+#include <linux/rtc.h>
 #include <semaphore.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
 #include <sys/times.h>
+#include <sys/timex.h>
 #include <x86intrin.h>
 
 #define HOUR (3600 * SECOND)
@@ -155,6 +159,24 @@ SCENARIO(bad_arguments_fail)
     assert(syscall(SYS_poll, 8, 1, 0) < 0 && errno == EFAULT);
     assert(syscall(SYS_select, 1, 8, NULL, NULL, NULL) < 0 && errno == EFAULT);
     assert(epoll_wait(-1, &(struct epoll_event){0}, 1, -1) < 0 && errno == EBADF);
+}
+
+/* This must be harmless even if the tool lets a call through. So it first gives up every privilege, and its
+ * arguments are ones that the kernel would reject, with another error than EPERM or before it acts. */
+SCENARIO(set_clocks)
+{
+    enum { NOBODY = 65534 };
+    if (!geteuid() && setresuid(NOBODY, NOBODY, NOBODY))
+        abort();
+    if (syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3},
+                (struct __user_cap_data_struct[2]){0}))
+        abort();
+    struct timex step = {.modes = ADJ_SETOFFSET, .time = {0, -1}};
+    assert(syscall(SYS_clock_settime, CLOCK_REALTIME, &(struct timespec){0, -1}) && errno == EPERM);
+    assert(syscall(SYS_settimeofday, &(struct timeval){0, -1}, NULL) && errno == EPERM);
+    assert(syscall(SYS_adjtimex, &step) < 0 && errno == EPERM);
+    assert(syscall(SYS_clock_adjtime, CLOCK_REALTIME, &step) < 0 && errno == EPERM);
+    assert(ioctl(-1, RTC_SET_TIME, &(struct rtc_time){0}) && errno == EPERM);
 }
 
 SCENARIO(a_child_takes_the_time_along)

@@ -1,5 +1,7 @@
 """Clocks, sleeps and timers in a repeatable run. The scenarios in clocks.c hold the expected values."""
 
+import re
+
 import pytest
 
 from tool.repeat.repeat_support import outside_notes, repeatably, scenarios
@@ -23,6 +25,12 @@ def test_time_passes_alike_with(option, scenario):
 @pytest.mark.parametrize("options, seconds", [([], 1767225600), (["--start-time=5"], 5)])
 def test_date(options, seconds):
     assert repeatably(*options, scenarios("clocks"), "date").stdout.split() == [str(seconds)] * 3
+
+
+def test_no_call_that_sets_a_clock_reaches_the_kernel():
+    log = repeatably("--trace-syscalls=yes", scenarios("clocks"), "set_clocks", output="/dev/null").stderr
+    assert "sys_capset" in log
+    assert not re.search("sys_(clock_settime|settimeofday|adjtimex|clock_adjtime|ioctl)", log.split("sys_capset")[1])
 
 
 def test_time_carries_across_fork_and_exec():

@@ -145,6 +145,29 @@ static Word clock_nanosleep(Call *call)
                           call->arguments[3]);
 }
 
+/* What the program would set a clock to comes from the time that it sees, and must not reach the machine. */
+static Word refuse_setting(Call *call)
+{
+    (void)call;
+    return -VKI_EPERM;
+}
+
+/* A struct timex starts with the bits that say what to change. */
+static Word before_adjusting(Call *call)
+{
+    enum { ONLY_READ_OFFSET = 0xa001 };
+    UInt modes;
+    if (!linux_copy_in(&modes, call->arguments[call->number == __NR_clock_adjtime], sizeof modes))
+        return -VKI_EFAULT;
+    return !modes || modes == ONLY_READ_OFFSET ? CALL_PASS : -VKI_EPERM;
+}
+
+static Word before_device_control(Call *call)
+{
+    enum { SET_HARDWARE_CLOCK = 0x4024700a }; /* RTC_SET_TIME */
+    return (UInt)call->arguments[1] == SET_HARDWARE_CLOCK ? -VKI_EPERM : CALL_PASS;
+}
+
 const CallRow time_calls[] = {
     QUICK_CALL(clock_gettime, get_time, note_real_time),
     QUICK_CALL(clock_getres, get_resolution, NULL),
@@ -152,8 +175,11 @@ const CallRow time_calls[] = {
     QUICK_CALL(time, get_seconds, NULL),
     QUICK_CALL(times, get_ticks, NULL),
     QUICK_CALL(getrusage, get_usage, NULL),
-    QUICK_CALL(adjtimex, NULL, note_real_time),
-    QUICK_CALL(clock_adjtime, NULL, note_real_time),
+    QUICK_CALL(clock_settime, refuse_setting, NULL),
+    QUICK_CALL(settimeofday, refuse_setting, NULL),
+    QUICK_CALL(adjtimex, before_adjusting, note_real_time),
+    QUICK_CALL(clock_adjtime, before_adjusting, note_real_time),
+    SLOW_CALL(ioctl, before_device_control, NULL),
     SLOW_CALL(nanosleep, nanosleep, NULL),
     SLOW_CALL(clock_nanosleep, clock_nanosleep, note_real_time),
     {0},

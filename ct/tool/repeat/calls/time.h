@@ -1,4 +1,4 @@
-/* System calls that read a clock or sleep. */
+/* System calls that read a clock, set one, or sleep. */
 #ifndef REPEAT_CALLS_TIME_H
 #define REPEAT_CALLS_TIME_H
 

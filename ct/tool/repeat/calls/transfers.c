@@ -292,6 +292,5 @@ const CallRow transfer_calls[] = {
     SLOW_CALL(semop, NULL, NULL),
     SLOW_CALL(semtimedop, NULL, NULL),
     SLOW_CALL(flock, NULL, NULL),
-    SLOW_CALL(ioctl, NULL, NULL),
     {0},
 };
