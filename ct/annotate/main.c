@@ -19,9 +19,9 @@ static enum status write_report(const struct options *options, FILE *out, GError
         options->diff ? report_load_pair(options, error) : report_load(options, options->files, error);
     if (!report)
         return STATUS_ERROR;
-    g_autoptr(GPtrArray) idle = report_idle_patterns(report);
-    for (guint i = 0; i < idle->len; i++)
-        report_warn("%s", (char *)idle->pdata[i]);
+    g_autoptr(GPtrArray) unmatched = report_unmatched_patterns(report);
+    for (guint i = 0; i < unmatched->len; i++)
+        report_warn("%s", (char *)unmatched->pdata[i]);
     report->out = out;
     enum status status = write(report, error);
     report_free(report);

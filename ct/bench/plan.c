@@ -181,7 +181,7 @@ GPtrArray *plan_make(const struct options *options, bool is_base, GError **error
     return needed;
 }
 
-void plan_warn_of_idle_sections(const struct options *options)
+void plan_warn_of_unmatched_sections(const struct options *options)
 {
     /* Otherwise the section may be for a region of a program that did not run. */
     bool ran_all = !options->filters->len && options->shard_count == 1;

@@ -17,6 +17,6 @@ const GPtrArray *plan_limits(const struct options *options, const struct benchma
                              const char *name);
 
 /* Warns of the sections that have given their settings to no benchmark. */
-void plan_warn_of_idle_sections(const struct options *options);
+void plan_warn_of_unmatched_sections(const struct options *options);
 
 #endif

@@ -247,7 +247,7 @@ bool runner_record(const struct options *options, const char *folder, bool is_ba
 
     bool is_recorded = run_all(&runner, error) && results_finish(&runner.results, error);
     if (is_recorded && !is_base)
-        plan_warn_of_idle_sections(options);
+        plan_warn_of_unmatched_sections(options);
     *tally = (struct tally){runner.results.suite->entries->len, runner.results.failures};
     messages_show_status(NULL);
     for (guint i = 0; i < runner.jobs->len; i++)

@@ -30,7 +30,7 @@ struct profile *profile_new(void)
     INIT(sets, set_entry, counter, 0);
     INIT(threads, thread, number, 0);
     INIT(marks, mark, clock, 0);
-    rows_init(&profile->stretches, sizeof(struct stretch), 0);
+    rows_init(&profile->intervals, sizeof(struct interval), 0);
     INIT(call_bins, call_bin, index, 0);
     rows_init(&profile->slow_calls, sizeof(struct slow_call), 0);
     INIT(notes, note, name, 0);
@@ -71,7 +71,7 @@ void profile_free(struct profile *profile)
         &profile->loops,      &profile->folded,     &profile->items,     &profile->folded_edges,
         &profile->counters,   &profile->sets,       &profile->threads,   &profile->parts,
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
-        &profile->notes,      &profile->spreads,    &profile->stretches, &profile->facts,
+        &profile->notes,      &profile->spreads,    &profile->intervals, &profile->facts,
         &profile->heap_dumps, &profile->heap_sizes, &profile->call_bins, &profile->slow_calls,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)

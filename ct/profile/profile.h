@@ -151,10 +151,10 @@ struct mark {
     uint32_t input;
 };
 
-enum stretch_kind { STRETCH_CALL, STRETCH_TURN, STRETCH_SYSCALL, STRETCH_MARK };
+enum interval_kind { INTERVAL_CALL, INTERVAL_TURN, INTERVAL_SYSCALL, INTERVAL_MARK };
 
 /* A record of the timeline, which reports read through timeline.h. */
-struct stretch {
+struct interval {
     uint64_t begin, length, stack;
     const char *name;   /* of a system call; otherwise NULL */
     const char *values; /* of a call that --trace-calls followed, for call_values_split; otherwise NULL */
@@ -167,7 +167,7 @@ struct note {
     uint64_t count;
 };
 
-/* The heap of a whole process at one dump, and its size in a stretch before that. See heap.h. */
+/* The heap of a whole process at one dump, and its size for a while before that. See heap.h. */
 struct heap_dump {
     uint64_t pid, part, peak, peak_clock, live;
     uint32_t flags;
@@ -228,7 +228,7 @@ struct profile {
     struct rows contexts, roots, loops, folded, folded_edges;
     struct rows counters, items, sets;
     struct rows flat_costs, flat_calls;
-    struct rows threads, parts, inputs, marks, notes, facts, stretches;
+    struct rows threads, parts, inputs, marks, notes, facts, intervals;
     struct rows heap_dumps, heap_sizes;
     struct rows call_bins, slow_calls;
     struct rows spreads; /* empty unless there are several inputs */

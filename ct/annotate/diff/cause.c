@@ -108,7 +108,7 @@ struct cause *cause_find(const struct changes *changes, size_t width)
     struct cause *cause = g_new(struct cause, 1);
     *cause = (struct cause){g_strdup(changes_name(changes, worst->match)),
                             g_strdup(changes_function(changes, worst->match)->name),
-                            changes_mark(changes, worst),
+                            changes_tag(changes, worst),
                             change_size(calls) ? changes_calls(changes, calls) : NULL,
                             changes_cost(changes, worst, false),
                             .path = g_ptr_array_new_with_free_func(g_free),

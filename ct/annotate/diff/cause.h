@@ -16,7 +16,7 @@ struct cause_line {
 /* It needs nothing of the profiles, which may be freed. */
 struct cause {
     char *function, *full_name; /* whose self cost grew most */
-    const char *mark;           /* as changes_mark gives it */
+    const char *tag;            /* as changes_tag gives it */
     char *calls;                /* "2 -> 3", or NULL if they did not change */
     struct change self;
     char *route;     /* that grew most, cut to the width; NULL without paths */

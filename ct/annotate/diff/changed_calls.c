@@ -79,7 +79,7 @@ static void print_neighbours(const struct changes *changes, uint32_t match, bool
     struct sheet *sheet = costs_sheet(are_callers ? "Its callers" : "Its callees", "function");
     for (uint32_t i = 0; i < count; i++) {
         add_costs_row(sheet, changes, rows[i], changes_name(changes, rows[i].match));
-        sheet_decorate(sheet, "", changes_mark(changes, rows_at(&changes->diff->functions, rows[i].match)));
+        sheet_decorate(sheet, "", changes_tag(changes, rows_at(&changes->diff->functions, rows[i].match)));
     }
     sheet_leave_out(sheet, all - count);
     sheet_print(sheet, terminal, false);
@@ -114,7 +114,7 @@ void diff_view_callers(const struct changes *changes, struct terminal *terminal)
     for (guint i = 0; i < count; i++) {
         struct neighbour function = g_array_index(functions, struct neighbour, i);
         struct diff_row *row = rows_at(&changes->diff->functions, function.match);
-        terminal_heading(terminal, "%s%s", changes_name(changes, function.match), changes_mark(changes, row));
+        terminal_heading(terminal, "%s%s", changes_name(changes, function.match), changes_tag(changes, row));
         struct sheet *sheet = costs_sheet(NULL, "");
         add_costs_row(sheet, changes, function, "inclusive");
         add_costs_row(sheet, changes, (struct neighbour){.cost = changes_cost(changes, row, false)}, "self");

@@ -35,13 +35,13 @@ static void print_list(const struct line_changes *lines, GPtrArray *sorted, char
     for (guint i = 0; i < count; i++) {
         const struct line_change *line = sorted->pdata[i];
         const char *state = line_changes_state(lines, line);
-        g_autofree char *mark = state ? g_strdup_printf(" [%s]", state) : g_strdup("");
+        g_autofree char *tag = state ? g_strdup_printf(" [%s]", state) : g_strdup("");
         char *text = line_changes_text(lines, line);
         sheet_change_row(sheet, changes->metric, inclusive ? line->inclusive : line->self,
                          changes_total(changes, changes->metric).old);
         sheet_cell(sheet, change_amount(changes->metric, inclusive ? line->self : line->inclusive));
         sheet_cell(sheet, line_changes_place(lines, line));
-        sheet_decorate(sheet, "", mark);
+        sheet_decorate(sheet, "", tag);
         sheet_cell(sheet, text ? g_strstrip(text) : g_strdup(changes_name(changes, line->match)));
         sheet_decorate(sheet, text ? "" : "in ", "");
     }

@@ -193,7 +193,7 @@ char *changes_calls(const struct changes *changes, struct change calls)
     return change_size(calls) ? g_strconcat(old, " -> ", new, NULL) : g_strdup(calls.new ? new : "");
 }
 
-const char *changes_mark(const struct changes *changes, struct diff_row *function)
+const char *changes_tag(const struct changes *changes, struct diff_row *function)
 {
     static const char *const absent[DIFF_SIDES][2] = {
         [DIFF_OLD] = {" [new]", " [inlined, new]"}, [DIFF_NEW] = {" [gone]", " [inlined, gone]"}};

@@ -71,7 +71,7 @@ char *change_percent(struct change change, uint64_t whole);
 char *changes_calls(const struct changes *changes, struct change calls);
 
 /* " [new]", " [inlined, gone]" and the like, or nothing; not to be freed. */
-const char *changes_mark(const struct changes *changes, struct diff_row *function);
+const char *changes_tag(const struct changes *changes, struct diff_row *function);
 
 /* "rose by 1,234 (+1.23%), above the limit of 1%" and the like. */
 char *changes_verdict(const struct gate *gate);

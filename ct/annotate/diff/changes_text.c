@@ -66,7 +66,7 @@ static void print_functions(const struct changes *changes, struct terminal *term
         sheet_cell(sheet, change_amount(changes->metric, changes_cost(changes, row, !inclusive)));
         sheet_cell(sheet, changes_calls(changes, changes_scaled_calls(changes, row->calls)));
         sheet_cell(sheet, g_strdup(changes_name(changes, row->match)));
-        sheet_decorate(sheet, "", changes_mark(changes, row));
+        sheet_decorate(sheet, "", changes_tag(changes, row));
     }
     sheet_leave_out(sheet, causes - count);
     sheet_print(sheet, terminal, as_markdown);

@@ -104,37 +104,37 @@ static void write_names(struct trace *trace)
 
 static void write_slice(struct trace *trace, const struct slice *slice)
 {
-    const struct stretch *stretch = &slice->stretch;
+    const struct interval *interval = &slice->interval;
     struct json *json = trace->json;
-    bool is_turn = stretch->kind == STRETCH_TURN, is_mark = stretch->kind == STRETCH_MARK;
-    begin_event(json, is_mark ? "i" : "X", stretch->input,
-                is_turn ? turns_thread(trace, stretch->input) : track_thread(trace, slice->track));
-    write_time(json, "ts", stretch->begin);
+    bool is_turn = interval->kind == INTERVAL_TURN, is_mark = interval->kind == INTERVAL_MARK;
+    begin_event(json, is_mark ? "i" : "X", interval->input,
+                is_turn ? turns_thread(trace, interval->input) : track_thread(trace, slice->track));
+    write_time(json, "ts", interval->begin);
     if (!is_mark)
-        write_time(json, "dur", stretch->length);
+        write_time(json, "dur", interval->length);
 
     if (is_turn) {
         json_literal(json, "name", trace->track_names[slice->track]);
         json_text(json, "cat", "turn");
         json_object(json, "args");
-        json_number(json, "thread", stretch->thread);
+        json_number(json, "thread", interval->thread);
         json_close(json);
     } else if (is_mark) {
-        json_text(json, "name", stretch->name);
+        json_text(json, "name", interval->name);
         json_text(json, "cat", "mark");
         json_text(json, "s", "t");
         json_object(json, "args");
         json_text(json, "payload", slice->payload);
         json_close(json);
-    } else if (stretch->kind == STRETCH_SYSCALL) {
-        json_text(json, "name", stretch->name);
+    } else if (interval->kind == INTERVAL_SYSCALL) {
+        json_text(json, "name", interval->name);
         json_text(json, "cat", "syscall");
     } else {
-        json_literal(json, "name", function_name(trace, stretch->function));
+        json_literal(json, "name", function_name(trace, interval->function));
         json_text(json, "cat", "call");
-        if (stretch->values) {
+        if (interval->values) {
             json_object(json, "args");
-            json_calls_write_values(json, stretch->values);
+            json_calls_write_values(json, interval->values);
             json_close(json);
         }
     }

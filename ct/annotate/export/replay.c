@@ -25,11 +25,11 @@ struct replay {
 static int compare_beginnings(const void *left, const void *right)
 {
     const struct slice *a = *(const struct slice *const *)left, *b = *(const struct slice *const *)right;
-    bool a_is_call = a->stretch.kind == STRETCH_CALL, b_is_call = b->stretch.kind == STRETCH_CALL;
-    if (a->stretch.input != b->stretch.input)
-        return a->stretch.input < b->stretch.input ? -1 : 1;
-    if (a->stretch.begin != b->stretch.begin)
-        return a->stretch.begin < b->stretch.begin ? -1 : 1;
+    bool a_is_call = a->interval.kind == INTERVAL_CALL, b_is_call = b->interval.kind == INTERVAL_CALL;
+    if (a->interval.input != b->interval.input)
+        return a->interval.input < b->interval.input ? -1 : 1;
+    if (a->interval.begin != b->interval.begin)
+        return a->interval.begin < b->interval.begin ? -1 : 1;
     if (a_is_call != b_is_call)
         return a_is_call - b_is_call;
     return (a > b) - (a < b);
@@ -37,28 +37,28 @@ static int compare_beginnings(const void *left, const void *right)
 
 static void print_slice(struct replay *replay, const struct slice *slice)
 {
-    const struct stretch *stretch = &slice->stretch;
+    const struct interval *interval = &slice->interval;
     struct terminal *terminal = &replay->terminal;
-    g_autofree char *begin = text_count(stretch->begin);
-    g_autofree char *length = stretch->kind == STRETCH_MARK ? g_strdup("") : text_count(stretch->length);
+    g_autofree char *begin = text_count(interval->begin);
+    g_autofree char *length = interval->kind == INTERVAL_MARK ? g_strdup("") : text_count(interval->length);
     fprintf(terminal->out, "%*s  %*s  %*s", replay->width, begin, replay->width, length,
             2 * (int)(slice->depth % DEEPEST_INDENT), "");
     if (slice->depth >= DEEPEST_INDENT)
         fprintf(terminal->out, "[depth %u] ", slice->depth);
 
-    if (stretch->kind == STRETCH_CALL) {
+    if (interval->kind == INTERVAL_CALL) {
         terminal_print(terminal, STYLE_PLAIN,
-                       printed_name(replay->names, replay->profile, stretch->function));
-        g_autofree char *values = stretch->values ? call_values_describe(stretch->values) : g_strdup("");
+                       printed_name(replay->names, replay->profile, interval->function));
+        g_autofree char *values = interval->values ? call_values_describe(interval->values) : g_strdup("");
         terminal_print(terminal, STYLE_GOOD, values);
-        if (stretch->flags & SPAN_BEGAN_EARLIER)
+        if (interval->flags & SPAN_BEGAN_EARLIER)
             terminal_print(terminal, STYLE_DIM, " (began earlier)");
-        if (stretch->flags & SPAN_STILL_OPEN)
+        if (interval->flags & SPAN_STILL_OPEN)
             terminal_print(terminal, STYLE_DIM, " (still open)");
     } else {
-        bool is_mark = stretch->kind == STRETCH_MARK;
+        bool is_mark = interval->kind == INTERVAL_MARK;
         g_autofree char *text =
-            g_strdup_printf("[%s %s%s%s]", is_mark ? "mark" : "system call", stretch->name,
+            g_strdup_printf("[%s %s%s%s]", is_mark ? "mark" : "system call", interval->name,
                             is_mark && *slice->payload ? ": " : "", is_mark ? slice->payload : "");
         terminal_print(terminal, is_mark ? STYLE_GOOD : STYLE_PLACE, text);
     }
@@ -83,7 +83,7 @@ enum status replay_write(struct report *report, GError **error)
     g_autofree const struct slice **order = g_new(const struct slice *, timeline->slice_count + 1);
     uint32_t count = 0;
     for (uint32_t i = 0; i < timeline->slice_count; i++)
-        if (timeline->slices[i].stretch.kind != STRETCH_TURN)
+        if (timeline->slices[i].interval.kind != INTERVAL_TURN)
             order[count++] = &timeline->slices[i];
     qsort(order, count, sizeof *order, compare_beginnings);
 

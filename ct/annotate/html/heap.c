@@ -4,14 +4,14 @@
 
 /* A run of many dumps has more sizes than any screen has pixels, so those in one such share of it are joined.
  */
-enum { STRETCHES = 4096 };
+enum { INTERVALES = 4096 };
 
 static void join_close_sizes(GArray *sizes)
 {
     struct heap_size *all = &g_array_index(sizes, struct heap_size, 0), *kept = all;
-    uint64_t stretch = (all[sizes->len - 1].clock - all[0].clock) / STRETCHES;
+    uint64_t interval = (all[sizes->len - 1].clock - all[0].clock) / INTERVALES;
     for (guint index = 1; index < sizes->len; index++) {
-        if (all[index].clock - kept->clock >= stretch || index == sizes->len - 1) {
+        if (all[index].clock - kept->clock >= interval || index == sizes->len - 1) {
             *++kept = all[index];
         } else {
             kept->highest = MAX(kept->highest, all[index].highest);

@@ -5,24 +5,24 @@
 #include "annotate/report/caveats.h"
 #include "profile/analysis/timeline.h"
 
-static void write_stretches(struct page *page, const struct timeline *timeline, const struct track *track,
-                            enum stretch_kind kind, const char *name)
+static void write_intervals(struct page *page, const struct timeline *timeline, const struct track *track,
+                            enum interval_kind kind, const char *name)
 {
     struct rows table;
     rows_init(&table, sizeof(struct page_row), 0);
     uint64_t last_begin = 0;
     for (const struct slice *slice = timeline->slices + track->first; slice < timeline->slices + track->end;
          slice++) {
-        const struct stretch *stretch = &slice->stretch;
-        if (stretch->kind != kind)
+        const struct interval *interval = &slice->interval;
+        if (interval->kind != kind)
             continue;
         struct page_row *row = rows_add(&table);
-        row->key[0] = stretch->begin - last_begin;
-        row->key[1] = stretch->length;
+        row->key[0] = interval->begin - last_begin;
+        row->key[1] = interval->length;
         row->key[2] =
-            kind == STRETCH_CALL ? page_function(page, SIDE_NEW, stretch->function) : stretch->thread;
+            kind == INTERVAL_CALL ? page_function(page, SIDE_NEW, interval->function) : interval->thread;
         row->calls = slice->depth;
-        last_begin = stretch->begin;
+        last_begin = interval->begin;
     }
     page_table_write(page, name, &table, (const char *[]){"begin", "length", "id", "depth", NULL, NULL});
 }
@@ -32,31 +32,32 @@ static void write_values(struct page *page, const struct timeline *timeline, con
 {
     json_object(page->json, "values");
     for (uint32_t i = track->first, span = 0; i < track->end; i++) {
-        const struct stretch *stretch = &timeline->slices[i].stretch;
-        if (stretch->values) {
-            g_autofree char *key = g_strdup_printf("%u", span), *text = call_values_describe(stretch->values);
+        const struct interval *interval = &timeline->slices[i].interval;
+        if (interval->values) {
+            g_autofree char *key = g_strdup_printf("%u", span),
+                            *text = call_values_describe(interval->values);
             page_text(page, key, text);
         }
-        span += stretch->kind == STRETCH_CALL;
+        span += interval->kind == INTERVAL_CALL;
     }
     json_close(page->json);
 }
 
 static void write_named(struct page *page, const struct timeline *timeline, const struct track *track,
-                        enum stretch_kind kind, const char *name)
+                        enum interval_kind kind, const char *name)
 {
     json_array(page->json, name);
     for (const struct slice *slice = timeline->slices + track->first; slice < timeline->slices + track->end;
          slice++) {
-        if (slice->stretch.kind != kind)
+        if (slice->interval.kind != kind)
             continue;
         json_object(page->json, NULL);
-        json_number(page->json, "begin", slice->stretch.begin);
-        page_text(page, "name", slice->stretch.name);
-        if (kind == STRETCH_MARK)
+        json_number(page->json, "begin", slice->interval.begin);
+        page_text(page, "name", slice->interval.name);
+        if (kind == INTERVAL_MARK)
             page_text(page, "payload", slice->payload);
         else
-            json_number(page->json, "length", slice->stretch.length);
+            json_number(page->json, "length", slice->interval.length);
         json_close(page->json);
     }
     json_close(page->json);
@@ -74,14 +75,14 @@ static void write_track(struct page *page, const struct timeline *timeline, cons
     json_array(page->json, "threads");
     const struct slice *slices = timeline->slices;
     for (uint32_t i = track->first; i < track->end; i++)
-        if (i == track->first || slices[i].stretch.thread != slices[i - 1].stretch.thread)
-            json_number(page->json, NULL, slices[i].stretch.thread);
+        if (i == track->first || slices[i].interval.thread != slices[i - 1].interval.thread)
+            json_number(page->json, NULL, slices[i].interval.thread);
     json_close(page->json);
-    write_stretches(page, timeline, track, STRETCH_CALL, "spans");
+    write_intervals(page, timeline, track, INTERVAL_CALL, "spans");
     write_values(page, timeline, track);
-    write_stretches(page, timeline, track, STRETCH_TURN, "turns");
-    write_named(page, timeline, track, STRETCH_SYSCALL, "syscalls");
-    write_named(page, timeline, track, STRETCH_MARK, "marks");
+    write_intervals(page, timeline, track, INTERVAL_TURN, "turns");
+    write_named(page, timeline, track, INTERVAL_SYSCALL, "syscalls");
+    write_named(page, timeline, track, INTERVAL_MARK, "marks");
     json_close(page->json);
 }
 

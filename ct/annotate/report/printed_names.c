@@ -157,8 +157,8 @@ void printed_names_settle_calls(struct printed_names *names, const struct profil
 {
     for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->slice_count;
          slice++)
-        if (slice->stretch.kind == STRETCH_CALL)
-            printed_name(names, profile, slice->stretch.function);
+        if (slice->interval.kind == INTERVAL_CALL)
+            printed_name(names, profile, slice->interval.function);
     printed_names_settle(names);
 }
 

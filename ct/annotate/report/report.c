@@ -98,7 +98,7 @@ static void add_unmatched(GPtrArray *sentences, const struct report *report, con
             g_ptr_array_add(sentences, g_strdup_printf("%s=%s matches no function", option, *patterns));
 }
 
-GPtrArray *report_idle_patterns(const struct report *report)
+GPtrArray *report_unmatched_patterns(const struct report *report)
 {
     GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
     add_unmatched(sentences, report, "--focus", report->options->focus, has_match);

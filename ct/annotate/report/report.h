@@ -47,7 +47,7 @@ bool report_can_reload(const struct report *report, GError **error);
 struct profile *report_reload(const struct report *report, uint32_t input, uint32_t part, GError **error);
 
 /* A sentence for each pattern of the filter that matches no function, on either side of a diff. */
-GPtrArray *report_idle_patterns(const struct report *report);
+GPtrArray *report_unmatched_patterns(const struct report *report);
 
 /* Where to find this side's source files. Freed with sources_free. */
 struct sources *report_sources(const struct report *report);

@@ -13,7 +13,8 @@ struct survey {
     size_t width;
     GPtrArray *sentences; /* the distinct notes on benchmarks, in order */
     GHashTable *subjects; /* for each of those, the names of the benchmarks that it is about */
-    GPtrArray *idle; /* the warnings of idle patterns that every benchmark so far has had; at first NULL */
+    GPtrArray *
+        unmatched; /* the warnings of unmatched patterns that every benchmark so far has had; at first NULL */
     GError *first_failure;   /* of a benchmark that could not be measured */
     guint measured, matched; /* how many have totals, and how many on both sides */
 };
@@ -71,15 +72,15 @@ static void add_notes(struct survey *survey, const char *name, GPtrArray *notes)
     g_ptr_array_unref(notes);
 }
 
-/* A pattern is idle only if it matches nothing in any benchmark. */
-static void narrow_idle_patterns(struct survey *survey, const struct report *report)
+/* A pattern is unmatched only if it matches nothing in any benchmark. */
+static void narrow_unmatched_patterns(struct survey *survey, const struct report *report)
 {
-    g_autoptr(GPtrArray) idle = report_idle_patterns(report);
-    if (!survey->idle)
-        survey->idle = g_ptr_array_ref(idle);
-    for (guint i = survey->idle->len; i-- > 0;)
-        if (!g_ptr_array_find_with_equal_func(idle, survey->idle->pdata[i], g_str_equal, NULL))
-            g_ptr_array_remove_index(survey->idle, i);
+    g_autoptr(GPtrArray) unmatched = report_unmatched_patterns(report);
+    if (!survey->unmatched)
+        survey->unmatched = g_ptr_array_ref(unmatched);
+    for (guint i = survey->unmatched->len; i-- > 0;)
+        if (!g_ptr_array_find_with_equal_func(unmatched, survey->unmatched->pdata[i], g_str_equal, NULL))
+            g_ptr_array_remove_index(survey->unmatched, i);
 }
 
 static bool measure_side(struct survey *survey, struct standing *standing, struct report *report,
@@ -154,7 +155,7 @@ static void measure(struct survey *survey, struct standing *standing, const stru
     struct options own = folders_options_for(options, old, new);
     struct report *report = own.diff ? report_load_pair(&own, &error) : report_load(&own, own.files, &error);
     if (report && (own.diff ? compare_sides : measure_side)(survey, standing, report, &error)) {
-        narrow_idle_patterns(survey, report);
+        narrow_unmatched_patterns(survey, report);
         survey->measured++;
     } else {
         /* A function that only one side has may have been renamed or inlined, and must not pass unseen. */
@@ -269,8 +270,8 @@ static bool conclude(struct survey *survey, const struct folders *folders, GErro
         g_propagate_error(error, g_steal_pointer(&survey->first_failure));
         return false;
     }
-    for (guint i = 0; survey->idle && i < survey->idle->len; i++)
-        report_warn("%s", (char *)survey->idle->pdata[i]);
+    for (guint i = 0; survey->unmatched && i < survey->unmatched->len; i++)
+        report_warn("%s", (char *)survey->unmatched->pdata[i]);
     word_notes(survey);
     for (guint i = 0; i < standings->rows->len; i++) {
         const struct standing *standing = standings_row(standings, i);
@@ -311,7 +312,7 @@ bool standings_find(struct standings *standings, const struct folders *folders, 
         if (!suite_find(new, ((struct suite_entry *)old->entries->pdata[i])->name))
             add_standing(&survey, old->entries->pdata[i], NULL);
     bool is_concluded = conclude(&survey, folders, error);
-    g_clear_pointer(&survey.idle, g_ptr_array_unref);
+    g_clear_pointer(&survey.unmatched, g_ptr_array_unref);
     g_clear_error(&survey.first_failure);
     return is_concluded;
 }

@@ -19,7 +19,7 @@ struct printer {
     bool is_markdown;
 };
 
-static const char *mark_of(const struct printer *printer, const struct standing *standing)
+static const char *tag_of(const struct printer *printer, const struct standing *standing)
 {
     static const char *const marks[] = {[STANDING_BROKEN] = " [did not run]",
                                         [STANDING_UNREADABLE] = " [no result]",
@@ -127,7 +127,7 @@ static void print_table(struct printer *printer)
                                  find_total(standing, g_array_index(events, struct total, column).event),
                                  DIFF_NEW));
         sheet_cell(sheet, g_strdup(standing->name));
-        sheet_decorate(sheet, "", mark_of(printer, standing));
+        sheet_decorate(sheet, "", tag_of(printer, standing));
     }
     sheet_leave_out(sheet, standings->rows->len - shown);
     sheet_print(sheet, &printer->terminal, printer->is_markdown);
@@ -171,7 +171,7 @@ static void print_cause(struct printer *printer, const struct standing *standing
     table_column(table, COLUMN_TEXT, "");
     table_column(table, COLUMN_TEXT, "");
     g_autofree char *amount = change_amount(&metric, cause->self);
-    g_autofree char *words = g_strconcat(cause->mark, ", ", amount, " in itself",
+    g_autofree char *words = g_strconcat(cause->tag, ", ", amount, " in itself",
                                          cause->calls ? ", calls " : NULL, cause->calls, NULL);
     if (printer->is_markdown)
         fputc('\n', printer->terminal.out);

@@ -112,14 +112,14 @@ void view_name_cell(const struct view *view, struct table *table, uint32_t id, c
                     uint32_t flags)
 {
     const struct function *function = profile_function(view->profile, id);
-    const char *mark = function->kind == FUNCTION_INLINED ? " [inlined]"
-                       : function->kind == FUNCTION_LABEL ? " [label]"
-                       : flags & NODE_LOOP                ? " [cycle]"
-                       : flags & NODE_SCANNED             ? " [scanned]"
-                       : flags & NODE_TAIL                ? " [tail call]"
-                                                          : "";
+    const char *tag = function->kind == FUNCTION_INLINED ? " [inlined]"
+                      : function->kind == FUNCTION_LABEL ? " [label]"
+                      : flags & NODE_LOOP                ? " [cycle]"
+                      : flags & NODE_SCANNED             ? " [scanned]"
+                      : flags & NODE_TAIL                ? " [tail call]"
+                                                         : "";
     table_take(table, frames_is_own(view->profile, function) ? STYLE_BOLD : STYLE_PLAIN, view_name(view, id));
-    table_decorate(table, prefix, mark);
+    table_decorate(table, prefix, tag);
 }
 
 static char *short_path(const struct view *view, const char *path)
@@ -151,17 +151,17 @@ void view_position_cell(const struct view *view, struct table *table, uint32_t i
                view_place(view, position->file, position->line));
 }
 
-const char *view_cycle_mark(struct view *view, const struct cost_row *row)
+const char *view_cycle_tag(struct view *view, const struct cost_row *row)
 {
-    bool is_marked = row && row->in_cycle;
-    view->has_cycle_marks |= is_marked;
-    return is_marked ? "~" : "";
+    bool is_tagged = row && row->in_cycle;
+    view->has_cycle_tags |= is_tagged;
+    return is_tagged ? "~" : "";
 }
 
 void view_explain_cycles(struct view *view)
 {
-    if (view->has_cycle_marks)
+    if (view->has_cycle_tags)
         terminal_paragraph(&view->terminal, STYLE_DIM,
                            "~ is in a cycle of calls; without paths, its inclusive cost is an upper bound.");
-    view->has_cycle_marks = false;
+    view->has_cycle_tags = false;
 }

@@ -47,9 +47,9 @@ void view_home_cell(const struct view *view, struct table *table, uint32_t id);
 void view_position_cell(const struct view *view, struct table *table, uint32_t id);
 
 /* "~" for a row whose inclusive cost is an upper bound, and otherwise, or for NULL, "". */
-const char *view_cycle_mark(struct view *view, const struct cost_row *row);
+const char *view_cycle_tag(struct view *view, const struct cost_row *row);
 
-/* Says what that mark means, if one was made since the last call. */
+/* Says what that tag means, if one was made since the last call. */
 void view_explain_cycles(struct view *view);
 
 #endif

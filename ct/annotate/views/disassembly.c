@@ -55,7 +55,7 @@ static void add_instruction(struct printer *printer, uint64_t offset, const char
         add_source_line(printer, row);
     view_row_cells(printer->view, printer->table, row);
     table_take(printer->table, STYLE_DIM,
-               g_strdup_printf("%s%" PRIx64, view_cycle_mark(printer->view, row), offset));
+               g_strdup_printf("%s%" PRIx64, view_cycle_tag(printer->view, row), offset));
     table_take(printer->table, row ? STYLE_PLAIN : STYLE_DIM,
                printer->view->options->full_names ? g_strdup(text) : shorten_target(text));
     table_decorate(printer->table, "  ", "");

@@ -43,11 +43,11 @@ static void neighbours_free(struct neighbours *neighbours)
     g_free(neighbours->callees);
 }
 
-/* The name in a row of pairs, sites or functions, after `lead` and any mark of a cycle. */
+/* The name in a row of pairs, sites or functions, after `lead` and any tag of a cycle. */
 static void add_name(struct view *view, struct table *table, const struct cost_row *row, bool of_caller,
                      const char *lead)
 {
-    g_autofree char *prefix = g_strconcat(lead, view_cycle_mark(view, row), NULL);
+    g_autofree char *prefix = g_strconcat(lead, view_cycle_tag(view, row), NULL);
     view_name_cell(view, table, of_caller ? row->caller : row->id, prefix, 0);
 }
 

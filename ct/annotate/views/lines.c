@@ -118,7 +118,7 @@ void view_line_cells(struct view *view, struct table *table, const struct cost_r
     if (is_newer)
         g_hash_table_add(newer, source->path);
     table_take(table, STYLE_PLACE, view_place(view, row->file, row->line));
-    table_decorate(table, view_cycle_mark(view, row), "");
+    table_decorate(table, view_cycle_tag(view, row), "");
     if (source) {
         table_take(table, STYLE_PLAIN, view_source_text(view, row->file, row->line));
     } else {

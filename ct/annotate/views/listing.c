@@ -32,7 +32,7 @@ static void add_line(const struct printer *printer, uint32_t line, const struct 
         view, table,
         is_counted ? line_runs_of(&view->line_runs, printer->function, (struct position){row->file, line})
                    : 0);
-    table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_mark(view, row), line));
+    table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_tag(view, row), line));
     bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
     if (text)
         table_take(table, is_hot ? STYLE_BOLD : STYLE_PLAIN, g_strchomp(text_clean_source(text, length)));
@@ -47,7 +47,7 @@ static void add_call(const struct printer *printer, const struct cost_row *site,
     g_autofree char *name = view_name(view, site->id),
                     *calls = text_quotient(site->calls, view->report->division.unit);
     g_autofree char *caller = names_caller ? view_name(view, site->caller) : NULL;
-    g_autofree char *prefix = g_strconcat("    => ", view_cycle_mark(view, site), NULL);
+    g_autofree char *prefix = g_strconcat("    => ", view_cycle_tag(view, site), NULL);
     g_autofree char *suffix = profile_function(view->profile, site->id)->kind == FUNCTION_INLINED
                                   ? g_strdup(" [inlined]")
                                   : g_strdup_printf(" (%sx)", calls);

@@ -42,7 +42,7 @@ static void print_top_functions(struct view *view, uint32_t limit)
         view_row_cells(view, table, row);
         view_cost_cells(&simulated, table, row->self);
         view_calls_cell(view, table, row->calls);
-        view_name_cell(view, table, row->id, view_cycle_mark(view, row), 0);
+        view_name_cell(view, table, row->id, view_cycle_tag(view, row), 0);
         view_home_cell(view, table, row->id);
     }
     table_print(table, &view->terminal);

@@ -84,7 +84,7 @@ static struct branch next_branch(struct walk *walk)
 
 /* Adds the name with its guides, and leaves the guides as its children inherit them. Guides that would crowd
  * out the name give way to their count. */
-static void add_name(struct walk *walk, const struct branch *branch, uint32_t flags, const char *mark)
+static void add_name(struct walk *walk, const struct branch *branch, uint32_t flags, const char *tag)
 {
     g_string_truncate(walk->guides, branch->indent);
     size_t room = walk->view->terminal.width / 5 / GUIDE_WIDTH * GUIDE_WIDTH;
@@ -93,8 +93,8 @@ static void add_name(struct walk *walk, const struct branch *branch, uint32_t fl
     g_autofree char *count = hidden ? g_strdup_printf("[%zu]", hidden / GUIDE_WIDTH) : g_strdup("");
     g_autofree char *prefix = g_strconcat(count, walk->guides->str + hidden, branch->joint, NULL);
     view_name_cell(walk->view, walk->table, tree_node(walk->tree, branch->node)->function, prefix, flags);
-    if (mark || (walk->is_recursive && walk->is_recursive[branch->node]))
-        table_decorate(walk->table, prefix, mark ? mark : " [recursive]");
+    if (tag || (walk->is_recursive && walk->is_recursive[branch->node]))
+        table_decorate(walk->table, prefix, tag ? tag : " [recursive]");
     view_position_cell(walk->view, walk->table, branch->position);
     if (*branch->joint)
         g_string_append(walk->guides, *branch->joint == '|' ? "|  " : "   ");
@@ -197,10 +197,10 @@ static uint32_t add_top_down_name(struct walk *walk, const struct branch *branch
     uint32_t last = branch->node, length = 1;
     for (uint32_t next; (next = next_in_chain(walk, last)); length++)
         last = next;
-    g_autofree char *mark = length >= SHORTEST_FOLD ? g_strdup_printf(" [+%u frames]", length - 1) : NULL;
-    add_name(walk, branch, tree_node(walk->tree, branch->node)->flags, mark);
-    walk->has_folded |= mark != NULL;
-    return mark ? last : branch->node;
+    g_autofree char *tag = length >= SHORTEST_FOLD ? g_strdup_printf(" [+%u frames]", length - 1) : NULL;
+    add_name(walk, branch, tree_node(walk->tree, branch->node)->flags, tag);
+    walk->has_folded |= tag != NULL;
+    return tag ? last : branch->node;
 }
 
 bool view_top_down(struct view *view, GError **error)

@@ -32,7 +32,7 @@ struct view {
     bool by_inclusive;
     bool by_calls;         /* calls come before the sort keys, and the threshold is a share of them */
     struct rows line_runs; /* see line_runs.h; all zeros without --line-counts */
-    bool has_cycle_marks;  /* that are yet to be explained */
+    bool has_cycle_tags;   /* that are yet to be explained */
 };
 
 /* Writes a view, or sets the error and returns false. */

@@ -18,12 +18,12 @@ struct stack {
 
 static uint64_t end_of(const struct slice *slice)
 {
-    return slice->stretch.begin + slice->stretch.length;
+    return slice->interval.begin + slice->interval.length;
 }
 
-static struct stack *stack_of(struct rows *stacks, const struct stretch *stretch)
+static struct stack *stack_of(struct rows *stacks, const struct interval *interval)
 {
-    struct stack key = {.serial = stretch->stack, .input = stretch->input, .kind = stretch->stack_kind};
+    struct stack key = {.serial = interval->stack, .input = interval->input, .kind = interval->stack_kind};
     return rows_at(stacks, rows_intern(stacks, &key));
 }
 
@@ -89,17 +89,17 @@ static void assign_tracks(struct timeline *timeline, struct profile *profile, co
 
 static int compare_turns(const void *left, const void *right)
 {
-    const struct stretch *a = left, *b = right;
+    const struct interval *a = left, *b = right;
     COMPARE(a->input, b->input);
     COMPARE(a->thread, b->thread);
     COMPARE(a->begin, b->begin);
     return 0;
 }
 
-/* The last of the sorted stretches that comes before the mark in its thread, or NULL. */
-static const struct stretch *stretch_before(const GArray *sorted, const struct stretch *mark)
+/* The last of the sorted intervals that comes before the mark in its thread, or NULL. */
+static const struct interval *interval_before(const GArray *sorted, const struct interval *mark)
 {
-    const struct stretch *all = (const struct stretch *)sorted->data;
+    const struct interval *all = (const struct interval *)sorted->data;
     guint low = 0;
     for (guint high = sorted->len; low < high;) {
         guint middle = low + (high - low) / 2;
@@ -116,41 +116,41 @@ static const struct stretch *stretch_before(const GArray *sorted, const struct s
  */
 static void add_marks(GArray *slices, const struct profile *profile)
 {
-    g_autoptr(GArray) turns = g_array_new(false, false, sizeof(struct stretch));
-    g_autoptr(GArray) homes = g_array_new(false, false, sizeof(struct stretch));
-    for (uint32_t id = 1; id < profile->stretches.end; id++) {
-        const struct stretch *stretch = rows_at(&profile->stretches, id);
-        if (stretch->kind == STRETCH_TURN)
-            g_array_append_vals(turns, stretch, 1);
-        if (stretch->stack_kind == STACK_THREAD)
-            g_array_append_vals(homes, stretch, 1);
+    g_autoptr(GArray) turns = g_array_new(false, false, sizeof(struct interval));
+    g_autoptr(GArray) homes = g_array_new(false, false, sizeof(struct interval));
+    for (uint32_t id = 1; id < profile->intervals.end; id++) {
+        const struct interval *interval = rows_at(&profile->intervals, id);
+        if (interval->kind == INTERVAL_TURN)
+            g_array_append_vals(turns, interval, 1);
+        if (interval->stack_kind == STACK_THREAD)
+            g_array_append_vals(homes, interval, 1);
     }
     g_array_sort(turns, compare_turns);
     g_array_sort(homes, compare_turns);
 
     for (uint32_t id = 1; id < profile->marks.end; id++) {
         const struct mark *mark = profile_mark(profile, id);
-        struct stretch stretch = {.kind = STRETCH_MARK,
-                                  .begin = mark->clock,
-                                  .input = mark->input,
-                                  .thread = mark->thread,
-                                  .name = mark->name};
-        const struct stretch *running = stretch_before(turns, &stretch);
+        struct interval interval = {.kind = INTERVAL_MARK,
+                                    .begin = mark->clock,
+                                    .input = mark->input,
+                                    .thread = mark->thread,
+                                    .name = mark->name};
+        const struct interval *running = interval_before(turns, &interval);
         if (!running || running->begin + running->length < mark->clock)
-            running = stretch_before(homes, &stretch);
+            running = interval_before(homes, &interval);
         /* A thread with no record at all gets a serial that the recorder never reaches. */
-        stretch.stack = running ? running->stack : UINT64_MAX - mark->thread;
-        stretch.stack_kind = running ? running->stack_kind : STACK_THREAD;
-        struct slice slice = {.stretch = stretch, .payload = mark->payload, .order = slices->len};
+        interval.stack = running ? running->stack : UINT64_MAX - mark->thread;
+        interval.stack_kind = running ? running->stack_kind : STACK_THREAD;
+        struct slice slice = {.interval = interval, .payload = mark->payload, .order = slices->len};
         g_array_append_val(slices, slice);
     }
 }
 
 static void gather_slices(struct timeline *timeline, const struct profile *profile, uint32_t thread)
 {
-    GArray *slices = g_array_sized_new(false, false, sizeof(struct slice), profile->stretches.end);
-    for (uint32_t id = 1; id < profile->stretches.end; id++) {
-        struct slice slice = {.stretch = *(struct stretch *)rows_at(&profile->stretches, id),
+    GArray *slices = g_array_sized_new(false, false, sizeof(struct slice), profile->intervals.end);
+    for (uint32_t id = 1; id < profile->intervals.end; id++) {
+        struct slice slice = {.interval = *(struct interval *)rows_at(&profile->intervals, id),
                               .order = slices->len};
         g_array_append_val(slices, slice);
     }
@@ -161,9 +161,9 @@ static void gather_slices(struct timeline *timeline, const struct profile *profi
     timeline->begin = count ? UINT64_MAX : 0;
     for (uint32_t i = 0; i < count; i++) {
         const struct slice *slice = &timeline->slices[i];
-        timeline->begin = MIN(timeline->begin, slice->stretch.begin);
+        timeline->begin = MIN(timeline->begin, slice->interval.begin);
         timeline->end = MAX(timeline->end, end_of(slice));
-        if (!thread || slice->stretch.thread == thread)
+        if (!thread || slice->interval.thread == thread)
             timeline->slices[timeline->slice_count++] = *slice;
     }
 }
@@ -173,12 +173,12 @@ static int compare_slices(const void *left, const void *right)
 {
     const struct slice *a = left, *b = right;
     COMPARE(a->track, b->track);
-    COMPARE(a->stretch.begin, b->stretch.begin);
-    COMPARE(a->stretch.length > 0, b->stretch.length > 0);
-    if (a->stretch.length) {
-        COMPARE(a->stretch.kind != STRETCH_TURN, b->stretch.kind != STRETCH_TURN);
-        COMPARE(b->stretch.length, a->stretch.length);
-        COMPARE(a->stretch.kind, b->stretch.kind);
+    COMPARE(a->interval.begin, b->interval.begin);
+    COMPARE(a->interval.length > 0, b->interval.length > 0);
+    if (a->interval.length) {
+        COMPARE(a->interval.kind != INTERVAL_TURN, b->interval.kind != INTERVAL_TURN);
+        COMPARE(b->interval.length, a->interval.length);
+        COMPARE(a->interval.kind, b->interval.kind);
         COMPARE(b->order, a->order);
     }
     COMPARE(a->order, b->order);
@@ -192,14 +192,14 @@ static void sort_into_tracks(struct timeline *timeline, struct profile *profile)
     for (uint32_t i = 0; i < timeline->slice_count; i++) {
         const struct slice *slice = &timeline->slices[i];
         uint32_t known = stacks.end;
-        struct stack *stack = stack_of(&stacks, &slice->stretch);
-        stack->begin = stacks.end > known ? slice->stretch.begin : MIN(stack->begin, slice->stretch.begin);
+        struct stack *stack = stack_of(&stacks, &slice->interval);
+        stack->begin = stacks.end > known ? slice->interval.begin : MIN(stack->begin, slice->interval.begin);
         stack->end = MAX(stack->end, end_of(slice));
-        stack->thread = slice->stretch.thread;
+        stack->thread = slice->interval.thread;
     }
     assign_tracks(timeline, profile, &stacks);
     for (uint32_t i = 0; i < timeline->slice_count; i++)
-        timeline->slices[i].track = stack_of(&stacks, &timeline->slices[i].stretch)->track;
+        timeline->slices[i].track = stack_of(&stacks, &timeline->slices[i].interval)->track;
     qsort(timeline->slices, timeline->slice_count, sizeof *timeline->slices, compare_slices);
     rows_clear(&stacks);
 }
@@ -221,20 +221,20 @@ static bool find_callers(const struct timeline *timeline, struct nesting *nestin
         const struct slice *slice = &timeline->slices[i];
         if (i && slice->track != slice[-1].track)
             open = 0;
-        if (slice->stretch.kind == STRETCH_TURN)
+        if (slice->interval.kind == INTERVAL_TURN)
             continue;
         while (open &&
-               end_of(&timeline->slices[open - 1]) < slice->stretch.begin + (slice->stretch.length > 0))
+               end_of(&timeline->slices[open - 1]) < slice->interval.begin + (slice->interval.length > 0))
             open = nesting[open].caller;
         if (open && end_of(&timeline->slices[open - 1]) < end_of(slice)) {
             g_set_error(error, PROFILE_ERROR, 0,
                         "the timeline is damaged: the call at clock %" G_GUINT64_FORMAT
                         " outlasts its caller",
-                        slice->stretch.begin);
+                        slice->interval.begin);
             return false;
         }
         nesting[i + 1].caller = open;
-        if (slice->stretch.kind == STRETCH_CALL)
+        if (slice->interval.kind == INTERVAL_CALL)
             open = i + 1;
     }
     return true;
@@ -261,9 +261,9 @@ static void apply_filter(struct timeline *timeline, const struct analysis *analy
     for (uint32_t i = 0; i < timeline->slice_count; i++) {
         struct slice *slice = &timeline->slices[i];
         struct nesting *own = &nesting[i + 1], *caller = &nesting[own->caller];
-        bool is_call = slice->stretch.kind == STRETCH_CALL;
-        unsigned matched = is_call ? match(analysis, matches, slice->stretch.function) : 0;
-        own->focused = caller->focused || matched & MATCH_FOCUS || slice->stretch.kind == STRETCH_TURN;
+        bool is_call = slice->interval.kind == INTERVAL_CALL;
+        unsigned matched = is_call ? match(analysis, matches, slice->interval.function) : 0;
+        own->focused = caller->focused || matched & MATCH_FOCUS || slice->interval.kind == INTERVAL_TURN;
         bool too_deep = is_call && filter->depth && caller->counted >= filter->depth;
         own->excluded = caller->excluded || matched & MATCH_EXCLUDE;
         own->kept = !own->excluded && !(matched & MATCH_HIDE) && !too_deep;

@@ -14,7 +14,7 @@ struct track {
 
 /* A call, a turn, a system call or a mark. */
 struct slice {
-    struct stretch stretch; /* for a mark, `name` is set and the length is 0 */
+    struct interval interval; /* for a mark, `name` is set and the length is 0 */
     const char *payload;
     uint32_t track;
     uint32_t depth; /* the calls around it; 0 for a turn */

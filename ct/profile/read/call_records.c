@@ -125,9 +125,10 @@ void call_records_read_span_values(struct scanner *scanner, struct profile *prof
 
 void call_records_finish(struct profile *profile, struct rows *waiting)
 {
-    for (uint32_t id = 1; id < profile->stretches.end && waiting->end > 1; id++) {
-        struct stretch *stretch = rows_at(&profile->stretches, id);
-        struct span_values key = {stretch->stack, stretch->begin, stretch->length, stretch->function, NULL};
-        stretch->values = ((struct span_values *)rows_at(waiting, rows_find(waiting, &key)))->values;
+    for (uint32_t id = 1; id < profile->intervals.end && waiting->end > 1; id++) {
+        struct interval *interval = rows_at(&profile->intervals, id);
+        struct span_values key = {interval->stack, interval->begin, interval->length, interval->function,
+                                  NULL};
+        interval->values = ((struct span_values *)rows_at(waiting, rows_find(waiting, &key)))->values;
     }
 }

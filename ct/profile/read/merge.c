@@ -302,12 +302,12 @@ static void merge_timeline(struct merge *merge)
     const struct profile *from = merge->from;
     into->has_timeline |= from->has_timeline;
     into->timeline_threshold = MAX(into->timeline_threshold, from->timeline_threshold);
-    for (uint32_t id = 1; id < from->stretches.end; id++) {
-        struct stretch *stretch = copy_row(&into->stretches, &from->stretches, id);
-        stretch->input += into->inputs.end - from->inputs.end;
-        stretch->function = merge->functions[stretch->function];
-        stretch->name = stretch->name ? profile_text(into, stretch->name) : NULL;
-        stretch->values = stretch->values ? profile_text(into, stretch->values) : NULL;
+    for (uint32_t id = 1; id < from->intervals.end; id++) {
+        struct interval *interval = copy_row(&into->intervals, &from->intervals, id);
+        interval->input += into->inputs.end - from->inputs.end;
+        interval->function = merge->functions[interval->function];
+        interval->name = interval->name ? profile_text(into, interval->name) : NULL;
+        interval->values = interval->values ? profile_text(into, interval->values) : NULL;
     }
 }
 

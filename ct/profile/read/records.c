@@ -282,37 +282,37 @@ static void read_timeline(struct records *records)
     records->profile->timeline_threshold = scanner_number(records->scanner);
 }
 
-static struct stretch *read_stretch(struct records *records, enum stretch_kind kind)
+static struct interval *read_interval(struct records *records, enum interval_kind kind)
 {
     struct scanner *scanner = records->scanner;
-    struct stretch *stretch = rows_add(&records->profile->stretches);
-    *stretch = (struct stretch){.input = 1, .kind = kind, .thread = scanner_small_number(scanner)};
-    stretch->stack = scanner_number(scanner);
+    struct interval *interval = rows_add(&records->profile->intervals);
+    *interval = (struct interval){.input = 1, .kind = kind, .thread = scanner_small_number(scanner)};
+    interval->stack = scanner_number(scanner);
     uint64_t stack_kind = scanner_number(scanner);
-    stretch->stack_kind =
+    interval->stack_kind =
         stack_kind <= STACK_HANDLER ? stack_kind : scanner_bad_id(scanner, stack_kind, "kind of stack");
-    stretch->begin = scanner_number(scanner);
-    stretch->length = scanner_number(scanner);
-    if (stretch->length > UINT64_MAX - stretch->begin)
+    interval->begin = scanner_number(scanner);
+    interval->length = scanner_number(scanner);
+    if (interval->length > UINT64_MAX - interval->begin)
         scanner_fail(scanner, "the clock does not fit 64 bits");
-    return stretch;
+    return interval;
 }
 
 static void read_span(struct records *records)
 {
-    struct stretch *span = read_stretch(records, STRETCH_CALL);
+    struct interval *span = read_interval(records, INTERVAL_CALL);
     span->function = read_function_id(records);
     span->flags = scanner_number(records->scanner) & (SPAN_BEGAN_EARLIER | SPAN_STILL_OPEN);
 }
 
 static void read_turn(struct records *records)
 {
-    read_stretch(records, STRETCH_TURN);
+    read_interval(records, INTERVAL_TURN);
 }
 
 static void read_syscall(struct records *records)
 {
-    struct stretch *syscall = read_stretch(records, STRETCH_SYSCALL);
+    struct interval *syscall = read_interval(records, INTERVAL_SYSCALL);
     syscall->name = read_text(records, true);
 }
 

@@ -329,27 +329,27 @@ static void write_calls(struct writer *writer)
 static void write_timeline(struct writer *writer)
 {
     static const char *const kinds[] = {
-        [STRETCH_CALL] = "span", [STRETCH_TURN] = "turn", [STRETCH_SYSCALL] = "syscall"};
+        [INTERVAL_CALL] = "span", [INTERVAL_TURN] = "turn", [INTERVAL_SYSCALL] = "syscall"};
     const struct profile *profile = writer->profile;
     begin_line(writer, "timeline");
     write_number(writer, profile->timeline_threshold);
-    for (uint32_t id = 1; id < profile->stretches.end; id++) {
-        const struct stretch *stretch = rows_at(&profile->stretches, id);
-        if (stretch->kind == STRETCH_SYSCALL)
+    for (uint32_t id = 1; id < profile->intervals.end; id++) {
+        const struct interval *interval = rows_at(&profile->intervals, id);
+        if (interval->kind == INTERVAL_SYSCALL)
             writer->kind = "";
-        begin_record(writer, kinds[stretch->kind], stretch->thread);
-        writer_write_costs(writer->out,
-                           (uint64_t[]){stretch->stack, stretch->stack_kind, stretch->begin, stretch->length},
-                           4);
-        if (stretch->kind == STRETCH_CALL)
-            fprintf(writer->out, " %u %u", writer->functions[stretch->function], stretch->flags);
-        else if (stretch->kind == STRETCH_SYSCALL)
-            write_text(writer, stretch->name, true);
-        if (stretch->values) {
+        begin_record(writer, kinds[interval->kind], interval->thread);
+        writer_write_costs(
+            writer->out,
+            (uint64_t[]){interval->stack, interval->stack_kind, interval->begin, interval->length}, 4);
+        if (interval->kind == INTERVAL_CALL)
+            fprintf(writer->out, " %u %u", writer->functions[interval->function], interval->flags);
+        else if (interval->kind == INTERVAL_SYSCALL)
+            write_text(writer, interval->name, true);
+        if (interval->values) {
             begin_line(writer, "span-values");
-            fprintf(writer->out, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", stretch->stack, stretch->begin,
-                    stretch->length, writer->functions[stretch->function]);
-            write_call_values(writer, stretch->values);
+            fprintf(writer->out, " %" PRIu64 " %" PRIu64 " %" PRIu64 " %u", interval->stack, interval->begin,
+                    interval->length, writer->functions[interval->function]);
+            write_call_values(writer, interval->values);
         }
     }
 }
