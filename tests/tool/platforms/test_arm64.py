@@ -4,7 +4,7 @@ import pytest
 
 from cases.known_tree import CASES
 from tool.platforms.toolchains import ARM64, EMULATOR, SYSROOT, prepare_arm64
-from support import ROOT, annotate, run, totals
+from support import ROOT, annotate, report, run, totals
 
 pytestmark = pytest.mark.heavy
 
@@ -30,3 +30,10 @@ def test_totals_equal_callgrinds(options, events):
     annotate("--check", "ours")
     for event in events:
         assert abs(totals("ours")[event] - totals("theirs")[event]) <= 16, event
+
+
+@pytest.mark.parametrize("how, ending", [("3", "exit 3"), ("term", "signal SIGTERM")])
+def test_ending_is_recorded(how, ending):
+    run(*ARM64.cc.split(), ROOT / "tests/annotate/diff/ends.c", "-o", "ends")
+    run(*ARM64.profiler, "--ctrace-out-file=out", "./ends", how, env=dict(ARM64.environment), status=None)
+    assert {"name": "ending", "value": ending} in report("out")["facts"]

@@ -4,7 +4,7 @@ import pytest
 
 from cases.known_tree import CASES
 from tool.platforms.toolchains import X86
-from support import ROOT, annotate, callgrind, compile_program, ctrace, totals
+from support import ROOT, annotate, callgrind, compile_program, ctrace, report, totals
 
 pytestmark = pytest.mark.heavy
 
@@ -24,3 +24,9 @@ def test_totals_equal_callgrinds(options, events):
     annotate("--check", ours)
     for event in events:
         assert abs(totals(ours)[event] - totals(theirs)[event]) <= 16, event
+
+
+@pytest.mark.parametrize("how, ending", [("3", "exit 3"), ("term", "signal SIGTERM")])
+def test_ending_is_recorded(how, ending):
+    profile = ctrace(compile_program(ROOT / "tests/annotate/diff/ends.c", "-m32"), how, status=None).profile
+    assert {"name": "ending", "value": ending} in report(profile)["facts"]
