@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <gelf.h>
 
+#include "profile/dwarf/die_names.h"
 #include "profile/signature/convention.h"
 #include "profile/signature/types.h"
 #include "profile/signature/values.h"
@@ -16,6 +17,7 @@ struct signatures {
     GHashTable *symbols;   /* entry -> SYMBOL_ bits */
     GHashTable *functions; /* entry -> Dwarf_Die, for the units that have been walked */
     GHashTable *walked, *namespaces;
+    struct die_names *names;
 };
 
 struct parameter {
@@ -66,7 +68,8 @@ struct signatures *signatures_new(struct debug_file *file)
                                       g_hash_table_new(NULL, NULL),
                                       g_hash_table_new(NULL, NULL),
                                       g_hash_table_new(NULL, NULL),
-                                      g_hash_table_new(NULL, NULL)};
+                                      g_hash_table_new(NULL, NULL),
+                                      die_names_new()};
     read_symbols(signatures, elf);
     return signatures;
 }
@@ -162,12 +165,39 @@ struct build {
     bool is_standard; /* it is no clone, and claims no convention of its own */
     /* LLVM has optimised it. Callers may then leave out an argument that it does not use. */
     bool may_lack_arguments;
-    /* What is more, LLVM saw all its callers. It may then drop parameters and the result, under the same
-     * name. */
+    /* What is more, LLVM saw all its callers. It may then drop parameters and the result under the same name,
+     * even a parameter that still has a location. */
     bool may_be_rewritten;
+    bool lists_all; /* its DWARF has all its parameters */
 };
 
-static struct build build_of(const struct signatures *signatures, Dwarf_Die *function, uint64_t entry)
+/* The number of parameters in the last list of a demangled name, or 0. */
+static unsigned count_in_name(const char *name)
+{
+    const char *end = strrchr(name, ')');
+    if (!end || end == name || end[-1] == '(')
+        return 0;
+    unsigned count = !strstr(name, "...)"), depth = 1;
+    for (const char *at = end; depth && at-- > name;) {
+        depth += (*at == ')' || *at == '>') - (*at == '(' || *at == '<');
+        count += depth == 1 && *at == ',';
+    }
+    return count;
+}
+
+/* Without optimisation, clang leaves out an unused parameter of a class that goes by a hidden pointer. */
+static bool lists_all_parameters(const struct signatures *signatures, Dwarf_Die *function, GArray *parameters)
+{
+    unsigned listed = 0;
+    for (guint i = 0; i < parameters->len; i++)
+        listed += !dwarf_hasattr_integrate(&g_array_index(parameters, struct parameter, i).declared,
+                                           DW_AT_artificial);
+    return !dwarf_hasattr_integrate(function, DW_AT_linkage_name) ||
+           listed >= count_in_name(die_names_function(signatures->names, function).readable);
+}
+
+static struct build build_of(const struct signatures *signatures, Dwarf_Die *function, uint64_t entry,
+                             GArray *parameters)
 {
     Dwarf_Die origin = origin_of(*function), unit;
     Dwarf_Attribute attribute;
@@ -182,6 +212,7 @@ static struct build build_of(const struct signatures *signatures, Dwarf_Die *fun
     build.may_lack_arguments = !build.is_gcc && (dwarf_hasattr(function, DW_AT_call_all_calls) ||
                                                  dwarf_hasattr(function, DW_AT_GNU_all_call_sites));
     build.may_be_rewritten = build.may_lack_arguments && !(symbol & SYMBOL_EXPORTED);
+    build.lists_all = build.is_gcc || lists_all_parameters(signatures, function, parameters);
     return build;
 }
 
@@ -205,9 +236,8 @@ static bool is_home(const struct build *build, const struct parameter *parameter
 /* Fills in each parameter's place by the convention, and says whether the function keeps to it. */
 static bool apply_convention(struct convention *convention, const struct build *build, GArray *parameters)
 {
-    /* On x86, LLVM also moves the arguments of a rewritten function into registers. */
-    bool keeps_to_it = build->is_c_family && build->is_standard &&
-                       !(build->may_be_rewritten && convention->machine->elf_machine == EM_386);
+    bool keeps_to_it =
+        build->is_c_family && build->is_standard && build->lists_all && !build->may_be_rewritten;
     for (guint i = 0; i < parameters->len && keeps_to_it; i++) {
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
         Dwarf_Die type;
@@ -218,7 +248,7 @@ static bool apply_convention(struct convention *convention, const struct build *
         if (is_home(build, parameter) && witnesses_disagree(parameter) &&
             convention->machine->elf_machine != EM_386)
             parameter->by_dwarf = parameter->by_convention = (struct place){0};
-        keeps_to_it = !witnesses_disagree(parameter) && (parameter->has_location || !build->may_be_rewritten);
+        keeps_to_it = !witnesses_disagree(parameter);
     }
     return keeps_to_it;
 }
@@ -314,7 +344,7 @@ GByteArray *signatures_find(struct signatures *signatures, uint64_t entry)
     if (parameters->len == 0 && !unit_has_types(function))
         return NULL;
 
-    struct build build = build_of(signatures, function, entry);
+    struct build build = build_of(signatures, function, entry, parameters);
     g_autoptr(GArray) enumerators = g_array_new(false, false, sizeof(struct signature_enumerator));
     g_autoptr(GString) names = g_string_new("");
     struct values values = {signatures->machine, build.is_rust, enumerators, names, signatures->namespaces};

@@ -25,6 +25,13 @@ TRACED long v_field(const struct box *box, long after)
     return box->value + after;
 }
 
+/* The constant is stored, so it has a location, and yet is not passed. */
+TRACED long v_stored(long always_nine, long varies)
+{
+    __asm__ volatile("" : : "r"(&always_nine) : "memory");
+    return varies + always_nine;
+}
+
 TRACED long v_ignored_result(long n)
 {
     sink = n + 1000;
@@ -46,6 +53,7 @@ int main(int count, char **arguments)
     sink = v_unused(count + 100, count + 1);
     sink = v_constant(7, count + 2);
     sink = v_field(&box, count + 3);
+    sink = v_stored(9, count + 6);
     v_ignored_result(count + 4);
     sink = v_exported(count + 200, count + 5);
     return 0;

@@ -54,6 +54,7 @@ CLONES = {
     "v_unused": {"unused": "101", "used": "2", "result": "6"},
     "v_constant": {"always_seven": "7", "varies": "3", "result": "21"},
     "v_field": {"box": POINTER, "after": "4", "result": "25"},
+    "v_stored": {"always_nine": "9", "varies": "7", "result": "16"},
     "v_ignored_result": {"n": "5", "result": "25"},
     "v_exported": {"unused": "201", "used": "6", "result": "7"},
 }
@@ -109,6 +110,15 @@ def test_cxx(compiler, flags):
     calls = first_calls(compile_program(HERE / "values.cc", "-std=c++17", *flags.split(), compiler=compiler))
     assert unknown_values(calls, CXX) == set()
     assert calls["v_throws"]["ending"] == "unwound"
+
+
+@pytest.mark.heavy
+def test_a_parameter_that_clang_does_not_list():
+    Path("unlisted.cc").write_text("struct Big { Big() {} Big(const Big &) {} };\n"
+                                   "int v_skips(Big unused, int after) { return after; }\n"
+                                   "int main() { return v_skips(Big(), 7) - 7; }\n")
+    calls = first_calls(compile_program("unlisted.cc", "-O0", compiler="clang++"))
+    assert calls["v_skips"]["arguments"]["after"] == "7"
 
 
 @pytest.mark.heavy
