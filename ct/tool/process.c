@@ -57,7 +57,7 @@ static void note_first_mapping(Addr start, SizeT size, Bool readable, Bool writa
 static void note_mmap(const UWord *arguments, Address start)
 {
     if (arguments[2] & VKI_PROT_EXEC && !(arguments[3] & VKI_MAP_ANONYMOUS))
-        core_reader_note_mapping(objects_new_mapping(start, (Int)arguments[4]), start + arguments[1]);
+        core_reader_note_mapping(objects_new_mapping(start, (Int)arguments[4]), start + 1);
 }
 
 static void continue_parent(ThreadId tid)

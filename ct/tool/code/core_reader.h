@@ -18,8 +18,8 @@
 /* Comes before the core looks at the program's first mappings. */
 void core_reader_start(void);
 
-/* To be called when code has been mapped from a file. `mapped_up_to` ends the segments of that file that are
- * in place: a loader maps them in the order of their addresses. */
+/* To be called when code has been mapped from a file. Only the segments of that file that start before
+ * `mapped_up_to` are in place: a loader maps them in the order of their addresses. */
 void core_reader_note_mapping(const Mapping *mapping, Address mapped_up_to);
 
 #endif

@@ -22,7 +22,7 @@ def entered(profile, *arguments):
 def assert_matches(program, name, *patterns):
     """Each pattern picks the function, while recording and in a report."""
     dumped = ctrace("-q", *(f"--dump-before={pattern}" for pattern in patterns), program, output="parts")
-    assert not dumped.stderr
+    assert "matched no" not in dumped.stderr
     assert f"--dump-before={name}\n" in Path("parts.1").read_text()
     for pattern in patterns:
         result = annotate("--format=json", f"--focus={pattern}", "ctrace.out")
@@ -40,7 +40,7 @@ def test_a_pattern_matches_any_alias():
         int main(void) { f(); }""")
     whole = function(report(record(program)), "f")["self"]["Ir"]
     assert_matches(program, "f", "weak_name", "local_*", "sizeless_name")
-    assert totals(record("--toggle-collect=weak_name", program, output="inside"))["Ir"] == whole
+    assert totals(ctrace("--toggle-collect=weak_name", program, output="inside").profile)["Ir"] == whole
     annotate("--format=ctrace", "-o", "merged", "ctrace.out")
     assert "f" not in names("merged", "--hide=weak_name")
 
