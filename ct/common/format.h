@@ -46,6 +46,7 @@ enum { HEAP_GIVES_PEAK = 1, HEAP_GIVES_LEAK = 2, HEAP_FINAL = 4 };
 #define NOTE_UNTRACED_EXEC "untraced-exec"
 #define NOTE_NO_ALLOCATOR "no-allocator"
 #define NOTE_HEAP_UNWATCHED "heap-unwatched"
+#define NOTE_UNINSTRUMENTED "uninstrumented"
 #define NOTE_CLOCK_READS "clock-reads"
 #define NOTE_OUTSIDE "outside: " /* is followed by a cause and its call path */
 

@@ -101,7 +101,8 @@ static bool go_back_to(Recorder *recorder, Stack *stack, const Frame *frame)
         recorder_resume_stack(recorder, stack);
     stack->moved = false;
     recorder_leave_to(recorder, frame);
-    return frame != stack->frames;
+    stack->has_returned = frame == stack->frames;
+    return !stack->has_returned;
 }
 
 static LandingResult resume(Recorder *recorder, Stack *stack, const Frame *frame, const Landing *landing)

@@ -274,6 +274,7 @@ static void switch_stack(Recorder *recorder, Stack *stack)
         recorder_end_stack(recorder, dead);
         old->reuses_memory = true;
     }
+    old->parked_at = recorder->clock;
     parked_add(&recorder->parked, old);
 }
 

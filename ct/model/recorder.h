@@ -134,6 +134,14 @@ static inline Frame *recorder_top(const Recorder *recorder, const Stack *stack)
     return stack == recorder->stack ? recorder->top : stack->top;
 }
 
+/* The clock up to which a stack's open frames have lasted. No one says when a coroutine is done, so one that
+ * has been switched away from counts only up to then, until it is resumed. */
+static inline uint64_t recorder_stack_clock(const Recorder *recorder, const Stack *stack)
+{
+    return stack->kind == STACK_COROUTINE && stack->parked && !stack->handler ? stack->parked_at
+                                                                              : recorder->clock;
+}
+
 /* Folds the tree if it is full. Contexts may move. A fold visits every open frame, so where those far
  * outnumber the contexts, the tree is left to outgrow its limit by a share of their number. That keeps the
  * cost of a new context constant. */

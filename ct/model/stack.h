@@ -82,8 +82,10 @@ typedef struct Stack {
 
     uint64_t code_changes_seen; /* Recorder.code_changes when its frames last got FRAME_OUTDATED */
     bool is_ending;             /* its frames end because it does, and not by a jump or a return */
+    bool has_returned;          /* the function that it began with has ended */
 
     bool parked;
+    uint64_t parked_at;            /* the clock then */
     struct Stack *branch[2];       /* see parked.h */
     struct Stack *previous, *next; /* among all stacks */
 } Stack;

@@ -82,6 +82,7 @@ static void add_span(Timeline *timeline, const Stack *stack, const Frame *frame,
     bool began_earlier = frame->entered < timeline->since;
     span.begin = began_earlier ? timeline->since : frame->entered;
     span.flags = flags | (began_earlier ? SPAN_BEGAN_EARLIER : 0);
+    span.end = recorder_stack_clock(recorder, stack);
     span.function = edge->callee;
     /* A span of no length is dropped, since a reader could not tell which call it is inside. */
     if (span.end > span.begin)
@@ -191,9 +192,12 @@ Timeline timeline_snapshot(const Timeline *timeline)
         TimelineThread state = timeline->threads.items[number];
         add_wait(&copy, &state);
     }
-    for (const Stack *stack = recorder->all_stacks; stack; stack = stack->next)
+    for (const Stack *stack = recorder->all_stacks; stack; stack = stack->next) {
+        /* After its function has returned, a coroutine switches away from frames that never go on. */
+        bool is_done = stack->has_returned && recorder_stack_clock(recorder, stack) < recorder->clock;
         for (size_t depth = recorder_top(recorder, stack) - stack->frames + 1; depth--;)
-            add_span(&copy, stack, &stack->frames[depth], SPAN_STILL_OPEN);
+            add_span(&copy, stack, &stack->frames[depth], is_done ? 0 : SPAN_STILL_OPEN);
+    }
     recorder->long_call = timeline->threshold;
     return copy;
 }

@@ -70,6 +70,8 @@ profile_sources = \
     ct/profile/analysis/sums.h \
     ct/profile/analysis/tally.c \
     ct/profile/analysis/tally.h \
+    ct/profile/analysis/processes.c \
+    ct/profile/analysis/processes.h \
     ct/profile/analysis/timeline.c \
     ct/profile/analysis/timeline.h \
     ct/profile/analysis/tree.c \

@@ -149,6 +149,8 @@ struct mark {
     uint32_t thread, context;
     const char *name, *payload;
     uint32_t input;
+    uint8_t stack_kind;
+    uint64_t stack; /* as in struct interval; 0 if the file does not say */
 };
 
 enum interval_kind { INTERVAL_CALL, INTERVAL_TURN, INTERVAL_SYSCALL, INTERVAL_MARK };

@@ -102,6 +102,18 @@ static void write_names(struct trace *trace)
     }
 }
 
+static void write_call_details(struct json *json, const struct interval *call)
+{
+    json_object(json, "args");
+    if (call->values)
+        json_calls_write_values(json, call->values);
+    if (call->flags & SPAN_BEGAN_EARLIER)
+        json_bool(json, "began_earlier", true);
+    if (call->flags & SPAN_STILL_OPEN)
+        json_bool(json, "still_open", true);
+    json_close(json);
+}
+
 static void write_slice(struct trace *trace, const struct slice *slice)
 {
     const struct interval *interval = &slice->interval;
@@ -132,11 +144,8 @@ static void write_slice(struct trace *trace, const struct slice *slice)
     } else {
         json_literal(json, "name", function_name(trace, interval->function));
         json_text(json, "cat", "call");
-        if (interval->values) {
-            json_object(json, "args");
-            json_calls_write_values(json, interval->values);
-            json_close(json);
-        }
+        if (interval->values || interval->flags)
+            write_call_details(json, interval);
     }
     json_close(json);
 }

@@ -65,12 +65,10 @@ static void print_slice(struct replay *replay, const struct slice *slice)
     fputc('\n', terminal->out);
 }
 
-static void print_switch(struct replay *replay, const struct track *track)
+static void print_switch(struct replay *replay, const struct timeline *timeline, uint32_t track)
 {
-    const struct input *input = profile_input(replay->profile, track->input);
-    g_autofree char *text = replay->profile->inputs.end > 2
-                                ? g_strdup_printf("-- %s of %s", track->name, input->path)
-                                : g_strdup_printf("-- %s", track->name);
+    g_autofree char *title = timeline_track_title(timeline, replay->profile, &timeline->tracks[track]);
+    g_autofree char *text = g_strconcat("-- ", title, NULL);
     terminal_print(&replay->terminal, STYLE_BOLD, text);
     fputc('\n', replay->terminal.out);
 }
@@ -98,7 +96,7 @@ enum status replay_write(struct report *report, GError **error)
     fprintf(report->out, "\n%*s  %*s  call\n", replay.width, "begin", replay.width, "length");
     for (uint32_t i = 0; i < count; i++) {
         if (i == 0 || order[i]->track != order[i - 1]->track)
-            print_switch(&replay, &timeline->tracks[order[i]->track]);
+            print_switch(&replay, timeline, order[i]->track);
         print_slice(&replay, order[i]);
     }
     timeline_free(timeline);

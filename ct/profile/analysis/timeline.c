@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "profile/analysis/processes.h"
+
 /* A stack of the recorded program. */
 struct stack {
     uint64_t serial;
@@ -112,14 +114,14 @@ static const struct interval *interval_before(const GArray *sorted, const struct
                                                                                            : NULL;
 }
 
-/* A mark goes on the stack that was running. If that turn was too short to keep, it goes on its thread's own.
- */
-static void add_marks(GArray *slices, const struct profile *profile)
+/* A mark goes on the stack that was running. Where the file does not name that, the turns tell, and if the
+ * turn was too short to keep, the mark goes on its thread's own stack. `slices` has the other intervals. */
+static void add_marks(GArray *slices, const struct profile *profile, const uint32_t *processes)
 {
     g_autoptr(GArray) turns = g_array_new(false, false, sizeof(struct interval));
     g_autoptr(GArray) homes = g_array_new(false, false, sizeof(struct interval));
-    for (uint32_t id = 1; id < profile->intervals.end; id++) {
-        const struct interval *interval = rows_at(&profile->intervals, id);
+    for (guint i = 0; i < slices->len; i++) {
+        const struct interval *interval = &g_array_index(slices, struct slice, i).interval;
         if (interval->kind == INTERVAL_TURN)
             g_array_append_vals(turns, interval, 1);
         if (interval->stack_kind == STACK_THREAD)
@@ -132,15 +134,19 @@ static void add_marks(GArray *slices, const struct profile *profile)
         const struct mark *mark = profile_mark(profile, id);
         struct interval interval = {.kind = INTERVAL_MARK,
                                     .begin = mark->clock,
-                                    .input = mark->input,
+                                    .stack = mark->stack,
+                                    .stack_kind = mark->stack_kind,
+                                    .input = processes[mark->input],
                                     .thread = mark->thread,
                                     .name = mark->name};
-        const struct interval *running = interval_before(turns, &interval);
-        if (!running || running->begin + running->length < mark->clock)
-            running = interval_before(homes, &interval);
-        /* A thread with no record at all gets a serial that the recorder never reaches. */
-        interval.stack = running ? running->stack : UINT64_MAX - mark->thread;
-        interval.stack_kind = running ? running->stack_kind : STACK_THREAD;
+        if (!mark->stack) {
+            const struct interval *running = interval_before(turns, &interval);
+            if (!running || running->begin + running->length < mark->clock)
+                running = interval_before(homes, &interval);
+            /* A thread with no record at all gets a serial that the recorder never reaches. */
+            interval.stack = running ? running->stack : UINT64_MAX - mark->thread;
+            interval.stack_kind = running ? running->stack_kind : STACK_THREAD;
+        }
         struct slice slice = {.interval = interval, .payload = mark->payload, .order = slices->len};
         g_array_append_val(slices, slice);
     }
@@ -148,13 +154,17 @@ static void add_marks(GArray *slices, const struct profile *profile)
 
 static void gather_slices(struct timeline *timeline, const struct profile *profile, uint32_t thread)
 {
+    g_autofree uint32_t *processes = processes_by_input(profile);
+    for (uint32_t id = 1; id < profile->inputs.end; id++)
+        timeline->process_count += processes[id] == id;
     GArray *slices = g_array_sized_new(false, false, sizeof(struct slice), profile->intervals.end);
     for (uint32_t id = 1; id < profile->intervals.end; id++) {
         struct slice slice = {.interval = *(struct interval *)rows_at(&profile->intervals, id),
                               .order = slices->len};
+        slice.interval.input = processes[slice.interval.input];
         g_array_append_val(slices, slice);
     }
-    add_marks(slices, profile);
+    add_marks(slices, profile, processes);
 
     uint32_t count = slices->len;
     timeline->slices = (struct slice *)g_array_free(slices, false);
@@ -305,6 +315,14 @@ struct timeline *timeline_new(struct analysis *analysis, const char *what, GErro
     }
     apply_filter(timeline, analysis, nesting);
     return timeline;
+}
+
+char *timeline_track_title(const struct timeline *timeline, const struct profile *profile,
+                           const struct track *track)
+{
+    return timeline->process_count > 1
+               ? g_strdup_printf("%s of %s", track->name, profile_input(profile, track->input)->path)
+               : g_strdup(track->name);
 }
 
 void timeline_free(struct timeline *timeline)

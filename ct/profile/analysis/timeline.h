@@ -1,6 +1,7 @@
 /* A profile's timeline as reports show it: filtered, and laid out on *tracks*, within each of which the calls
  * nest. A thread has a track, and so has a coroutine. A thread's signal handlers share one, with more for
- * those that overlap. Each input file has its own tracks and its own clock. */
+ * those that overlap. Each process has its own tracks and its own clock, however many files its parts are in.
+ * Here an `input` always stands for a process, as in processes.h. */
 #ifndef PROFILE_TIMELINE_H
 #define PROFILE_TIMELINE_H
 
@@ -24,7 +25,7 @@ struct slice {
 struct timeline {
     struct track *tracks;
     struct slice *slices; /* by track, then by beginning, a caller before its callees */
-    uint32_t track_count, slice_count;
+    uint32_t track_count, slice_count, process_count;
     uint64_t begin, end;
 };
 
@@ -32,5 +33,9 @@ struct timeline {
  * calls of a stack do not nest. */
 struct timeline *timeline_new(struct analysis *analysis, const char *what, GError **error);
 void timeline_free(struct timeline *timeline);
+
+/* A track's name, with a file of its process if there are several. Freed with g_free. */
+char *timeline_track_title(const struct timeline *timeline, const struct profile *profile,
+                           const struct track *track);
 
 #endif

@@ -276,6 +276,24 @@ static void read_mark(struct records *records)
     mark->input = 1;
 }
 
+static uint8_t read_stack_kind(struct scanner *scanner)
+{
+    uint64_t kind = scanner_number(scanner);
+    return kind <= STACK_HANDLER ? kind : scanner_bad_id(scanner, kind, "kind of stack");
+}
+
+static void read_mark_stack(struct records *records)
+{
+    const struct rows *marks = &records->profile->marks;
+    if (marks->end == 1) {
+        scanner_fail(records->scanner, "a mark-stack record comes before any mark");
+        return;
+    }
+    struct mark *mark = rows_at(marks, marks->end - 1);
+    mark->stack = scanner_number(records->scanner);
+    mark->stack_kind = read_stack_kind(records->scanner);
+}
+
 static void read_timeline(struct records *records)
 {
     records->profile->has_timeline = true;
@@ -288,9 +306,7 @@ static struct interval *read_interval(struct records *records, enum interval_kin
     struct interval *interval = rows_add(&records->profile->intervals);
     *interval = (struct interval){.input = 1, .kind = kind, .thread = scanner_small_number(scanner)};
     interval->stack = scanner_number(scanner);
-    uint64_t stack_kind = scanner_number(scanner);
-    interval->stack_kind =
-        stack_kind <= STACK_HANDLER ? stack_kind : scanner_bad_id(scanner, stack_kind, "kind of stack");
+    interval->stack_kind = read_stack_kind(scanner);
     interval->begin = scanner_number(scanner);
     interval->length = scanner_number(scanner);
     if (interval->length > UINT64_MAX - interval->begin)
@@ -397,6 +413,7 @@ static const struct record_kind {
     {"call-costs", read_call_costs, true},
     {"slow-call", read_slow_call, false},
     {"mark", read_mark, false},
+    {"mark-stack", read_mark_stack, false},
     {"heap-size", read_heap_size, true},
     {"heap", read_heap, false},
     {"file", read_file, false},

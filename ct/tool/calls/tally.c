@@ -90,7 +90,8 @@ void tally_add_span(const Call *call, const Stack *stack, const Frame *frame)
 {
     if (LIKELY_TRUE(recorder.clock - frame->entered < recorder.long_call))
         return;
-    array_push(&tallies.spans, (Span){copy_of(call, NULL), stack->serial, frame->entered, recorder.clock});
+    array_push(&tallies.spans, (Span){copy_of(call, NULL), stack->serial, frame->entered,
+                                      recorder_stack_clock(&recorder, stack)});
     if (tallies.spans.count > tallies.spans_after_sweep + options.timeline_limit / 2)
         drop_spans_shorter_than(recorder.long_call);
 }
@@ -100,7 +101,8 @@ static void write_span(Records *records, const Span *span)
     const Part *part = records->part;
     const Call *call = &span->call;
     uint64_t begin = span->begin > part->clock_begin ? span->begin : part->clock_begin;
-    if (span->end - begin < recorder.long_call || (part->thread && part->thread->number != call->thread))
+    if (span->end <= begin || span->end - begin < recorder.long_call ||
+        (part->thread && part->thread->number != call->thread))
         return;
     uint32_t function = records_function(records, call->traced->function);
     records_begin(records, "span-values");
@@ -113,7 +115,8 @@ static void write_span(Records *records, const Span *span)
 
 void tally_write_open_span(Records *records, const Call *call, const Stack *stack, const Frame *frame)
 {
-    write_span(records, &(Span){*call, stack->serial, frame->entered, recorder.clock});
+    write_span(records,
+               &(Span){*call, stack->serial, frame->entered, recorder_stack_clock(&recorder, stack)});
 }
 
 static void write_tally(Records *records, const Tally *tally)

@@ -9,6 +9,8 @@ enum { PINNED_SHARE = 4 };
 
 typedef struct {
     uint64_t clock;
+    uint64_t stack; /* its serial, or 0 if it is not known */
+    StackKind stack_kind;
     uint32_t thread, context;
     char *name, *payload;
 } Marker;
@@ -51,6 +53,8 @@ Word markers_add(const Request *request)
         recorder_observe(&recorder, &observer);
     Marker marker = {
         .clock = recorder.clock,
+        .stack = recorder.stack ? recorder.stack->serial : 0,
+        .stack_kind = recorder.stack ? recorder.stack->kind : STACK_THREAD,
         .thread = recorder.thread->number,
         .context = recorder.stack ? tree_id(&recorder.tree, recorder.top->context) : 0,
         .name = core_format("%s", client_is_private(request->arguments[0]) ? "<private>" : name.bytes),
@@ -72,6 +76,11 @@ static void write_markers(Records *records)
         output_number(records->out, ' ', part->context_ids[marker->context]);
         output_field(records->out, marker->name, false);
         output_field(records->out, marker->payload, true);
+        if (options.timeline && marker->stack) {
+            records_begin(records, "mark-stack");
+            output_number(records->out, ' ', marker->stack);
+            output_number(records->out, ' ', marker->stack_kind);
+        }
     }
 }
 

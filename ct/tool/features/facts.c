@@ -4,6 +4,7 @@
 #include "tool/code/patterns.h"
 #include "tool/dump/write_records.h"
 #include "tool/run/features.h"
+#include "tool/run/instrumentation.h"
 #include "tool/run/options.h"
 #include "tool/valgrind/ending.h"
 #include "pub_tool_libcproc.h"
@@ -45,6 +46,7 @@ static void write(Records *records)
         records_fact(records, FACT_PREFETCH, options.prefetch ? "yes" : "no");
     for (size_t i = 0; i < patterns_shared_code()->count; i++)
         records_fact(records, FACT_SHARED_CODE, patterns_shared_code()->items[i]);
+    records_note(records, NOTE_UNINSTRUMENTED, instrumentation_was_ever_off());
     if (ending)
         records_fact(records, (uint64_t)VG_(getpid)() == options.first_pid ? FACT_ENDING : FACT_CHILD_ENDING,
                      ending);

@@ -14,9 +14,9 @@
 
 #include "model/landing.h"
 
-/* Later threads share one trunk, so that a program that starts threads without end has a tree of bounded
- * size. */
-enum { THREADS_WITH_TRUNKS = 64 };
+/* The first threads each get a trunk, and so do more of them while the tree is under half of its limit. The
+ * rest share one, so that a program that starts threads without end has a tree of bounded size. */
+enum { THREADS_WITH_TRUNKS = 64, MOST_THREADS_WITH_TRUNKS = 1024 };
 
 /* What a handler may push, the red zone included, to make the interrupted code call a function. */
 enum { INJECTED_BYTES = 512 };
@@ -69,7 +69,8 @@ static Trunk *choose_trunk(uint32_t number)
 {
     if (options.separate_threads)
         return tree_add_trunk(&recorder.tree, number, memory_keep(sizeof(NodeGroup)));
-    if (number <= THREADS_WITH_TRUNKS)
+    bool has_room = recorder.tree.count < recorder.tree.limit / 2 && !threads.shared_trunk;
+    if (number <= (has_room ? MOST_THREADS_WITH_TRUNKS : THREADS_WITH_TRUNKS))
         return tree_add_trunk(&recorder.tree, number, &threads.nodes);
     if (!threads.shared_trunk)
         threads.shared_trunk = tree_add_trunk(&recorder.tree, 0, &threads.nodes);

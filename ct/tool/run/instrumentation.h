@@ -6,6 +6,7 @@
 #include "tool/valgrind/core.h"
 
 bool instrumentation_is_on(void);
+bool instrumentation_was_ever_off(void);
 /* A change discards all translations and tells the features. The clock must have been charged. */
 void instrumentation_switch(bool on);
 

@@ -134,6 +134,44 @@ def test_dumps_forks_and_failed_execs_split_it_cleanly():
     assert_nested(trace_events("out", "out.1", child))
 
 
+def test_parts_share_tracks_in_order_however_they_are_named():
+    record(compile_text("""#include <valgrind/callgrind.h>
+        int main(void) { for (int i = 0; i < 11; i++) CALLGRIND_DUMP_STATS; }"""), output="out")
+    *others, last = sorted(Path().glob("out*"))
+    pieces = [line for line in replay(last, *others) if line.name.startswith("main")]
+    assert [line.name for line in pieces] == [
+        "main (still open)", *10 * ["main (began earlier) (still open)"], "main (began earlier)"]
+    assert {line.track for line in pieces} == {"Thread 1"}
+    assert [line.begin for line in pieces[1:]] == [line.begin + line.length for line in pieces[:-1]]
+    assert [event["args"] for event in trace_events(last, *others) if event["name"] == "main"][:2] == [
+        {"still_open": True}, {"began_earlier": True, "still_open": True}]
+
+
+def test_two_runs_with_one_pid_keep_their_own_tracks(counted_profile):
+    Path("again.out").write_bytes(counted_profile.read_bytes())
+    assert len({line.track for line in replay(counted_profile, "again.out")}) == 2
+
+
+@pytest.fixture(scope="module")
+def brief_turns():
+    program = compile_program(HERE / "brief_turns.c", "-O0", "-Wl,-z,now")
+    return replay(record("--timeline-threshold=2000", program, output="brief.out"))
+
+
+def test_markers_in_turns_under_the_threshold_are_on_their_own_tracks(brief_turns):
+    assert [(line.track, line.name) for line in brief_turns if line.name.startswith("[mark")] == [
+        ("Coroutine 1", "[mark resumed]"), ("Thread 1 signal handlers", "[mark handled]"), ("Thread 1", "[mark done]")]
+
+
+def test_a_coroutine_ends_when_it_last_ran(brief_turns):
+    """The first one returns, and the second is never resumed."""
+    (after,) = (line for line in brief_turns if line.name == "t_after")
+    lines = [line for line in brief_turns if line.track.startswith("Coroutine")]
+    assert all(line.begin + line.length <= after.begin for line in lines)
+    assert [line.name for line in lines if line.depth == 0] == ["<coroutine>", "<coroutine> (still open)"]
+    assert not any("open" in line.name for line in lines if line.track == "Coroutine 1")
+
+
 @pytest.mark.parametrize("option", ["--replay", "--format=perfetto"])
 def test_missing_timeline_names_the_flag(counted, option):
     assert "--timeline=yes" in annotate(option, ctrace(counted).profile, status=2).stderr
