@@ -71,6 +71,12 @@ static bool needs_check(const Block *block)
     }
 }
 
+/* The map and the opcode of an instruction without a VEX or EVEX prefix, as one number, or else 0. */
+static unsigned legacy_opcode(const Instruction *instruction)
+{
+    return instruction->encoding == ENCODING_LEGACY ? instruction->map << 8 | instruction->opcode : 0;
+}
+
 /* Where the value in a register has come from, within the block. */
 typedef enum { ORIGIN_OTHER, ORIGIN_LOADED, ORIGIN_SP, ORIGIN_FP } Origin;
 typedef uint8_t Origins[REGISTER_COUNT + 1]; /* the last, for NO_REGISTER, stays ORIGIN_OTHER */
@@ -130,7 +136,7 @@ static Origin origin_of_result(const Origins origins, const Instruction *instruc
 
 static bool is_leave(const Instruction *instruction)
 {
-    return instruction->encoding == ENCODING_LEGACY && instruction->map == 0 && instruction->opcode == 0xc9;
+    return legacy_opcode(instruction) == 0xc9;
 }
 
 static void find_moves(Block *block)
@@ -199,10 +205,57 @@ void block_read(Block *block, Address start, Way way)
     }
 }
 
-/* If it faults it has not replaced them, and a handler would see that. */
+unsigned block_replaced_register(const Instruction *instruction)
+{
+    unsigned to = instruction->reg, read = 1 << RSP;
+    unsigned operand = instruction->in_memory ? 1U << instruction->base | 1U << instruction->index
+                                              : 1U << instruction->rm;
+    switch (instruction->short_operand ? 0 : legacy_opcode(instruction)) {
+    case 0x58 ... 0x5f: /* pop */
+    case 0xb8 ... 0xbf: /* mov of a constant */
+        break;
+    case 0x89: /* mov */
+        to = instruction->in_memory ? NO_REGISTER : instruction->rm;
+        read |= 1U << instruction->reg;
+        break;
+    case 0x1b6: /* movzx and movsx of a byte, for which the numbers of rsp to rdi can mean ah to bh */
+    case 0x1be:
+        read |= operand | (instruction->in_memory ? 0 : operand >> RSP);
+        break;
+    case 0x63: /* the other moves, and lea */
+    case 0x8b:
+    case 0x8d:
+    case 0x1b7:
+    case 0x1bf:
+        read |= operand;
+        break;
+    default:
+        return NO_REGISTER;
+    }
+    return read & 1U << to ? NO_REGISTER : to;
+}
+
+bool block_is_padding(const Instruction *instruction)
+{
+    unsigned opcode = legacy_opcode(instruction);
+    return opcode == 0x11f || (opcode == 0x90 && !(instruction->rex & REX_B));
+}
+
+/* If it faults it has replaced nothing, and a handler would see that. */
+static bool surely_completes(const Instruction *instruction)
+{
+    return !(instruction->may_fault && faults_are_handled());
+}
+
+unsigned block_spare_register(const Instruction *instruction)
+{
+    unsigned spare = surely_completes(instruction) ? block_replaced_register(instruction) : NO_REGISTER;
+    return spare == R10 || spare == R11 ? NO_REGISTER : spare;
+}
+
 bool block_replaces_flags(const Instruction *instruction)
 {
-    return instruction->flags == FLAGS_REPLACED && !(instruction->may_fault && faults_are_handled());
+    return instruction->flags == FLAGS_REPLACED && surely_completes(instruction);
 }
 
 bool block_ignores_flags(const Block *block)
@@ -210,7 +263,7 @@ bool block_ignores_flags(const Block *block)
     for (const Instruction *next = block->instructions; next < block->instructions + block->count; next++) {
         if (block_replaces_flags(next))
             return true;
-        if (next->flags == FLAGS_READ || (next->may_fault && faults_are_handled()))
+        if (next->flags == FLAGS_READ || !surely_completes(next))
             return false;
     }
     return false;

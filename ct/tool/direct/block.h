@@ -36,6 +36,15 @@ Instruction block_decode(Address address);
 /* Whether copied code takes on the instruction at this address. */
 bool block_can_start(Address address, Way way);
 
+/* The integer register that this instruction sets whole without reading it, or NO_REGISTER. It knows only
+ * the common moves. */
+unsigned block_replaced_register(const Instruction *instruction);
+/* Whether the instruction is padding, which has no effect. */
+bool block_is_padding(const Instruction *instruction);
+
+/* A register of the program's that code of ctrace's may change just before this instruction, or NO_REGISTER.
+ */
+unsigned block_spare_register(const Instruction *instruction);
 /* Whether this instruction may come straight after code of ctrace's that changes the flags. */
 bool block_replaces_flags(const Instruction *instruction);
 /* The same for the whole block. */

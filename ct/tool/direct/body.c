@@ -3,6 +3,8 @@
 #include "tool/direct/cpu.h"
 #include "tool/direct/registers.h"
 
+enum { OWN_REGISTERS = 1 << R10 | 1 << R11 };
+
 static const Instruction *at_hand(const Body *body)
 {
     return &body->block.instructions[body->index];
@@ -65,7 +67,19 @@ static int64_t distance_in_plane(const Counter *counter)
     return (char *)counter->slot - recorder.counters.origin;
 }
 
-/* Adds a register to a counter, or 1 for NO_REGISTER, and leaves the flags alone. */
+/* Adds a register to the counter at this distance from r11, or 1 for NO_REGISTER. It changes only `scratch`.
+ */
+static void add_through(unsigned scratch, int32_t distance, unsigned amount)
+{
+    emit_based(LOAD, scratch, R11, distance);
+    if (amount == NO_REGISTER)
+        emit_based(LOAD_ADDRESS, scratch, scratch, 1);
+    else
+        emit_indexed(LOAD_ADDRESS, scratch, scratch, amount);
+    emit_based(STORE, scratch, R11, distance);
+}
+
+/* The same for any counter, with no register to spare. */
 static void add_to_counter(const Counter *counter, unsigned amount)
 {
     int64_t distance = distance_in_plane(counter);
@@ -76,12 +90,7 @@ static void add_to_counter(const Counter *counter, unsigned amount)
         emit_indexed(LOAD_ADDRESS, R11, R11, RAX);
         distance = 0;
     }
-    emit_based(LOAD, RAX, R11, distance);
-    if (amount == NO_REGISTER)
-        emit_based(LOAD_ADDRESS, RAX, RAX, 1);
-    else
-        emit_indexed(LOAD_ADDRESS, RAX, RAX, amount);
-    emit_based(STORE, RAX, R11, distance);
+    add_through(RAX, distance, amount);
     emit_variable(LOAD, RAX, &machine.rax);
     if (is_far)
         emit_variable(LOAD, R11, &machine.base);
@@ -105,18 +114,31 @@ Counter *body_step_counter(const Counter *segment, unsigned distance)
                            (ObjectOffset){segment->start.value + distance}, &(Term){0}, 1, NULL);
 }
 
-/* An increment changes the flags, so it goes just before an instruction that replaces them. This gives the
- * first such place where r11 is still ctrace's, or -1. */
+/* An increment changes either the flags or a register, so it goes just before an instruction that replaces
+ * the one or the other. This gives the best such place where r11 is still ctrace's, or -1. */
 static int place_for_increment(const Body *body)
 {
     const Block *block = &body->block;
+    int place = -1;
     for (int i = 0; i < block->count && emit_fits_32(distance_in_plane(body->copy->counter)); i++) {
         if (block_replaces_flags(&block->instructions[i]))
             return i;
+        if (place < 0 && block_spare_register(&block->instructions[i]) != NO_REGISTER)
+            place = i;
         if (block->instructions[i].named & 1 << R11)
             break;
     }
-    return -1;
+    return place;
+}
+
+static void increment(Body *body)
+{
+    int32_t distance = distance_in_plane(body->copy->counter);
+    if (block_replaces_flags(at_hand(body)))
+        emit_based(INCREMENT, 0, R11, distance);
+    else
+        add_through(block_spare_register(at_hand(body)), distance, NO_REGISTER);
+    body->is_counted = true;
 }
 
 /* --- Instructions --- */
@@ -152,22 +174,34 @@ static void copy_with_far_operand(Body *body)
     emit_variable(LOAD, base, &machine.borrowed);
 }
 
-static void copy_plain(Body *body)
+static void copy_with_near_operand(Body *body)
 {
     const Instruction *instruction = at_hand(body);
-    if (instruction->is_wide)
-        machine.vectors = VECTORS_WIDE;
-    lend(body, instruction->named);
-    if (instruction->rip_relative && !is_within_reach(operand_address(body))) {
-        copy_with_far_operand(body);
-        return;
-    }
     uint8_t *operand_end = emit_here() + instruction->operand_at + instruction->operand_size;
     emit_bytes(bytes_at_hand(body), instruction->length);
     if (instruction->rip_relative) /* the distance counts from after any constant that follows */
         emit_aim(operand_end, (const uint8_t *)operand_address(body) - (emit_here() - operand_end));
     if (instruction->may_fault)
         body_may_fault(body);
+}
+
+/* An instruction that replaces r10 or r11 has no use for the program's value. That register counts as lent
+ * only afterwards, which is also right if the instruction faults. */
+static void copy_plain(Body *body)
+{
+    const Instruction *instruction = at_hand(body);
+    if (instruction->is_wide)
+        machine.vectors = VECTORS_WIDE;
+    unsigned replaced = instruction->named & OWN_REGISTERS ? block_replaced_register(instruction) : NO_REGISTER;
+    if (replaced == R10 && !body->r10_is_lent)
+        emit_variable(STORE, R10, &machine.count);
+    lend(body, instruction->named & ~(1U << replaced));
+    if (instruction->rip_relative && !is_within_reach(operand_address(body)))
+        copy_with_far_operand(body);
+    else
+        copy_with_near_operand(body);
+    body->r10_is_lent |= replaced == R10;
+    body->r11_is_lent |= replaced == R11;
 }
 
 static void load_word(Body *body, Address address, uint8_t segment)
@@ -304,10 +338,10 @@ void body_copy(Body *body, bool count_is_unset)
     for (body->index = 0; body->index < block->count; body->address += at_hand(body)->length, body->index++) {
         if (body->index == block->first_move)
             emit_variable(STORE, RSP, &machine.old_sp);
-        if (body->index == increment_at) {
-            emit_based(INCREMENT, 0, R11, distance_in_plane(body->copy->counter));
-            body->is_counted = true;
-        }
+        if (body->index == increment_at)
+            increment(body);
+        if (block_is_padding(at_hand(body)))
+            continue;
         Kind kind = at_hand(body)->kind;
         if (kind == KIND_PLAIN || kind == KIND_READ_CLOCK)
             copy_plain(body);

@@ -67,6 +67,25 @@ static void check_code(const Block *block, Way way)
     emit_variable(LOAD, RAX, &machine.rax);
 }
 
+/* Every loop must check the time, to let other threads and signals in. */
+static void check_time(const Block *block)
+{
+    const uint8_t *time_is_up = copies_add_exit((Exit){EXIT_TIME, .address = block->start});
+    bool keeps_flags = !block_ignores_flags(block);
+    if (keeps_flags) {
+        time_is_up = restore_and_go(true, time_is_up);
+        emit_move(R11, RAX);
+        emit_save_flags();
+    }
+    emit_variable(COMPARE, R10, &machine.left);
+    emit_jump(IF_AT_LEAST, time_is_up);
+    if (keeps_flags) {
+        emit_restore_flags();
+        emit_move(RAX, R11);
+        emit_variable(LOAD, R11, &machine.base);
+    }
+}
+
 /* Returns whether r10 is left unset, as body_copy means it. */
 static bool copy_way_in(const Block *block, Way way)
 {
@@ -82,6 +101,8 @@ static bool copy_way_in(const Block *block, Way way)
         check_code(block, way);
     if (block->needs_check || way >= WAY_LANDED)
         emit_variable(LOAD, R11, &machine.base);
+    if (way == WAY_LOOPED)
+        check_time(block);
     return way == WAY_CALLED && !has_exit;
 }
 
@@ -111,7 +132,7 @@ static Address copy_block(Copy *copy)
     if (extent_contains(&block->extent, block->end) && !copies_find(block->end, WAY_PLAIN) &&
         !copies_are_full())
         return block->end;
-    copies_emit_jump(ALWAYS, block->end);
+    copies_emit_jump(ALWAYS, block->end, WAY_PLAIN);
     return 0;
 }
 

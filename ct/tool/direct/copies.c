@@ -145,11 +145,11 @@ static Exit *aim_at_copy(Address address, Way way)
     return copy ? NULL : copies.last_exit;
 }
 
-void copies_emit_jump(unsigned condition, Address address)
+void copies_emit_jump(unsigned condition, Address address, Way way)
 {
     uint8_t *end = emit_jump(condition, emit_here());
     *(condition == ALWAYS ? &copies.last_jump : &copies.last_branch) =
-        (typeof(copies.last_jump)){end, aim_at_copy(address, WAY_PLAIN)};
+        (typeof(copies.last_jump)){end, aim_at_copy(address, way)};
 }
 
 void copies_emit_call(Address address)

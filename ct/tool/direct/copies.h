@@ -15,6 +15,7 @@
 typedef enum {
     WAY_PLAIN,
     WAY_CALLED,       /* by a real call, whose return address must be replaced with the one in r10 */
+    WAY_LOOPED,       /* by a jump backwards, so the time must be checked */
     WAY_UNREDIRECTED, /* a wrapper calls the function that it stands in for */
     /* From machine_landings, so Machine.target must be checked. Each salt is a way of its own, from this one
      * on.
@@ -86,7 +87,7 @@ uint8_t *copies_add_exit(Exit exit);
 /* The record of the stub that was made last. */
 Exit *copies_last_exit(void);
 /* Emits a jump to a copy, whether or not it exists. `condition` is as for emit_jump. */
-void copies_emit_jump(unsigned condition, Address address);
+void copies_emit_jump(unsigned condition, Address address, Way way);
 void copies_emit_call(Address address);
 /* If the jump that led to this exit ends the hot area, takes it away, so that the copy which is made next is
  * reached by running on. */

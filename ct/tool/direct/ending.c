@@ -39,25 +39,6 @@ static void call_on_tool_stack(const void *routine)
     emit_variable(LOAD, RSP, &machine.sp);
 }
 
-/* Every loop must check the time, to let other threads and signals in. The flags are live, so this takes the
- * top byte of r10 - Machine.left, which is 0 once the time is up. */
-static void jump_back(Address target)
-{
-    emit_move(R11, RCX);
-    emit_variable(LOAD, RCX, &machine.left);
-    EMIT("\x48\xf7\xd1"); /* not %rcx */
-    emit_indexed(LOAD_ADDRESS, RCX, RCX, R10);
-    emit_based(LOAD_ADDRESS, RCX, RCX, 1);
-    EMIT("\x48\x0f\xc9\x0f\xb6\xc9\xe3\x00"); /* bswap %rcx; movzbl %cl, %ecx; jrcxz */
-    uint8_t *time_is_up = emit_here();
-    emit_move(RCX, R11);
-    emit_variable(LOAD, R11, &machine.base);
-    copies_emit_jump(ALWAYS, target);
-    time_is_up[-1] = emit_here() - time_is_up;
-    emit_move(RCX, R11);
-    take_exit((Exit){EXIT_TIME, .address = target});
-}
-
 static bool stays_in_function(const Body *body, Address target)
 {
     return !body->block.extent.function || code_map_continues_at(&body->block.extent, target);
@@ -66,17 +47,15 @@ static bool stays_in_function(const Body *body, Address target)
 /* Goes on at a known address, with r10 and r11 as they are between blocks. */
 static void go_to(const Body *body, Address target, bool is_backwards)
 {
-    if (stays_in_function(body, target) && is_backwards) {
-        jump_back(target);
-    } else if (stays_in_function(body, target)) {
-        copies_emit_jump(ALWAYS, target);
+    if (stays_in_function(body, target)) {
+        copies_emit_jump(ALWAYS, target, is_backwards ? WAY_LOOPED : WAY_PLAIN);
     } else if (block_is_in_stub(&body->block)) {
         emit_constant(R11, target);
         take_exit((Exit){.kind = EXIT_LEAVE_STUB});
     } else {
         emit_constant(R11, (uintptr_t)sites_link(site_of(body, 0), target));
         call_on_tool_stack(direct_tail_call);
-        copies_emit_jump(ALWAYS, target);
+        copies_emit_jump(ALWAYS, target, WAY_PLAIN);
     }
 }
 
@@ -132,8 +111,8 @@ static void copy_branch(Body *body)
     bool is_backwards = target <= body->address;
     body_take_registers(body, true);
     report_move(body, true, 0);
-    if (branch->kind == KIND_BRANCH && !is_backwards && stays_in_function(body, target)) {
-        copies_emit_jump(condition, target);
+    if (branch->kind == KIND_BRANCH && stays_in_function(body, target)) {
+        copies_emit_jump(condition, target, is_backwards ? WAY_LOOPED : WAY_PLAIN);
     } else {
         if (branch->kind == KIND_LOOP) { /* it has no opposite, so it jumps over the jump that skips */
             if (branch->short_address)

@@ -174,6 +174,12 @@ static void check_long_loop(void)
         transfer_long_loop(machine.guest);
 }
 
+static const void *go_round_loop(Address address)
+{
+    check_long_loop();
+    return go_on_in_time(address);
+}
+
 /* An indirect jump has stayed in its function. The next one to that target will need no exit. */
 static const void *land(const IndirectJump *jump, Address target)
 {
@@ -246,13 +252,12 @@ const void *exits_take(void)
     case EXIT_MOVE:
         return follow_move(exit);
     case EXIT_TIME:
-        check_long_loop();
-        return go_on_in_time(exit->address);
+        return go_round_loop(exit->address);
     case EXIT_STALE:
-        copies_kill(copies_find(exit->address, exit->detail));
-        return go_on_at(exit->address);
     case EXIT_MISSING:
-        return go_on_at(exit->address);
+        if (kind == EXIT_STALE)
+            copies_kill(copies_find(exit->address, exit->detail));
+        return (exit->detail == WAY_LOOPED ? go_round_loop : go_on_at)(exit->address);
     case EXIT_STATE_SAVED:
     case EXIT_STATE_RESTORED:
         registers_follow_state(r11, kind == EXIT_STATE_SAVED);
