@@ -163,13 +163,13 @@ void recorder_leave_to(Recorder *recorder, const Frame *frame)
 }
 
 /* Ends the chain of tail calls on top, and its head too if `callee` is about to take the head's place. */
-static void end_tail_chain(Recorder *recorder, const Function *callee, uintptr_t *callee_flags)
+static void end_tail_chain(Recorder *recorder, const Function *callee, uint32_t *callee_flags)
 {
     Frame *head = recorder->top;
     while ((head->flags & (FRAME_CHAINED | FRAME_LABEL)) == FRAME_CHAINED)
         head--;
     if (!(head->flags & (FRAME_LABEL | FRAME_INTERNAL)) && recorder_function(recorder, head) == callee) {
-        *callee_flags &= ~(uintptr_t)FRAME_CHAINED;
+        *callee_flags &= ~FRAME_CHAINED;
         head--;
     }
     recorder_leave_to(recorder, head);
@@ -182,14 +182,14 @@ Frame *recorder_enter(Recorder *recorder, Edge *edge, const Frame *frame, bool i
     recorder_make_room(recorder);
     Context *entered = tree_child(tree, recorder->top->context, edge);
     Context *context = tree_follow(tree, entered);
-    uintptr_t flags = frame->flags;
+    uint32_t flags = frame->flags;
     if (context != entered && edge->flags & EDGE_TAIL)
         end_tail_chain(recorder, edge->callee, &flags);
 
     /* Field by field, since a wider copy of what the caller has just written would stall the CPU. */
     Frame *top = add_frame(recorder);
     *top = (Frame){
-        frame->outer_sp,    frame->return_address, context, flags, frame->resume, .entered = recorder->clock,
+        frame->outer_sp,    frame->return_address, context, frame->resume, flags, .entered = recorder->clock,
         .site = frame->site};
     if (LIKELY_FALSE(edge->callee->kind == FUNCTION_STUB)) {
         /* No call site was seen to lead here, so the stubs pay for themselves. */

@@ -7,7 +7,7 @@ static void cut_spans_above(Recorder *recorder, const Frame *frame)
     Frame *top = recorder->top;
     while (recorder->top > frame) {
         Frame *open = recorder->top;
-        uintptr_t flags = open->flags;
+        uint32_t flags = open->flags;
         open->flags &= ~(uintptr_t)FRAME_WATCHED;
         recorder_leave_to(recorder, open - 1);
         open->flags = flags;
@@ -70,7 +70,7 @@ void splice_substitute(Recorder *recorder, Stack *stack, const Substitution *cha
         bool returns_anew = callees < end && frame == &stack->frames[*callees];
         if (returns_anew) {
             frame->return_address = change->return_address;
-            frame->resume = NULL;
+            frame->resume = 0;
             next_changed = ++callees < end ? caller_of(&stack->frames[*callees]) : NULL;
         } else if (frame->flags & FRAME_CHAINED) {
             frame->return_address = frame[-1].return_address;

@@ -36,9 +36,8 @@ typedef struct {
     Address outer_sp; /* the stack pointer before the call, and again after the return */
     Address return_address;
     Context *context;
-    uintptr_t flags;
-    const void
-        *resume; /* translated code that goes on at return_address, or NULL; clear it if that changes */
+    uint32_t resume; /* the host's code that goes on at return_address, or 0; clear it if that changes */
+    uint32_t flags;
     union {
         uint64_t entered; /* the clock at entry */
         Address stub_sp;  /* in a stub, the stack pointer at entry */

@@ -252,5 +252,5 @@ void copies_empty(void)
     VG_(memset)(machine_landings, 0, sizeof machine_landings);
     for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
-            frame->resume = NULL;
+            frame->resume = 0;
 }

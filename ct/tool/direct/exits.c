@@ -13,7 +13,6 @@ enum {
      * then lasts about as long as under VEX, so the cost of ending one stays small. */
     INSTRUCTIONS_PER_BLOCK = 16,
     ARITHMETIC_FLAGS = 0x8d5,
-    DIRECTION_FLAG = 0x400,
 };
 
 static struct {
@@ -139,7 +138,7 @@ static const void *follow_call(Link *link, bool needs_route)
     *slot = link->return_address;
     transfer_call(arrive(link->target), link);
     if (recorder.top->return_address == link->return_address)
-        recorder.top->resume = (const void *)(routine_return + CALL_SIZE);
+        recorder.top->resume = routine_return + CALL_SIZE;
     if (time_is_up() || copies_are_full())
         return go_on_in_time(link->target);
     if (needs_route)
@@ -156,7 +155,7 @@ static const void *follow_return(void)
     const Frame *head = recorder.top;
     while (head->flags & FRAME_CHAINED)
         head--;
-    const void *resume = head->return_address == target ? head->resume : NULL;
+    uint32_t resume = head->return_address == target ? head->resume : 0;
     machine.guest->registers.guest_RSP += ARCH_RETURN_SLOT;
     transfer_return_timed(arrive(target), target);
     if (!resume) {
@@ -164,7 +163,7 @@ static const void *follow_return(void)
         return go_on_in_time(target);
     }
     publish();
-    machine.next = resume;
+    machine.next = copies_code(resume);
     return direct_resume;
 }
 

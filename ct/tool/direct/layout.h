@@ -47,6 +47,9 @@
 #define EXIT_JUMP_UNKNOWN 5
 #define EXIT_FAULT 6
 
+#define DIRECTION_FLAG 0x400
+#define OVERFLOW_FLAG 0x800
+
 #define GUEST_INTEGERS 16
 #define GUEST_VECTORS 224
 #define EXTENDED_UPPER 160
@@ -56,13 +59,13 @@
 #define RECORDER_TOP 0
 #define RECORDER_LAST 8
 
-#define FRAME_SIZE 64
+#define FRAME_SIZE 56
 #define FRAME_OUTER_SP 0
 #define FRAME_RETURN_ADDRESS 8
 #define FRAME_CONTEXT 16
-#define FRAME_FLAGS 24
-#define FRAME_RESUME 32
-#define FRAME_ENTERED 40
+#define FRAME_RESUME 24 /* 32 bits, under the 32 of the flags */
+#define FRAME_FLAGS 28
+#define FRAME_ENTERED 32
 #define FRAME_IS_CHAINED 1
 
 #define CONTEXT_SHIFT 5

@@ -1,6 +1,6 @@
 /* The hot path of the direct engine: what copied code calls for a call, a tail call and a return, and the way
- * between copied code and C. The transfers do what follow/transfer.c does for VEX. Like it, they change nothing
- * until they know that they can finish, and otherwise take an exit.
+ * between copied code and C. The transfers do what follow/transfer.c does for VEX. One that cannot finish takes
+ * back what it has changed, and takes an exit. Their time goes by their accesses of memory, so they make few.
  *
  * The program's registers and flags are live throughout, and so is all memory under its stack pointer except the
  * slot that a call writes. machine.h says what r10 and r11 hold. */
@@ -44,14 +44,14 @@
     jmp direct_exit
 .endm
 
-/* Adds r10 to the context in rdx, unless that makes it due for a look at its plane. */
-.macro CHARGE scratch, refuse
-    mov CONTEXT_SELF(%rdx), \scratch
-    add %r10, \scratch
-    xor CONTEXT_SELF(%rdx), \scratch
-    shr $CONTEXT_WARM_SHIFT, \scratch
-    jnz \refuse
-    add %r10, CONTEXT_SELF(%rdx)
+/* Adds r10 to a context, and goes to `undo` if that makes it due for a look at its plane. The register no longer
+ * holds the context afterwards. */
+.macro CHARGE context, undo
+    add %r10, CONTEXT_SELF(\context)
+    mov CONTEXT_SELF(\context), \context
+    and $(1 << CONTEXT_WARM_SHIFT) - 1, \context
+    cmp %r10, \context
+    jb \undo
 .endm
 
 .macro USE_PLANE context
@@ -59,12 +59,6 @@
     shl $CONTEXT_PLANE_SHIFT, %r11d
     add M(ORIGIN), %r11
     mov %r11, M(BASE)
-.endm
-
-.macro READ_CLOCK register
-    mov M(LIMIT), \register
-    sub M(LEFT), \register
-    add %r10, \register
 .endm
 
 /* Finds the route of the site in r11 to Machine.target. Leaves its link in r11 and its code in Machine.next. */
@@ -83,71 +77,66 @@
     mov %rdx, M(NEXT)
 .endm
 
+/* Pushes the new frame, whose context is in rdx. */
+.macro PUSH_FRAME tail
+    mov %rdx, NEW(CONTEXT)
+.if \tail
+    xor %r10d, %r10d
+.else
+    mov LINK_RETURN_ADDRESS(%r11), %r10
+    mov %r10, NEW(RETURN_ADDRESS)
+.endif
+    add $FRAME_SIZE, %rcx
+    mov %rcx, TOP
+.endm
+
 /* Enters the link in r11 from the top frame, in rcx, which is not the last. Then returns.
  * With `tail` it is a tail call. With `by_mode` it looks at Machine.mode, which is otherwise known to be 0. */
 .macro ENTER tail, by_mode, refuse
-    cmp M(LEFT), %r10
-    jge \refuse
 .if \tail
     mov M(SP), %rdx
     add $8, %rdx
     cmp FRAME_OUTER_SP(%rcx), %rdx
     jne \refuse
-    cmpq $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    cmpl $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
     ja \refuse
     mov %rdx, NEW(OUTER_SP)
     mov FRAME_RETURN_ADDRESS(%rcx), %rdx
     mov %rdx, NEW(RETURN_ADDRESS)
-    movq $FRAME_IS_CHAINED, NEW(FLAGS)
-    movq $0, NEW(RESUME)
+    mov $FRAME_IS_CHAINED << 32, %rdx
 .else
     lea 8(%rsp), %rdx
     cmp FRAME_OUTER_SP(%rcx), %rdx
     jae \refuse
     mov %rdx, NEW(OUTER_SP)
-    mov LINK_RETURN_ADDRESS(%r11), %rdx
-    mov %rdx, NEW(RETURN_ADDRESS)
-    movq $0, NEW(FLAGS)
     mov (%rsp), %rdx
     add $CALL_SIZE, %rdx
-    mov %rdx, NEW(RESUME)
 .endif
-.if \by_mode
-    READ_CLOCK %rdx
-    mov %rdx, NEW(ENTERED)
-.endif
+    mov %rdx, NEW(RESUME) /* and the flags */
     mov FRAME_CONTEXT(%rcx), %rdx
     cmp LINK_PARENT(%r11), %rdx
     jne 5f
-1:  mov LINK_CHILD(%r11), %rdx
-    mov %rdx, NEW(CONTEXT)
+1:  sub %r10, M(LEFT)
+    jle 11f
 .if \by_mode
+    mov M(LIMIT), %rdx
+    sub M(LEFT), %rdx
+    mov %rdx, NEW(ENTERED)
     testb $MODE_FRAMES_ONLY, M(MODE)
     jnz 4f
-.endif
     mov FRAME_CONTEXT(%rcx), %rdx
-    CHARGE %rcx, \refuse
+.endif
+    CHARGE %rdx, 10f
     mov LINK_CHILD(%r11), %rdx
     incq CONTEXT_CALLS(%rdx)
-2:  sub %r10, M(LEFT)
-.if \tail
-    xor %r10d, %r10d
-.else
-    mov LINK_RETURN_ADDRESS(%r11), %r10
-.endif
-    addq $FRAME_SIZE, TOP
+2:  PUSH_FRAME \tail
     USE_PLANE %rdx
     RESTORE
     ret
 
 .if \by_mode
-4:  sub %r10, M(LEFT)
-.if \tail
-    xor %r10d, %r10d
-.else
-    mov LINK_RETURN_ADDRESS(%r11), %r10
-.endif
-    addq $FRAME_SIZE, TOP
+4:  mov LINK_CHILD(%r11), %rdx
+    PUSH_FRAME \tail
     mov M(BASE), %r11
     RESTORE
     ret
@@ -186,19 +175,23 @@
     /* Deep recursion: the loop counts the call, and control goes on in its target. */
 8:  mov %rdx, LINK_CHILD(%r11)
     movq $0, LINK_PARENT(%r11)
+    sub %r10, M(LEFT)
+    jle 11f
+    mov FRAME_CONTEXT(%rcx), %rdx
+    CHARGE %rdx, 10f
+    mov LINK_CHILD(%r11), %rdx
+    incq CONTEXT_CALLS(%rdx)
     mov CONTEXT_CHILD(%rdx), %edx
     shl $CONTEXT_SHIFT, %rdx
     add M(CONTEXTS), %rdx
-    mov %rdx, NEW(CONTEXT)
-    mov FRAME_CONTEXT(%rcx), %rdx
-    CHARGE %rcx, \refuse
-    mov LINK_CHILD(%r11), %rdx
-    incq CONTEXT_CALLS(%rdx)
-    mov TOP, %rcx
-    mov NEW(CONTEXT), %rdx
     jmp 2b
 .endif
 9:  mov M(RSI), %rsi
+    jmp \refuse
+
+10: mov FRAME_CONTEXT(%rcx), %rdx
+    sub %r10, CONTEXT_SELF(%rdx)
+11: add %r10, M(LEFT)
     jmp \refuse
 .endm
 
@@ -268,20 +261,18 @@ ROUTINE direct_jump_unknown
     mov M(SP), %rsp
     jmp *M(NEXT)
 
-/* Ends the frames of a return, down to the one in rcx. Leaves that frame's resume point in rdx. */
-.macro LEAVE by_mode
-    mov FRAME_CONTEXT(%rcx), %rdx
-    cmpq $0, FRAME_FLAGS(%rcx)
-    jne 3f
-1:  cmp FRAME_RETURN_ADDRESS(%rcx), %r11
+/* Ends the frame in rcx, with all that are chained to it, if it is the one that the return in r11 ends. Its
+ * resume point is in rdx. With `chained`, the top frame may be another. */
+.macro LEAVE chained, by_mode
+    cmp FRAME_RETURN_ADDRESS(%rcx), %r11
     jne .Lreturn_refused
     lea 8(%rsp), %r11
     cmp FRAME_OUTER_SP(%rcx), %r11
     jne .Lreturn_refused
-    cmpq $0, FRAME_RESUME(%rcx)
-    je .Lreturn_refused
 .if \by_mode
-    READ_CLOCK %r11
+    mov M(LIMIT), %r11
+    sub M(LEFT), %r11
+    add %r10, %r11
     sub FRAME_ENTERED(%rcx), %r11
     cmp M(LONG_CALL), %r11
     jae .Lreturn_refused
@@ -289,21 +280,31 @@ ROUTINE direct_jump_unknown
     testb $MODE_FRAMES_ONLY, M(MODE)
     jnz 2f
 .endif
-    CHARGE %r11, .Lreturn_refused
-    mov FRAME_CONTEXT - FRAME_SIZE(%rcx), %rdx
-    USE_PLANE %rdx
+.if \chained
+    mov TOP, %r11
+    mov FRAME_CONTEXT(%r11), %r11
+.else
+    mov FRAME_CONTEXT(%rcx), %r11
+.endif
+    CHARGE %r11, .Lreturn_undone
+    mov FRAME_CONTEXT - FRAME_SIZE(%rcx), %r11
+    USE_PLANE %r11
 2:  sub %r10, M(LEFT)
-    mov FRAME_RESUME(%rcx), %rdx
     sub $FRAME_SIZE, %rcx
     mov %rcx, TOP
 .endm
 
+/* Moves rcx down to the first frame that is not chained, and loads its resume point. It must have one, and no
+ * flags. */
 .macro FIND_HEAD_OF_CHAIN
-3:  cmpq $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    add $FRAME_SIZE, %rcx
+1:  sub $FRAME_SIZE, %rcx
+    cmpl $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    je 1b
     ja .Lreturn_refused
-    jb 1b
-    sub $FRAME_SIZE, %rcx
-    jmp 3b
+    mov FRAME_RESUME(%rcx), %edx
+    test %edx, %edx
+    jz .Lreturn_refused
 .endm
 
 /* Jumped to in place of a return, with the return address in r11. It ends in a real return to the frame's resume
@@ -313,7 +314,12 @@ ROUTINE direct_return
     mov TOP, %rcx
     cmpb $0, M(MODE)
     jne .Lreturn_by_mode
-    LEAVE 0
+    mov FRAME_RESUME(%rcx), %rdx /* and the flags above it */
+    dec %rdx
+    cmp $0x7fffffff, %rdx
+    jae .Lreturn_chained
+    inc %rdx
+    LEAVE 0, 0
 .Lresume:
     mov (%rsp), %r10
 LABEL direct_resume_store
@@ -321,15 +327,23 @@ LABEL direct_resume_store
     RESTORE
 LABEL direct_just_return
     ret
+
+.Lreturn_chained:
     FIND_HEAD_OF_CHAIN
+    LEAVE 1, 0
+    jmp .Lresume
 
 .Lreturn_by_mode:
     testb $MODE_GENERAL, M(MODE)
     jnz .Lreturn_refused
-    LEAVE 1
-    jmp .Lresume
     FIND_HEAD_OF_CHAIN
+    LEAVE 1, 1
+    jmp .Lresume
 
+.Lreturn_undone:
+    mov TOP, %rcx
+    mov FRAME_CONTEXT(%rcx), %rdx
+    sub %r10, CONTEXT_SELF(%rdx)
 .Lreturn_refused:
     RESTORE
     EXIT EXIT_RETURN
@@ -443,13 +457,22 @@ ROUTINE direct_enter
 2:  .irp n, LOW
     movups GUEST_VECTORS + 32 * \n(%r11), %xmm\n
     .endr
-3:  INTEGERS LOAD
+    /* This is quicker than popfq. */
+3:  movzbl 1 + M(FLAGS), %eax
+    test $DIRECTION_FLAG >> 8, %al
+    jnz 7f
+6:  and $OVERFLOW_FLAG >> 8, %al
+    add $0x7f, %al
+    mov M(FLAGS), %ah
+    sahf
+    INTEGERS LOAD
     mov M(OWN_R10), %r10
     mov M(OWN_R11), %r11
-    pushq M(FLAGS)
-    popfq
     mov M(SP), %rsp
     jmp *.Lcode(%rip)
+
+7:  std
+    jmp 6b
 
 4:  .irp n, LOW
     vmovdqu GUEST_VECTORS + 32 * \n(%r11), %ymm\n

@@ -264,7 +264,7 @@ static bool returns_to_caller(const Frame *frame)
            code_map_find(frame->return_address, NULL).function == recorder_function(&recorder, frame - 1);
 }
 
-static const void *follow_return(Address target, Address sp)
+static void follow_return(Address target, Address sp)
 {
     recorder_charge(&recorder);
     const Frame *head = recorder.top;
@@ -274,21 +274,18 @@ static const void *follow_return(Address target, Address sp)
                     returns_to_caller(head))) {
         recorder.stack->moved = false;
         recorder_leave_to(&recorder, head - 1);
-        return head->resume;
-    }
-    if (recorder.top->flags & FRAME_RESOLVER) /* on x86 it jumps by a return */
+    } else if (recorder.top->flags & FRAME_RESOLVER) { /* on x86 it jumps by a return */
         pass_on(target, sp);
-    else
+    } else {
         land_at(target, sp, true);
-    return NULL;
+    }
 }
 
-const void *reconcile_return(Address target, Address sp)
+void reconcile_return(Address target, Address sp)
 {
     return_target = target;
-    const void *resume = follow_return(target, sp);
+    follow_return(target, sp);
     return_target = 0;
-    return resume;
 }
 
 Address reconcile_return_target(void)

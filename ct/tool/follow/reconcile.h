@@ -11,8 +11,7 @@
 /* `sp` is the stack pointer after the transfer. */
 void reconcile_call(Link *link, Address sp);
 void reconcile_jump(Link *link, Address sp);
-/* Gives the `resume` of the frame that returned, if that is all that happened. */
-const void *reconcile_return(Address target, Address sp);
+void reconcile_return(Address target, Address sp);
 /* Where the return that is being followed goes; 0 at any other time. */
 Address reconcile_return_target(void);
 void reconcile_leave_stub(Address target, Address sp);

@@ -49,7 +49,7 @@ INLINE bool find_child(Link *link, Context *parent)
 /* Each of the `try` functions says whether it did the transfer. While collection is off they only keep the
  * frames. */
 
-INLINE bool try_enter(Guest *guest, Link *link, Address outer_sp, Address return_address, uintptr_t flags,
+INLINE bool try_enter(Guest *guest, Link *link, Address outer_sp, Address return_address, uint32_t flags,
                       bool collecting)
 {
     Frame *top = recorder.top;
@@ -64,7 +64,7 @@ INLINE bool try_enter(Guest *guest, Link *link, Address outer_sp, Address return
     top->return_address = return_address;
     top->context = child;
     top->flags = flags;
-    top->resume = NULL;
+    top->resume = 0;
     top->entered = clock;
     if (collecting) {
         child->calls++;
