@@ -93,12 +93,17 @@ profile_sources = \
     ct/profile/read/call_records.h \
     ct/profile/read/check.c \
     ct/profile/read/check.h \
+    ct/profile/read/clock_records.c \
+    ct/profile/read/clock_records.h \
+    ct/profile/read/id_maps.h \
     ct/profile/read/levels.c \
     ct/profile/read/levels.h \
     ct/profile/read/load.c \
     ct/profile/read/load.h \
     ct/profile/read/merge.c \
     ct/profile/read/merge.h \
+    ct/profile/read/merge_lists.c \
+    ct/profile/read/merge_lists.h \
     ct/profile/read/pieces.c \
     ct/profile/read/pieces.h \
     ct/profile/read/reader.c \

@@ -12,7 +12,7 @@ struct listing {
     GArray *cells;
     struct profile *into;
     const struct profile *from;
-    const struct level_maps *maps;
+    const struct id_maps *maps;
     uint32_t event;
 };
 
@@ -25,7 +25,7 @@ static void list_tree(const struct listing *listing)
 {
     struct profile *into = listing->into;
     const struct profile *from = listing->from;
-    const struct level_maps *maps = listing->maps;
+    const struct id_maps *maps = listing->maps;
     size_t column = listing->event * sizeof(uint64_t), list_size = from->event_count * sizeof(uint64_t);
     for (uint32_t id = 1; id < from->contexts.end; id++)
         if (profile_context(from, id)->self[listing->event])
@@ -50,7 +50,7 @@ static void list_tree(const struct listing *listing)
 static void list_sets(const struct listing *listing)
 {
     const struct profile *from = listing->from;
-    const struct level_maps *maps = listing->maps;
+    const struct id_maps *maps = listing->maps;
     for (uint32_t id = 1; id < from->sets.end; id++) {
         const struct set_entry *entry = rows_at(&from->sets, id);
         const struct counter *counter = profile_counter(from, entry->counter);
@@ -145,7 +145,7 @@ void levels_choose(struct levels *levels, struct profile *sum, struct profile *m
 }
 
 void levels_merge(struct levels *levels, struct profile *sum, const struct profile *more,
-                  const struct level_maps *maps)
+                  const struct id_maps *maps)
 {
     for (enum level level = 0; level < LEVELS; level++)
         if (levels->cells[level])

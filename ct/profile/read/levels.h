@@ -7,15 +7,11 @@
 #define PROFILE_LEVELS_H
 
 #include "profile/heap.h"
+#include "profile/read/id_maps.h"
 
 /* Where a sum has each level, so that dropping one takes no pass over all of it. All zeros at first. */
 struct levels {
     GArray *cells[LEVELS];
-};
-
-/* For each id of a profile, the id in the sum that it has been added to. */
-struct level_maps {
-    const uint32_t *contexts, *edges, *counters;
 };
 
 /* Comes before `more` is added to `sum`. With `same_input`, the totals of their inputs are about to be added
@@ -24,7 +20,7 @@ void levels_choose(struct levels *levels, struct profile *sum, struct profile *m
 
 /* Comes after the costs have been added, and adds the dumps and sizes. */
 void levels_merge(struct levels *levels, struct profile *sum, const struct profile *more,
-                  const struct level_maps *maps);
+                  const struct id_maps *maps);
 
 void levels_clear(struct levels *levels);
 

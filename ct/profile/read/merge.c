@@ -4,8 +4,8 @@
 
 #include "profile/analysis/analysis.h"
 #include "profile/costs.h"
-#include "profile/facts.h"
 #include "profile/read/levels.h"
+#include "profile/read/merge_lists.h"
 
 /* A row of an index, which finds a row of the sum by something other than that row's own key. */
 struct indexed {
@@ -271,98 +271,6 @@ static void merge_spreads(struct merge *merge)
     }
 }
 
-static void *copy_row(struct rows *into, const struct rows *from, uint32_t id)
-{
-    return memcpy(rows_add(into), rows_at(from, id), into->row_size);
-}
-
-static void merge_inputs(struct merge *merge, bool same_input)
-{
-    struct profile *into = merge->into;
-    const struct profile *from = merge->from;
-    uint32_t inputs_before = into->inputs.end - 1 - same_input;
-    if (same_input)
-        costs_add(profile_input(into, into->inputs.end - 1)->totals, from->totals, into->event_count);
-    for (uint32_t id = 1; id < from->inputs.end && !same_input; id++) {
-        struct input *input = copy_row(&into->inputs, &from->inputs, id);
-        input->path = profile_text(into, input->path);
-        input->command = profile_text(into, input->command);
-    }
-    for (uint32_t id = 1; id < from->parts.end; id++) {
-        struct part *part = copy_row(&into->parts, &from->parts, id);
-        part->input += inputs_before;
-        part->trigger = profile_text(into, part->trigger);
-    }
-}
-
-/* Comes after merge_inputs. */
-static void merge_timeline(struct merge *merge)
-{
-    struct profile *into = merge->into;
-    const struct profile *from = merge->from;
-    into->has_timeline |= from->has_timeline;
-    into->timeline_threshold = MAX(into->timeline_threshold, from->timeline_threshold);
-    for (uint32_t id = 1; id < from->intervals.end; id++) {
-        struct interval *interval = copy_row(&into->intervals, &from->intervals, id);
-        interval->input += into->inputs.end - from->inputs.end;
-        interval->function = merge->functions[interval->function];
-        interval->name = interval->name ? profile_text(into, interval->name) : NULL;
-        interval->values = interval->values ? profile_text(into, interval->values) : NULL;
-    }
-}
-
-/* Comes after merge_inputs. */
-static void merge_calls(struct merge *merge)
-{
-    struct profile *into = merge->into;
-    const struct profile *from = merge->from;
-    for (uint32_t id = 1; id < from->call_bins.end; id++) {
-        struct call_bin bin = *(struct call_bin *)rows_at(&from->call_bins, id);
-        bin.function = merge->functions[bin.function];
-        cost_bin_add(&((struct call_bin *)rows_get(&into->call_bins, &bin))->costs, &bin.costs);
-    }
-    for (uint32_t id = 1; id < from->slow_calls.end; id++) {
-        struct slow_call *call = copy_row(&into->slow_calls, &from->slow_calls, id);
-        call->input += into->inputs.end - from->inputs.end;
-        call->function = merge->functions[call->function];
-        call->context = merge->contexts[call->context];
-        call->values = profile_text(into, call->values);
-    }
-}
-
-static void merge_notes(struct merge *merge)
-{
-    struct profile *into = merge->into;
-    const struct profile *from = merge->from;
-    for (uint32_t id = 1; id < from->threads.end; id++) {
-        const struct thread *thread = profile_thread(from, id);
-        struct thread *sum = rows_get(&into->threads, &thread->number);
-        sum->instructions += thread->instructions;
-        if (!sum->name || *thread->name)
-            sum->name = profile_text(into, thread->name);
-    }
-    for (uint32_t id = 1; id < from->marks.end; id++) {
-        struct mark *mark = copy_row(&into->marks, &from->marks, id);
-        mark->input += into->inputs.end - from->inputs.end;
-        mark->context = merge->contexts[mark->context];
-        mark->name = profile_text(into, mark->name);
-        mark->payload = profile_text(into, mark->payload);
-    }
-    for (uint32_t id = 1; id < from->notes.end; id++) {
-        const struct note *note = rows_at(&from->notes, id);
-        const char *name = profile_text(into, note->name);
-        ((struct note *)rows_get(&into->notes, &name))->count += note->count;
-    }
-    for (uint32_t id = 1; id < from->facts.end; id++) {
-        const struct fact *fact = rows_at(&from->facts, id);
-        facts_add(into, fact->name, fact->value);
-    }
-    for (guint index = 0; index < from->definitions->len; index++)
-        profile_add_once(into, into->definitions, from->definitions->pdata[index]);
-    for (guint index = 0; index < from->warnings->len; index++)
-        profile_add_once(into, into->warnings, from->warnings->pdata[index]);
-}
-
 static bool can_merge(const struct profile *into, const struct profile *from, GError **error)
 {
     const char *first = profile_input(into, 1)->path;
@@ -418,13 +326,11 @@ static void merge_profile(struct merger *merger, const struct profile *from, boo
     merge_code(&merge);
     merge_tree(&merge);
     merge_counters(&merge);
-    levels_merge(&merger->levels, into, from, &(struct level_maps){contexts, edges, counters});
+    struct id_maps maps = {functions, contexts, edges, counters};
+    levels_merge(&merger->levels, into, from, &maps);
     merge_flat(&merge);
     merge_spreads(&merge);
-    merge_inputs(&merge, same_input);
-    merge_timeline(&merge);
-    merge_calls(&merge);
-    merge_notes(&merge);
+    merge_lists(into, from, &maps, same_input);
     costs_add(into->totals, from->totals, into->event_count);
     into->has_addresses &= from->has_addresses;
     into->body_extras |= from->body_extras;

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "profile/facts.h"
-#include "profile/heap.h"
 #include "profile/read/call_records.h"
+#include "profile/read/clock_records.h"
 
 /* From `offset` up to the next run, the function's code has this position or scope. */
 struct run {
@@ -265,105 +265,6 @@ static void read_fact(struct records *records)
     facts_add(records->profile, name, read_text(records, true));
 }
 
-static void read_mark(struct records *records)
-{
-    struct mark *mark = rows_add(&records->profile->marks);
-    mark->clock = scanner_number(records->scanner);
-    mark->thread = scanner_small_number(records->scanner);
-    mark->context = scanner_optional_id(records->scanner, &records->profile->contexts, "context");
-    mark->name = read_text(records, false);
-    mark->payload = read_text(records, true);
-    mark->input = 1;
-}
-
-static uint8_t read_stack_kind(struct scanner *scanner)
-{
-    uint64_t kind = scanner_number(scanner);
-    return kind <= STACK_HANDLER ? kind : scanner_bad_id(scanner, kind, "kind of stack");
-}
-
-static void read_mark_stack(struct records *records)
-{
-    const struct rows *marks = &records->profile->marks;
-    if (marks->end == 1) {
-        scanner_fail(records->scanner, "a mark-stack record comes before any mark");
-        return;
-    }
-    struct mark *mark = rows_at(marks, marks->end - 1);
-    mark->stack = scanner_number(records->scanner);
-    mark->stack_kind = read_stack_kind(records->scanner);
-}
-
-static void read_timeline(struct records *records)
-{
-    records->profile->has_timeline = true;
-    records->profile->timeline_threshold = scanner_number(records->scanner);
-}
-
-static struct interval *read_interval(struct records *records, enum interval_kind kind)
-{
-    struct scanner *scanner = records->scanner;
-    struct interval *interval = rows_add(&records->profile->intervals);
-    *interval = (struct interval){.input = 1, .kind = kind, .thread = scanner_small_number(scanner)};
-    interval->stack = scanner_number(scanner);
-    interval->stack_kind = read_stack_kind(scanner);
-    interval->begin = scanner_number(scanner);
-    interval->length = scanner_number(scanner);
-    if (interval->length > UINT64_MAX - interval->begin)
-        scanner_fail(scanner, "the clock does not fit 64 bits");
-    return interval;
-}
-
-static void read_span(struct records *records)
-{
-    struct interval *span = read_interval(records, INTERVAL_CALL);
-    span->function = read_function_id(records);
-    span->flags = scanner_number(records->scanner) & (SPAN_BEGAN_EARLIER | SPAN_STILL_OPEN);
-}
-
-static void read_turn(struct records *records)
-{
-    read_interval(records, INTERVAL_TURN);
-}
-
-static void read_syscall(struct records *records)
-{
-    struct interval *syscall = read_interval(records, INTERVAL_SYSCALL);
-    syscall->name = read_text(records, true);
-}
-
-static void read_heap(struct records *records)
-{
-    struct heap_dump *dump = rows_add(&records->profile->heap_dumps);
-    uint64_t *fields[] = {&dump->pid, &dump->part, &dump->peak, &dump->peak_clock, &dump->live};
-    for (size_t field = 0; field < G_N_ELEMENTS(fields); field++)
-        *fields[field] = scanner_number(records->scanner);
-    dump->flags = scanner_small_number(records->scanner);
-}
-
-static void read_heap_size(struct records *records)
-{
-    struct heap_size *size = rows_add(&records->profile->heap_sizes);
-    size->clock = scanner_number(records->scanner);
-    size->highest = scanner_number(records->scanner);
-    size->last = scanner_number(records->scanner);
-    size->dump = records->profile->heap_dumps.end - 1;
-    if (size->dump)
-        heap_dump(records->profile, size->dump)->has_sizes = true;
-    else
-        scanner_fail(records->scanner, "a heap-size record comes before any heap record");
-}
-
-static void read_call_costs(struct records *records)
-{
-    call_records_read_costs(records->scanner, records->profile);
-}
-
-static void read_slow_call(struct records *records)
-{
-    call_records_read_slow_call(records->scanner, records->profile);
-}
-
 static void read_span_values(struct records *records)
 {
     call_records_read_span_values(records->scanner, records->profile, &records->span_values);
@@ -391,44 +292,54 @@ static void read_spread(struct records *records)
 /* The most frequent kinds come first. */
 static const struct record_kind {
     const char *name;
+    /* Each kind has one of these. The second is for a record that needs nothing else of `struct records`. */
     void (*read)(struct records *records);
+    void (*read_alone)(struct scanner *scanner, struct profile *profile);
     bool repeats; /* one line may hold several */
 } kinds[] = {
-    {"counter", read_counter, false},
-    {"context", read_context, true},
-    {"set", read_set, true},
-    {"edge", read_edge, true},
-    {"function", read_function, false},
-    {"lines", read_lines, false},
-    {"loop", read_loop, true},
-    {"folded", read_folded, true},
-    {"folded-edge", read_folded_edge, true},
-    {"scope", read_scope, true},
-    {"scopes", read_scopes, false},
-    {"spread", read_spread, true},
-    {"span", read_span, true},
-    {"turn", read_turn, true},
-    {"syscall", read_syscall, false},
-    {"span-values", read_span_values, false},
-    {"call-costs", read_call_costs, true},
-    {"slow-call", read_slow_call, false},
-    {"mark", read_mark, false},
-    {"mark-stack", read_mark_stack, false},
-    {"heap-size", read_heap_size, true},
-    {"heap", read_heap, false},
-    {"file", read_file, false},
-    {"aliases", read_aliases, false},
-    {"object", read_object, false},
-    {"resolved", read_resolved, true},
-    {"thread", read_thread, false},
-    {"tree", read_tree, false},
-    {"input", read_input, false},
-    {"note", read_note, false},
-    {"fact", read_fact, false},
-    {"timeline", read_timeline, false},
-    {"clock", read_clock, false},
-    {"version", read_version, false},
+    {"counter", .read = read_counter},
+    {"context", .read = read_context, .repeats = true},
+    {"set", .read = read_set, .repeats = true},
+    {"edge", .read = read_edge, .repeats = true},
+    {"function", .read = read_function},
+    {"lines", .read = read_lines},
+    {"loop", .read = read_loop, .repeats = true},
+    {"folded", .read = read_folded, .repeats = true},
+    {"folded-edge", .read = read_folded_edge, .repeats = true},
+    {"scope", .read = read_scope, .repeats = true},
+    {"scopes", .read = read_scopes},
+    {"spread", .read = read_spread, .repeats = true},
+    {"span", .read_alone = clock_records_read_span, .repeats = true},
+    {"turn", .read_alone = clock_records_read_turn, .repeats = true},
+    {"syscall", .read_alone = clock_records_read_syscall},
+    {"span-values", .read = read_span_values},
+    {"call-costs", .read_alone = call_records_read_costs, .repeats = true},
+    {"slow-call", .read_alone = call_records_read_slow_call},
+    {"mark", .read_alone = clock_records_read_mark},
+    {"mark-stack", .read_alone = clock_records_read_mark_stack},
+    {"heap-size", .read_alone = clock_records_read_heap_size, .repeats = true},
+    {"heap", .read_alone = clock_records_read_heap},
+    {"file", .read = read_file},
+    {"aliases", .read = read_aliases},
+    {"object", .read = read_object},
+    {"resolved", .read = read_resolved, .repeats = true},
+    {"thread", .read = read_thread},
+    {"tree", .read = read_tree},
+    {"input", .read = read_input},
+    {"note", .read = read_note},
+    {"fact", .read = read_fact},
+    {"timeline", .read_alone = clock_records_read_timeline},
+    {"clock", .read = read_clock},
+    {"version", .read = read_version},
 };
+
+static void read_record(struct records *records, const struct record_kind *kind)
+{
+    if (kind->read)
+        kind->read(records);
+    else
+        kind->read_alone(records->scanner, records->profile);
+}
 
 void records_read_line(struct records *records)
 {
@@ -438,10 +349,10 @@ void records_read_line(struct records *records)
     while (strcmp(kind->name, name) != 0)
         if (++kind == kinds + G_N_ELEMENTS(kinds))
             return;
-    kind->read(records);
+    read_record(records, kind);
     while (kind->repeats && scanner_peek(scanner) == ';') {
         scanner->at++;
-        kind->read(records);
+        read_record(records, kind);
     }
     if (scanner_peek(scanner))
         scanner_expected(scanner, "the end of the record");
