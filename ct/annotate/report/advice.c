@@ -12,13 +12,13 @@ static bool is_packaged(const char *path)
     return sources_is_system(path);
 }
 
-static char *advice_for_object(const struct object *object)
+static char *advice_for_object(const struct object *object, const char *debug_flags)
 {
     const char *name = paths_base_name(object->path);
     if (!*object->path || *object->path == '<')
         return NULL;
     if (!is_packaged(object->path))
-        return g_strdup_printf("For the lines of %s, build with -g.", name);
+        return g_strdup_printf("For the lines of %s, build with %s.", name, debug_flags);
     if (!*object->build_id)
         return g_strdup_printf("For the names and lines of %s, install its debug package.", name);
     return g_strdup_printf(
@@ -29,7 +29,17 @@ static char *advice_for_object(const struct object *object)
 
 char *advice_for_function(const struct profile *profile, uint32_t function)
 {
-    return advice_for_object(profile_object(profile, profile_function(profile, function)->object));
+    return advice_for_object(profile_object(profile, profile_function(profile, function)->object), "-g");
+}
+
+/* Every Rust program starts through this function. */
+static bool is_rust_program(const struct profile *profile, uint32_t object)
+{
+    for (uint32_t id = 1; id < profile->functions.end; id++)
+        if (profile_function(profile, id)->object == object &&
+            g_str_has_prefix(profile_function(profile, id)->name, "std::rt::lang_start_internal"))
+            return true;
+    return false;
 }
 
 char *advice_for_costliest(struct analysis *analysis, const struct metric *metric, uint64_t least)
@@ -46,5 +56,9 @@ char *advice_for_costliest(struct analysis *analysis, const struct metric *metri
         if (costs[function->object] > costs[costliest])
             costliest = function->object;
     }
-    return costs[costliest] > least ? advice_for_object(profile_object(profile, costliest)) : NULL;
+    if (costs[costliest] <= least)
+        return NULL;
+    return advice_for_object(
+        profile_object(profile, costliest),
+        is_rust_program(profile, costliest) ? "-g, or with debug = true in its Cargo profile" : "-g");
 }

@@ -93,7 +93,7 @@ static void print_only(struct view *view)
              "interpreter and the libraries that a function calls.");
     const struct cost_row *outside = view_outside(view);
     g_autofree char *share = text_percent(outside ? view_value(view, outside->self) : 0, view_total(view));
-    if (outside && view_is_notable(view, view_value(view, outside->self)))
+    if (outside && view_meets_threshold(view, view_value(view, outside->self)))
         NOTE(view, "%s ran under none of the functions that are shown, as start-up does: it is <hidden>.",
              share);
 }

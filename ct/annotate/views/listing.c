@@ -33,7 +33,7 @@ static void add_line(const struct printer *printer, uint32_t line, const struct 
         is_counted ? line_runs_of(&view->line_runs, printer->function, (struct position){row->file, line})
                    : 0);
     table_take(table, STYLE_DIM, g_strdup_printf("%s%u", view_cycle_tag(view, row), line));
-    bool is_hot = row && view_is_notable(view, view_value(view, row->inclusive));
+    bool is_hot = row && view_meets_threshold(view, view_value(view, row->inclusive));
     if (text)
         table_take(table, is_hot ? STYLE_BOLD : STYLE_PLAIN, g_strchomp(text_clean_source(text, length)));
     else

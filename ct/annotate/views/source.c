@@ -68,7 +68,7 @@ static GPtrArray *group_rows(struct view *view, const struct cost_table *table, 
         struct cost_row *row = rows->pdata[i];
         uint32_t group = G_STRUCT_MEMBER(uint32_t, row, field);
         /* Only calls have a caller, and the small ones are left out. */
-        if (!wanted[group] || (row->caller && !view_is_notable(view, view_value(view, row->inclusive))))
+        if (!wanted[group] || (row->caller && !view_meets_threshold(view, view_value(view, row->inclusive))))
             continue;
         if (!groups->pdata[group])
             groups->pdata[group] = g_ptr_array_new();
@@ -246,22 +246,37 @@ static bool select_pattern(struct view *view, struct selection *selection, char 
     return false;
 }
 
-/* The files of the functions that reach the threshold, or without `all`, the user's files that have a notable
- * line. */
-static void select_hot_files(struct view *view, struct selection *selection, bool all)
+/* The files of the functions that reach the threshold, as callgrind_annotate's --auto chooses them. */
+static void select_listed_files(struct view *view, struct selection *selection)
 {
-    g_autoptr(GPtrArray) rows = all ? view_sort(view, analysis_functions(view->analysis), view->by_inclusive)
-                                    : view_sort(view, analysis_lines(view->analysis), true);
-    uint32_t count = all ? view_rows_to_show(view, rows) : rows->len;
-    for (uint32_t i = 0; i < count; i++) {
+    g_autoptr(GPtrArray) rows = view_sort(view, analysis_functions(view->analysis), view->by_inclusive);
+    uint32_t count = view_rows_to_show(view, rows);
+    for (uint32_t i = 0; i < count; i++)
+        select_file(selection,
+                    profile_function(view->profile, ((struct cost_row *)rows->pdata[i])->id)->file);
+}
+
+static void select_own_files(struct view *view, struct selection *selection, const struct cost_table *lines)
+{
+    g_autoptr(GPtrArray) rows = view_sort(view, lines, false);
+    for (guint i = 0; i < rows->len; i++) {
         const struct cost_row *row = rows->pdata[i];
-        if (all)
-            select_file(selection, profile_function(view->profile, row->id)->file);
-        else if (view_is_notable(view, view_value(view, row->inclusive)) &&
-                 frames_is_own(view->profile, profile_function(view->profile, row->id)) &&
-                 !sources_is_system(profile_file(view->profile, row->file)))
+        if (view_meets_threshold(view, view_value(view, row->inclusive)) &&
+            frames_is_own(view->profile, profile_function(view->profile, row->id)) &&
+            !sources_is_system(profile_file(view->profile, row->file)))
             select_file(selection, row->file);
     }
+}
+
+/* The user's files that have a costly line. They come in the order of the summary's hottest lines, since by
+ * inclusive cost the file of main would always be first. Those lines omit the code that a compiler writes for
+ * a type, so a second pass finds the files that have only such code. */
+static void select_hot_files(struct view *view, struct selection *selection)
+{
+    struct cost_table *blamed = view_blame_lines(view);
+    select_own_files(view, selection, blamed);
+    cost_table_free(blamed);
+    select_own_files(view, selection, analysis_lines(view->analysis));
 }
 
 static bool select_named(struct view *view, struct selection *selection, GError **error)
@@ -277,7 +292,7 @@ bool view_append_sources(struct view *view, bool hot_files, GError **error)
     struct selection selection = selection_new(view->profile);
     bool selected = select_named(view, &selection, error);
     if (hot_files)
-        select_hot_files(view, &selection, true);
+        select_listed_files(view, &selection);
     if (selected)
         print_selection(view, &selection);
     selection_clear(&selection);
@@ -296,8 +311,10 @@ bool view_sources(struct view *view, GError **error)
         line_runs_count(view->profile, &view->line_runs);
     struct selection selection = selection_new(view->profile);
     bool selected = select_named(view, &selection, error);
-    if (options->annotate_all || (!options->source && !options_given(options, OPTION_AUTO)))
-        select_hot_files(view, &selection, options->annotate_all);
+    if (options->annotate_all)
+        select_listed_files(view, &selection);
+    else if (!options->source && !options_given(options, OPTION_AUTO))
+        select_hot_files(view, &selection);
     if (selected) {
         view_header(view, false);
         print_selection(view, &selection);

@@ -165,7 +165,7 @@ static void queue_callees(struct walk *walk, uint32_t id, uint32_t level)
                                 .value = view_value(walk->view, tree_inclusive(tree, child)),
                                 .calls = walk->view->by_calls ? tree_node(tree, child)->calls : 0,
                                 .position = tree_node(tree, child)->position};
-        if (view_is_notable(walk->view, branch.value))
+        if (view_meets_threshold(walk->view, branch.value))
             g_array_append_val(callees, branch);
         else
             walk->has_left_out |= branch.value > 0;
@@ -178,16 +178,16 @@ static uint32_t next_in_chain(const struct walk *walk, uint32_t id)
 {
     const struct tree *tree = walk->tree;
     if (!walk->leads || walk->leads[id] != LEAD_ABOVE ||
-        view_is_notable(walk->view, view_value(walk->view, tree_self(tree, id))))
+        view_meets_threshold(walk->view, view_value(walk->view, tree_self(tree, id))))
         return 0;
     uint32_t next = 0, count = 0;
     for (uint32_t child = id + 1; child < tree_node(tree, id)->end; child = tree_node(tree, child)->end) {
-        if (view_is_notable(walk->view, view_value(walk->view, tree_inclusive(tree, child)))) {
+        if (view_meets_threshold(walk->view, view_value(walk->view, tree_inclusive(tree, child)))) {
             next = child;
             count++;
         }
     }
-    bool is_small = next && !view_is_notable(walk->view, view_value(walk->view, tree_self(tree, next)));
+    bool is_small = next && !view_meets_threshold(walk->view, view_value(walk->view, tree_self(tree, next)));
     return count == 1 && is_small && walk->leads[next] == LEAD_ABOVE ? next : 0;
 }
 
@@ -258,7 +258,7 @@ static void queue_callers(struct walk *walk, const GArray *strands, uint32_t lev
     for (guint i = 0; i < all->len; i++) {
         struct branch *branch = &g_array_index(all, struct branch, i);
         groups[tree_node(tree, branch->node)->function] = 0;
-        if (view_is_notable(walk->view, branch->value)) {
+        if (view_meets_threshold(walk->view, branch->value)) {
             g_array_append_val(callers, *branch);
         } else {
             g_array_unref(branch->strands);

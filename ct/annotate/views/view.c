@@ -93,7 +93,7 @@ void view_prefer_shares(struct view *view)
     view->counts = !view->percents || (view->terminal.width >= VIEW_WIDE && view->shown->len == 1);
 }
 
-bool view_is_notable(const struct view *view, uint64_t value)
+bool view_meets_threshold(const struct view *view, uint64_t value)
 {
     return 100.0L * value >= (100 - view->threshold) * (long double)view_total(view) &&
            (value || view->threshold >= 100);

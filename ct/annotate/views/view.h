@@ -57,7 +57,7 @@ static inline uint64_t view_total(const struct view *view)
 void view_prefer_shares(struct view *view);
 
 /* Whether a cost is at least the share that --threshold leaves out: 1% by default. */
-bool view_is_notable(const struct view *view, uint64_t value);
+bool view_meets_threshold(const struct view *view, uint64_t value);
 
 /* Whether the function is <hidden> and stands for all that --only or --mine keeps no frame above. The header
  * gives its share, and the summary leaves it out. */

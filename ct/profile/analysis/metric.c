@@ -89,6 +89,17 @@ static void derive(struct profile *profile, GArray *metrics, const struct deriva
     g_array_append_val(metrics, metric);
 }
 
+/* Callgrind's long names repeat the short one, as in `sysTime (elapsed ms)`. */
+static const char *describe(struct profile *profile, const char *name, char *long_name)
+{
+    g_autofree char *start = g_strconcat(name, " (", NULL);
+    if (g_str_has_prefix(long_name, start) && g_str_has_suffix(long_name, ")")) {
+        long_name[strlen(long_name) - 1] = '\0';
+        long_name += strlen(start);
+    }
+    return profile_text(profile, long_name);
+}
+
 /* `NAME [= FORMULA] [: LONG NAME]` */
 static void apply_definition(struct profile *profile, GArray *metrics, const char *definition)
 {
@@ -102,7 +113,7 @@ static void apply_definition(struct profile *profile, GArray *metrics, const cha
     g_strstrip(name);
     struct metric *known = lookup(metrics, name, strlen(name));
     if (known && meaning && !formula)
-        known->description = profile_text(profile, g_strstrip(meaning));
+        known->description = describe(profile, name, g_strstrip(meaning));
     else if (formula && *name)
         derive(profile, metrics,
                &(struct derivation){name, meaning ? g_strstrip(meaning) : name, g_strstrip(formula), NULL});

@@ -61,3 +61,19 @@ def test_disassembly_has_a_row_for_cost_that_a_filter_moved_there():
     text = annotate(profile, "--disassemble=main", "--hide=run<400000>", "--hide=burn", "--show-percs=no").stdout
     assert re.search(r"^2,400,0\d\d +<no known address>$", text, re.MULTILINE)
     assert "no known address" not in annotate(profile, "--disassemble=main").stdout
+
+
+def test_the_source_view_starts_with_the_hottest_file():
+    homes = {"main": "main.c", "rank": "rank.c", "parse": "parse.c"}
+    for file in homes.values():
+        Path(file).write_text("statement();\n" * 9)
+    sketch = Sketch(homes=homes, library=["qsort"]).add("main:1", 50).add("main:2;parse:3", 300)
+    text = show(sketch.add("main:2;parse:4;rank:5;qsort:1", 650).write(), "--view=source")
+    assert re.findall(r"^\w+\.c$", text, re.MULTILINE) == ["rank.c", "parse.c", "main.c"]
+
+
+@pytest.mark.heavy
+def test_a_rust_program_without_lines_gets_advice_for_cargo():
+    run("rustc", "-O", "-Cstrip=debuginfo", ROOT / "examples/unique.rs", "-o", "unique")
+    text = annotate(ctrace("./unique").profile).stdout
+    assert "For the lines of unique, build with -g, or with debug = true in its Cargo profile." in text

@@ -28,6 +28,7 @@ def test_time_counts_only_inside_the_part():
     assert 100_000 <= waker <= until_woken
     assert 200_000 <= sleeper <= whole
     assert report("out.1", "--thread=3")["totals"]["sysCount"] == 0
+    assert "  sysTime (elapsed us)\n" in annotate("--show=sysTime", "out.1").stdout
     # The end of the process cuts the sleeper's call short.
     assert microseconds("out", "--thread=3") >= 100_000
 
