@@ -58,14 +58,13 @@ class Sketch:
         return ids
 
     def write_trees(self, writer, ids):
-        # A context is known by its thread and the edges that lead to it.
-        calls_of, costs_of, instructions = {}, {}, Counter()
+        # A path is a number that stands for a thread, the path above it and an edge.
+        paths, calls_of, costs_of, instructions = {}, {}, {}, Counter()
         for frames, costs, calls, thread in self.by_thread():
-            path, caller, file, site = (thread,), 0, 0, 0
+            path, caller, file, site = 0, 0, 0, 0
             for name, line in frames:
-                function = ids[name][0]
-                path += (writer.edge(caller, function, site and caller * 0x1000 + site, file, site if file else 0),)
-                calls_of.setdefault(path, 1)
+                edge = writer.edge(caller, ids[name][0], site and caller * 0x1000 + site, file, site if file else 0)
+                path = paths.setdefault((thread, path, edge), len(paths) + 1)
                 (caller, file), site = ids[name], line
             calls_of[path] = calls
             costs_of.setdefault(path, []).append((caller, site, costs))
@@ -73,11 +72,11 @@ class Sketch:
         for thread, total in instructions.items():
             writer.add("thread", thread, total, field(self.thread_names.get(thread, f"worker-{thread}")))
         contexts = {}
-        for path, calls in calls_of.items():
-            writer.once("tree", path[0])
+        for (thread, above, edge), path in paths.items():
+            writer.once("tree", thread)
             own = costs_of.get(path, [])
             sums = [sum(column) for column in zip(*(costs for _, _, costs in own))]
-            contexts[path] = writer.context(contexts.get(path[:-1], 0), path[-1], calls, sums)
+            contexts[path] = writer.context(contexts.get(above, 0), edge, calls_of.get(path, 1), sums)
             for function, line, costs in own:
                 for event, cost in enumerate(costs):
                     counter = writer.add("counter", function, f"{event}:{function * 0x1000 + line:x}")
