@@ -57,9 +57,12 @@ void copies_init(void)
     discards_init(kill_by_number);
 }
 
+/* Neighbours in the program get neighbouring places, which saves misses in the CPU's cache. */
 static uint32_t *index_place(Address address, Way way)
 {
-    size_t at = (address + way) * 0x9e3779b97f4a7c15ULL >> 32;
+    enum { NEIGHBOURHOOD = 256, BYTES_PER_PLACE = 4 };
+    uint64_t group = address / NEIGHBOURHOOD + (way < WAY_LANDED ? 0 : way);
+    size_t at = (group * 0x9e3779b97f4a7c15ULL >> 32) + address % NEIGHBOURHOOD / BYTES_PER_PLACE;
     for (;; at++) {
         uint32_t *place = &copies.index[at & (copies.index_size - 1)];
         if (!*place || (copies.all[*place].address == address && copies.all[*place].way == way))
