@@ -9,6 +9,7 @@
 #include "tool/follow/reconcile.h"
 #include "tool/vex/stack_moves.h"
 #include "tool/follow/transfer.h"
+#include "pub_tool_aspacemgr.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
 
@@ -306,6 +307,23 @@ static void add_division(Translation *translation, IRStmt *division)
     addStmtToIRSB(out, IRStmt_Put(offsetof(Guest, unread), result));
 }
 
+/* The core looks up an indirect target in one piece of code for all blocks, where the CPU guesses badly. Most
+ * returns go where the first one went, and so do calls through a bound stub, so that target gets a jump of its
+ * own. */
+static void add_likely_target(IRSB *out, const Stub *stub)
+{
+    Address likely = 0;
+    if (stub->instructions && VG_(am_is_valid_for_client)(stub->slot, sizeof likely, VKI_PROT_READ))
+        likely = *(const Address *)stub->slot;
+    else if (out->jumpkind == Ijk_Ret && recorder.top)
+        likely = recorder.top->return_address;
+    if (!likely || out->next->tag == Iex_Const)
+        return;
+    IRExpr *target = ir_word(likely);
+    IRExpr *is_likely = ir_assign(out, Ity_I1, IRExpr_Binop(IR_WORD_OP(CmpEQ), out->next, target));
+    addStmtToIRSB(out, IRStmt_Exit(is_likely, Ijk_Boring, target->Iex.Const.con, out->offsIP));
+}
+
 IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, VexGuestExtents *extents)
 {
     if (!instrumentation_is_on()) {
@@ -364,5 +382,6 @@ IRSB *instrument(const VgCallbackClosure *closure, IRSB *in, VexGuestExtents *ex
     }
     end_block(&translation);
     FEATURES_CALL(rewrite_block, &out);
+    add_likely_target(out, &translation.stub);
     return out;
 }
