@@ -144,6 +144,14 @@ static void replay_other(Tape *tape, const Stretch *stretch, Probe *probe, uint6
     }
 }
 
+/* A fetch that straddles two lines may have an entry for each, and is still one miss. */
+static inline bool repeats_fetch(const Tape *tape, const Pending *pending)
+{
+    const Entry *entry = &tape->entries[pending->index];
+    return entry->word & WORD_FETCH && pending > tape->pending && pending[-1].index + 1 == pending->index &&
+           entry[-1].word >> WORD_ID_SHIFT == entry->word >> WORD_ID_SHIFT && entry[-1].value < entry->value;
+}
+
 /* The second pass: all but the first-level caches. */
 static void finish_entries(Tape *tape, const Pending *pending, const Pending *end)
 {
@@ -152,11 +160,11 @@ static void finish_entries(Tape *tape, const Pending *pending, const Pending *en
             stretch++;
         const Entry *entry = &tape->entries[pending->index];
         Probe *probe = probe_of(tape, entry);
-        if (probe->kind <= PROBE_WRITE)
+        if (probe->kind > PROBE_WRITE)
+            replay_other(tape, stretch, probe, entry->value, pending->missed);
+        else if (!repeats_fetch(tape, pending))
             replay_access(tape, stretch, probe, probe->kind,
                           probe->kind == PROBE_FETCH ? probe->address : entry->value, pending->missed);
-        else
-            replay_other(tape, stretch, probe, entry->value, pending->missed);
     }
 }
 

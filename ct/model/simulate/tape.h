@@ -25,7 +25,7 @@ typedef struct {
 /* The tape starts again when a stretch closes past TAPE_DRAIN_AT entries. Generated code closes one at least
  * every TAPE_MOST_UNCHECKED entries. */
 enum {
-    TAPE_DRAIN_AT = 512,
+    TAPE_DRAIN_AT = 2048,
     TAPE_MOST_UNCHECKED = 32768,
     TAPE_CAPACITY = TAPE_DRAIN_AT + TAPE_MOST_UNCHECKED
 };
@@ -83,11 +83,10 @@ Probe *tape_probe(Tape *tape, const Probe *wanted);
  * it. */
 uint64_t tape_entry_word(const Tape *tape, const Probe *probe, uint32_t size);
 
-/* Closes the open stretch, which ran in the recorder's top frame. An empty one is dropped. */
-static inline void tape_close_stretch(Tape *tape, TapePosition position, char *base)
+/* Closes the open stretch, which ran in `top`, the recorder's top frame. An empty one is dropped. */
+static inline void tape_close_stretch(Tape *tape, const Frame *top, TapePosition position, char *base)
 {
     Stretch *stretch = tape->open;
-    const Frame *top = tape->recorder->top;
     *stretch = (Stretch){position, base, top->context, top->flags & FRAME_STUB ? top->stub_edge : NULL};
     tape->open =
         stretch + ((position.bytes != stretch[-1].end.bytes) | (position.tally != stretch[-1].end.tally));

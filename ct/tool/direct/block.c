@@ -208,8 +208,8 @@ void block_read(Block *block, Address start, Way way)
 unsigned block_replaced_register(const Instruction *instruction)
 {
     unsigned to = instruction->reg, read = 1 << RSP;
-    unsigned operand = instruction->in_memory ? 1U << instruction->base | 1U << instruction->index
-                                              : 1U << instruction->rm;
+    unsigned operand =
+        instruction->in_memory ? 1U << instruction->base | 1U << instruction->index : 1U << instruction->rm;
     switch (instruction->short_operand ? 0 : legacy_opcode(instruction)) {
     case 0x58 ... 0x5f: /* pop */
     case 0xb8 ... 0xbf: /* mov of a constant */

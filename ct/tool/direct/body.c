@@ -192,7 +192,8 @@ static void copy_plain(Body *body)
     const Instruction *instruction = at_hand(body);
     if (instruction->is_wide)
         machine.vectors = VECTORS_WIDE;
-    unsigned replaced = instruction->named & OWN_REGISTERS ? block_replaced_register(instruction) : NO_REGISTER;
+    unsigned replaced =
+        instruction->named & OWN_REGISTERS ? block_replaced_register(instruction) : NO_REGISTER;
     if (replaced == R10 && !body->r10_is_lent)
         emit_variable(STORE, R10, &machine.count);
     lend(body, instruction->named & ~(1U << replaced));

@@ -17,7 +17,7 @@ enum {
     BLOCK_ENTRIES = (TAPE_MOST_UNCHECKED - FORWARD_BYTES * STATEMENTS_PER_BYTE * ENTRIES_PER_STATEMENT) / 2
 };
 
-static __attribute__((noinline)) void restart(Guest *guest)
+void probes_restart_tape(Guest *guest)
 {
     tape_restart(simulation_tape);
     guest->position = (TapePosition){0};
@@ -25,12 +25,10 @@ static __attribute__((noinline)) void restart(Guest *guest)
 
 static void close_stretch(Guest *guest)
 {
-    tape_close_stretch(simulation_tape, guest->position, guest->live.base);
-    if (LIKELY_FALSE(guest->position.bytes >= TAPE_DRAIN_AT * sizeof(Entry)))
-        restart(guest);
+    probes_close_stretch(guest);
 }
 
-static void add_close_stretch(Probes *probes, IRExpr *guard)
+void probes_add_close_stretch(Probes *probes, IRExpr *guard)
 {
     IRDirty *call =
         unsafeIRDirty_0_N(0, IR_HELPER(close_stretch), mkIRExprVec_1(arch_guest_argument(probes->out)));
@@ -38,8 +36,6 @@ static void add_close_stretch(Probes *probes, IRExpr *guard)
         call->guard = guard;
     ir_declare_modified(call, offsetof(Guest, live), sizeof(Guest) - offsetof(Guest, live));
     addStmtToIRSB(probes->out, IRStmt_Dirty(call));
-    probes->start = NULL;
-    probes->written = probes->committed = 0;
 }
 
 static bool goes_on_nearby(const Probes *probes, const IRConst *target, Address first, Address last)
@@ -77,7 +73,7 @@ static void begin_block(Probes *probes)
         return;
     IRExpr *bytes = ir_assign(probes->out, IR_WORD, IRExpr_Get(BYTES, IR_WORD));
     IRExpr *full = IRExpr_Binop(IR_WORD_BELOW_OR_EQUAL, ir_word(TAPE_DRAIN_AT * sizeof(Entry)), bytes);
-    add_close_stretch(probes, ir_assign(probes->out, Ity_I1, full));
+    probes_add_close_stretch(probes, ir_assign(probes->out, Ity_I1, full));
 }
 
 /* Probes.start points this far ahead, so that most offsets from it fit a signed byte. */
@@ -138,6 +134,12 @@ static void add_fetch(Probes *probes, uint32_t size)
         if (last >> shift == fetched)
             return;
         first = last >> shift << shift;
+    }
+    /* No hint is right for two lines at once. */
+    if (first >> shift != last >> shift && simulation_tape->hierarchy.hinted[1] && !options.cache_use) {
+        Address second = last >> shift << shift;
+        add_entry(probes, PROBE_FETCH, size, ir_u64(hierarchy_key(ACCESS_FETCH, first)), second - first);
+        first = second;
     }
     add_entry(probes, PROBE_FETCH, size, ir_u64(hierarchy_key(ACCESS_FETCH, first)), last - first + 1);
 }
@@ -279,10 +281,12 @@ void probes_end(Probes *probes)
     commit(probes);
 }
 
-void probes_before_transfer(Probes *probes, IRExpr *guard)
+bool probes_before_transfer(Probes *probes)
 {
     if (!probes->begun)
-        return;
+        return false;
     commit(probes);
-    add_close_stretch(probes, guard);
+    probes->start = NULL;
+    probes->written = probes->committed = 0;
+    return true;
 }

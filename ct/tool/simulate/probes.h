@@ -4,6 +4,8 @@
 #define TOOL_PROBES_H
 
 #include "tool/code/code_map.h"
+#include "tool/run/state.h"
+#include "tool/simulate/simulation.h"
 #include "tool/valgrind/arch.h"
 #include "tool/valgrind/ir.h"
 
@@ -37,7 +39,19 @@ void probes_add(Probes *probes, Int index, bool in_segment);
 void probes_add_stub(Probes *probes, Address start, const Stub *stub);
 /* Call once the block's target is final. */
 void probes_end(Probes *probes);
-/* Call before anything that may change the context. `guard` is NULL if that always runs. */
-void probes_before_transfer(Probes *probes, IRExpr *guard);
+/* Call before anything that may change the context. If it returns true, the stretch must be closed first. */
+bool probes_before_transfer(Probes *probes);
+/* Adds a call that does so. `guard` is NULL if it always runs. */
+void probes_add_close_stretch(Probes *probes, IRExpr *guard);
+
+void probes_restart_tape(Guest *guest);
+
+/* What that call does, for a helper that wants to save it. */
+static inline void probes_close_stretch(Guest *guest)
+{
+    tape_close_stretch(simulation_tape, recorder.top, guest->position, guest->live.base);
+    if (LIKELY_FALSE(guest->position.bytes >= TAPE_DRAIN_AT * sizeof(Entry)))
+        probes_restart_tape(guest);
+}
 
 #endif

@@ -143,7 +143,7 @@ void simulation_interrupt(ThreadId tid)
         return;
     Guest guest;
     VG_(get_shadow_regs_area)(tid, (UChar *)&guest.live, 1, 0, sizeof guest - offsetof(Guest, live));
-    tape_close_stretch(simulation_tape, guest.position, guest.live.base);
+    tape_close_stretch(simulation_tape, recorder.top, guest.position, guest.live.base);
 }
 
 void simulation_pause(ThreadId tid)

@@ -7,8 +7,9 @@
 #include "tool/simulate/probes.h"
 #include "tool/follow/faults.h"
 #include "tool/follow/reconcile.h"
-#include "tool/vex/stack_moves.h"
 #include "tool/follow/transfer.h"
+#include "tool/vex/helpers.h"
+#include "tool/vex/stack_moves.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_machine.h"
 #include "pub_tool_options.h"
@@ -158,16 +159,7 @@ static void count_segment(Translation *translation, Int first)
 static void call_helper(Translation *translation, IRExpr *guard, const char *name, void *helper,
                         IRExpr *first, IRExpr *second)
 {
-    probes_before_transfer(&translation->probes, guard);
-    IRExpr *guest = arch_guest_argument(translation->out);
-    IRExpr **arguments = second  ? mkIRExprVec_3(guest, first, second)
-                         : first ? mkIRExprVec_2(guest, first)
-                                 : mkIRExprVec_1(guest);
-    IRDirty *call = unsafeIRDirty_0_N(0, name, helper, arguments);
-    if (guard)
-        call->guard = guard;
-    ir_declare_modified(call, offsetof(Guest, live), sizeof(Live));
-    addStmtToIRSB(translation->out, IRStmt_Dirty(call));
+    helpers_add_call(&translation->probes, guard, name, helper, first, second);
     translation->base = NULL;
 }
 
@@ -308,8 +300,8 @@ static void add_division(Translation *translation, IRStmt *division)
 }
 
 /* The core looks up an indirect target in one piece of code for all blocks, where the CPU guesses badly. Most
- * returns go where the first one went, and so do calls through a bound stub, so that target gets a jump of its
- * own. */
+ * returns go where the first one went, and so do calls through a bound stub, so that target gets a jump of
+ * its own. */
 static void add_likely_target(IRSB *out, const Stub *stub)
 {
     Address likely = 0;
