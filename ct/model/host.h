@@ -13,10 +13,12 @@ void *host_allocate(size_t size);
 void *host_resize(void *memory, size_t size);
 void host_release(void *memory);
 
+enum { HOST_HUGE_PAGE = 2 << 20 };
+
 typedef enum {
     PAGES_SPARSE, /* most will never be touched */
     PAGES_DENSE,  /* filled from the start, and worth huge pages once many are in use */
-    PAGES_HOT,    /* read all over and all the time, so in huge pages from the start; never given back */
+    PAGES_HOT,    /* read all over and all the time, so in whole huge pages from the start */
 } PageUse;
 
 /* Zeroed pages that cost memory only once touched. */

@@ -11,13 +11,16 @@ void *memory_grow(void *items, size_t *capacity, size_t item_size)
 void *memory_keep(size_t size)
 {
     static char *next;
-    static size_t left;
+    static size_t left, total;
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (size > ARENA_BLOCK / 4)
         return host_reserve(size, PAGES_SPARSE);
     if (size > left) {
-        next = host_reserve(ARENA_BLOCK, PAGES_SPARSE);
-        left = ARENA_BLOCK;
+        /* Only a run that has already needed much pays for clearing a huge page. */
+        bool is_large = total >= HOST_HUGE_PAGE / 2;
+        left = is_large ? HOST_HUGE_PAGE : ARENA_BLOCK;
+        next = host_reserve(left, is_large ? PAGES_HOT : PAGES_SPARSE);
+        total += left;
     }
     next += size;
     left -= size;

@@ -17,15 +17,24 @@ static TableEntry *probe(const Table *table, uint64_t first, uint64_t second)
     }
 }
 
+/* A large table is kept in huge pages, or nearly every lookup would miss the CPU's cache of page addresses.
+ * This gives the size of those pages, or 0 for a small table. */
+static size_t huge_size(const Table *table)
+{
+    size_t size = table->capacity * sizeof(TableEntry);
+    return size > HOST_HUGE_PAGE / 2 ? (size + HOST_HUGE_PAGE - 1) / HOST_HUGE_PAGE * HOST_HUGE_PAGE : 0;
+}
+
 static void grow(Table *table)
 {
     Table old = *table;
     table->capacity = old.capacity ? 2 * old.capacity : 16;
-    table->entries = host_allocate(table->capacity * sizeof(TableEntry));
+    table->entries = huge_size(table) ? host_reserve(huge_size(table), PAGES_HOT)
+                                      : host_allocate(table->capacity * sizeof(TableEntry));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value)
             *probe(table, old.entries[i].first, old.entries[i].second) = old.entries[i];
-    host_release(old.entries);
+    table_clear(&old);
 }
 
 void *table_get(const Table *table, uint64_t first, uint64_t second)
@@ -62,7 +71,10 @@ void table_remove(Table *table, uint64_t first, uint64_t second)
 
 void table_clear(Table *table)
 {
-    host_release(table->entries);
+    if (huge_size(table))
+        host_unreserve(table->entries, huge_size(table));
+    else
+        host_release(table->entries);
     *table = (Table){0};
 }
 

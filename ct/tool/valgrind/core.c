@@ -8,7 +8,7 @@
 
 #include "model/memory.h"
 
-enum { ADVISE_HUGE_PAGES = 14, ADVISE_SMALL_PAGES = 15, HUGE_PAGE = 2 << 20 };
+enum { ADVISE_HUGE_PAGES = 14, ADVISE_SMALL_PAGES = 15 };
 
 void *host_allocate(size_t size)
 {
@@ -25,23 +25,31 @@ void host_release(void *memory)
     VG_(free)(memory);
 }
 
+/* A huge page must be aligned to its size, so this takes one too many and gives back the two ends. */
+static void *reserve_huge_pages(size_t size)
+{
+    char *pages = host_reserve(size + HOST_HUGE_PAGE, PAGES_SPARSE);
+    size_t before = VG_ROUNDUP(pages, HOST_HUGE_PAGE) - (Addr)pages;
+    if (before)
+        host_unreserve(pages, before);
+    host_unreserve(pages + before + size, HOST_HUGE_PAGE - before);
+    core_syscall(__NR_madvise, (Addr)pages + before, size, ADVISE_HUGE_PAGES, 0);
+    return pages + before;
+}
+
 void *host_reserve(size_t size, PageUse use)
 {
-    if (use == PAGES_HOT) {
-        size = VG_ROUNDUP(size, HUGE_PAGE);
-        Addr start = VG_ROUNDUP(host_reserve(size + HUGE_PAGE, PAGES_SPARSE), HUGE_PAGE);
-        core_syscall(__NR_madvise, start, size, ADVISE_HUGE_PAGES, 0);
-        return (void *)start;
-    }
+    if (use == PAGES_HOT)
+        return reserve_huge_pages(VG_ROUNDUP(size, HOST_HUGE_PAGE));
     SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(size));
     if (sr_isError(result))
         host_fail("out of memory; a lower --max-contexts, or a smaller simulated cache, needs less");
     /* The start stays in small pages, so that a short run does not pay for clearing a huge one. */
     if (use == PAGES_SPARSE)
         core_syscall(__NR_madvise, sr_Res(result), size, ADVISE_SMALL_PAGES, 0);
-    else if (size > 2 * HUGE_PAGE)
-        core_syscall(__NR_madvise, sr_Res(result) + HUGE_PAGE / 2, size - HUGE_PAGE / 2, ADVISE_HUGE_PAGES,
-                     0);
+    else if (size > 2 * (size_t)HOST_HUGE_PAGE)
+        core_syscall(__NR_madvise, sr_Res(result) + HOST_HUGE_PAGE / 2, size - HOST_HUGE_PAGE / 2,
+                     ADVISE_HUGE_PAGES, 0);
     return (void *)sr_Res(result);
 }
 
