@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tool.code.code_support import HERE, record
+from tool.code.code_support import HERE, record, warnings
 from support import annotate, compile_program, compile_text, ctrace, folded, function, report, run, totals
 
 
@@ -19,10 +19,10 @@ def entered(profile, *arguments):
     return {path.rsplit(";", 1)[-1] for path in folded(profile, *arguments, show="calls")}
 
 
-def assert_matches(program, name, *patterns):
-    """Each pattern picks the function, while recording and in a report."""
+def assert_matches(program, name, *patterns, notes=()):
+    """Each pattern picks the function, while recording and in a report. The tool says nothing but the notes."""
     dumped = ctrace("-q", *(f"--dump-before={pattern}" for pattern in patterns), program, output="parts")
-    assert "matched no" not in dumped.stderr
+    assert [re.sub(r"^==\d+== (ctrace: )?", "", line) for line in warnings(dumped)] == list(notes)
     assert f"--dump-before={name}\n" in Path("parts.1").read_text()
     for pattern in patterns:
         result = annotate("--format=json", f"--focus={pattern}", "ctrace.out")
@@ -39,7 +39,11 @@ def test_a_pattern_matches_any_alias():
         __asm__(".globl sizeless_name; sizeless_name = f + 0; .size sizeless_name, 0");
         int main(void) { f(); }""")
     whole = function(report(record(program)), "f")["self"]["Ir"]
-    assert_matches(program, "f", "weak_name", "local_*", "sizeless_name")
+    others = {"weak_name": "f, local_name, sizeless_name", "local_*": "f, weak_name, sizeless_name",
+              "sizeless_name": "f, local_name, weak_name"}
+    assert_matches(program, "f", *others, notes=[
+        f"--dump-before={pattern} also matches {names}: the code is the same, so calls by each name count"
+        for pattern, names in others.items()])
     assert totals(ctrace("--toggle-collect=weak_name", program, output="inside").profile)["Ir"] == whole
     annotate("--format=ctrace", "-o", "merged", "ctrace.out")
     assert "f" not in names("merged", "--hide=weak_name")
