@@ -38,25 +38,24 @@ static const char *find_rust_body(const char *name, uint8_t *parts)
     return starts_with_any(last, rust_bodies) ? last : NULL;
 }
 
-/* GCC's body takes one parameter, which points to a type that is local to the coroutine. If the text from
- * `*start` to `*end` is of that form, this narrows it to the coroutine's name. */
-static void narrow_to_frame_owner(const char **start, const char **end)
+/* GCC's body takes one parameter, which points to a type that is local to the coroutine. If the name up to
+ * `*end` is of that form, this narrows it to that type's scope, which is the coroutine's name. */
+static void narrow_to_frame_owner(const char **start, const char **end, uint8_t *parts)
 {
-    const char *at = *end, *scope = NULL;
-    size_t suffix = sizeof ".Frame*)" - 1;
-    if ((size_t)(at - *start) < suffix ||
-        !starts_with_any(at - suffix, (const char *const[]){".Frame*)", ".frame*)", NULL}))
+    static const char *const endings[] = {".Frame*)", ".frame*)", NULL};
+    size_t ending_length = sizeof ".Frame*)" - 1;
+    if ((size_t)(*end - *start) < ending_length || !starts_with_any(*end - ending_length, endings))
         return;
-    for (int depth = 0; at-- > *start;) {
-        depth += (*at == ')') - (*at == '(');
-        if (!scope && starts_with(at, "::"))
+    symbol_parse(*start, parts);
+    const char *open = NULL, *scope = NULL;
+    for (const char *at = *start; at < *end; at++) {
+        if (!open && parts[at - *start] == SYMBOL_PARAMETERS)
+            open = at;
+        if (open && starts_with(at, "::"))
             scope = at;
-        if (depth == 0) {
-            if (scope)
-                *start = at + 1, *end = scope;
-            return;
-        }
     }
+    if (scope)
+        *start = open + 1, *end = scope;
 }
 
 bool coroutine_body_owner(const char *name, char *owner)
@@ -65,7 +64,7 @@ bool coroutine_body_owner(const char *name, char *owner)
     while (*end && !starts_with_any(end, cxx_bodies))
         end++;
     if (*end)
-        narrow_to_frame_owner(&start, &end);
+        narrow_to_frame_owner(&start, &end, (uint8_t *)owner);
     else if (!(end = find_rust_body(name, (uint8_t *)owner)))
         return false;
     while (start < end)

@@ -295,6 +295,20 @@ void symbol_select(const char *name, const uint8_t *parts, unsigned wanted, char
     *out = 0;
 }
 
+unsigned symbol_parameter_count(const char *name, const uint8_t *parts)
+{
+    const char *open = name;
+    while (*open && parts[open - name] != SYMBOL_PARAMETERS)
+        open++;
+    const char *close = *open ? after_group(open, open + length_of(open)) : NULL;
+    if (!close || after(open, close, "()"))
+        return 0;
+    unsigned count = 0;
+    for (const char *at = open + 1; at && !after(at, close, "...)"); count++)
+        at = after(find_outside_groups(at, close, ", "), close, ", ");
+    return count;
+}
+
 /* The matcher keeps, for each length, whether that much of the printed name can stand for the name so far:
  * by having matched it, or by having skipped the part that is being read. */
 enum { MATCHED = 1, SKIPPED = 2 };

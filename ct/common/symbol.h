@@ -33,6 +33,9 @@ void symbol_parse(const char *name, uint8_t *parts);
  */
 void symbol_select(const char *name, const uint8_t *parts, unsigned wanted, char *out);
 
+/* How many parameters of its own the name lists. A `...` is not one. */
+unsigned symbol_parameter_count(const char *name, const uint8_t *parts);
+
 /* Whether a report could print the name as `printed`: that is, the short name with any of the other parts,
  * which may have ellipses in them. `std::sort`, `std::sort<int*>` and `std::sort(int*, ...)` all stand for
  * the name above. A `printed` of more than 1,023 bytes stands for nothing. */

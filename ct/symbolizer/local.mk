@@ -3,6 +3,7 @@
 pkglibexec_PROGRAMS = ctrace-symbolizer
 ctrace_symbolizer_SOURCES = \
     $(debug_file_sources) \
+    ct/common/symbol.c \
     ct/profile/signature/convention.c \
     ct/profile/signature/convention.h \
     ct/profile/signature/machine.c \

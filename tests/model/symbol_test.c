@@ -67,12 +67,28 @@ static void test_printed_forms(void)
     assert(!prints_as("run(int)::{lambda()#1}::operator()() const", "run") && !prints_as("run", ""));
 }
 
+static unsigned parameter_count(const char *name)
+{
+    uint8_t *parts = parse(name);
+    unsigned count = symbol_parameter_count(name, parts);
+    free(parts);
+    return count;
+}
+
+static void test_parameter_counts(void)
+{
+    assert(parameter_count("main") == 0 && parameter_count("f()") == 0 && parameter_count("f(...)") == 0);
+    assert(parameter_count("log(char const*, ...)") == 1);
+    assert(parameter_count("A<int, int>::operator()(std::pair<int, long>, void (*)(int, ...)) const &") == 2);
+    assert(parameter_count("run(int, int)::{lambda(A)#1}::operator()(A) const [clone .isra.0]") == 1);
+}
+
 /* The sanitizers watch for reads past the end of a name that stops anywhere. */
 static void test_every_prefix(const char *name)
 {
     for (size_t length = 0; length <= strlen(name); length++) {
         char *prefix = strndup(name, length);
-        assert(prints_as(prefix, prefix));
+        assert(prints_as(prefix, prefix) && parameter_count(prefix) <= 1);
         free(prefix);
     }
 }
@@ -81,6 +97,7 @@ int main(void)
 {
     test_parts();
     test_printed_forms();
+    test_parameter_counts();
     test_every_prefix(
         "decltype (a) (anonymous namespace)::f(int)::{lambda(A<B>)#1}::operator()<x>(int) const");
     test_every_prefix("<<a[12345678]::B as C>::D as E>::f::<fn() -> u8>::h0123456789abcdef.llvm.1");

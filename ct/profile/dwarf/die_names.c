@@ -138,7 +138,7 @@ static guint lambda_number(struct die_names *names, Dwarf_Die *scope, const Dwar
     return count_up_to(lambdas, lambda);
 }
 
-static const char *linkage_name(Dwarf_Die *die)
+const char *die_names_symbol(Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     const char *symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
@@ -161,7 +161,7 @@ static bool is_named_after(Dwarf_Die *die, Dwarf_Die *parent)
 
 static void append_name(struct die_names *names, Dwarf_Die *die, int depth)
 {
-    const char *symbol = is_class(die) ? NULL : linkage_name(die);
+    const char *symbol = is_class(die) ? NULL : die_names_symbol(die);
     g_autofree char *demangled = symbol ? demangle_plain(symbol) : NULL;
     if (demangled) {
         g_string_append(names->name, demangled);
@@ -197,7 +197,7 @@ struct die_name die_names_function(struct die_names *names, Dwarf_Die *function)
 {
     g_string_truncate(names->name, 0);
     append_name(names, function, 0);
-    const char *plain = names->name->str, *symbol = linkage_name(function);
+    const char *plain = names->name->str, *symbol = die_names_symbol(function);
     bool is_ada = die_names_is_ada(function);
     g_free(names->readable);
     names->readable = demangle_readable(symbol ? symbol : plain, plain, is_ada);

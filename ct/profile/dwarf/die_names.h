@@ -18,6 +18,9 @@ void die_names_free(struct die_names *names);
  * `shop::Till::open`. The result lasts until the next call. */
 struct die_name die_names_function(struct die_names *names, Dwarf_Die *function);
 
+/* The linkage name as it is, or NULL. */
+const char *die_names_symbol(Dwarf_Die *die);
+
 /* Whether the DIE is in a unit that was written in Ada. */
 bool die_names_is_ada(Dwarf_Die *die);
 

@@ -3,21 +3,22 @@
 #include <dwarf.h>
 #include <gelf.h>
 
+#include "common/symbol.h"
+#include "profile/dwarf/demangle.h"
 #include "profile/dwarf/die_names.h"
 #include "profile/signature/convention.h"
 #include "profile/signature/types.h"
 #include "profile/signature/values.h"
 
 /* What the symbol table says of a function. */
-enum { SYMBOL_EXPORTED = 1, SYMBOL_CLONE = 2 };
+enum { IS_EXPORTED = 1, IS_CLONE = 2 };
 
 struct signatures {
     struct debug_file *file;
     const struct machine *machine;
-    GHashTable *symbols;   /* entry -> SYMBOL_ bits */
+    GHashTable *symbols;   /* entry -> those bits */
     GHashTable *functions; /* entry -> Dwarf_Die, for the units that have been walked */
     GHashTable *walked, *namespaces;
-    struct die_names *names;
 };
 
 struct parameter {
@@ -51,8 +52,8 @@ static void read_symbols(struct signatures *signatures, Elf *elf)
                 continue;
             void *key = GSIZE_TO_POINTER(symbol.st_value);
             unsigned bits = GPOINTER_TO_UINT(g_hash_table_lookup(signatures->symbols, key)) |
-                            (GELF_ST_BIND(symbol.st_info) != STB_LOCAL ? SYMBOL_EXPORTED : 0) |
-                            (is_clone(elf_strptr(elf, header.sh_link, symbol.st_name)) ? SYMBOL_CLONE : 0);
+                            (GELF_ST_BIND(symbol.st_info) != STB_LOCAL ? IS_EXPORTED : 0) |
+                            (is_clone(elf_strptr(elf, header.sh_link, symbol.st_name)) ? IS_CLONE : 0);
             g_hash_table_insert(signatures->symbols, key, GUINT_TO_POINTER(bits));
         }
     }
@@ -68,8 +69,7 @@ struct signatures *signatures_new(struct debug_file *file)
                                       g_hash_table_new(NULL, NULL),
                                       g_hash_table_new(NULL, NULL),
                                       g_hash_table_new(NULL, NULL),
-                                      g_hash_table_new(NULL, NULL),
-                                      die_names_new()};
+                                      g_hash_table_new(NULL, NULL)};
     read_symbols(signatures, elf);
     return signatures;
 }
@@ -171,29 +171,21 @@ struct build {
     bool lists_all; /* its DWARF has all its parameters */
 };
 
-/* The number of parameters in the last list of a demangled name, or 0. */
-static unsigned count_in_name(const char *name)
+/* Without optimisation, clang's DWARF leaves out an unused parameter of a class that is passed by a hidden
+ * pointer. The function's mangled name still has it. */
+static bool lists_all_parameters(Dwarf_Die *function, GArray *parameters)
 {
-    const char *end = strrchr(name, ')');
-    if (!end || end == name || end[-1] == '(')
-        return 0;
-    unsigned count = !strstr(name, "...)"), depth = 1;
-    for (const char *at = end; depth && at-- > name;) {
-        depth += (*at == ')' || *at == '>') - (*at == '(' || *at == '<');
-        count += depth == 1 && *at == ',';
-    }
-    return count;
-}
-
-/* Without optimisation, clang leaves out an unused parameter of a class that goes by a hidden pointer. */
-static bool lists_all_parameters(const struct signatures *signatures, Dwarf_Die *function, GArray *parameters)
-{
+    const char *symbol = die_names_symbol(function);
+    g_autofree char *name = symbol ? demangle_plain(symbol) : NULL;
+    if (!name)
+        return true;
     unsigned listed = 0;
     for (guint i = 0; i < parameters->len; i++)
         listed += !dwarf_hasattr_integrate(&g_array_index(parameters, struct parameter, i).declared,
                                            DW_AT_artificial);
-    return !dwarf_hasattr_integrate(function, DW_AT_linkage_name) ||
-           listed >= count_in_name(die_names_function(signatures->names, function).readable);
+    g_autofree uint8_t *parts = g_malloc(strlen(name) + 1);
+    symbol_parse(name, parts);
+    return parameters->len == SIGNATURE_MAX_ARGUMENTS || listed >= symbol_parameter_count(name, parts);
 }
 
 static struct build build_of(const struct signatures *signatures, Dwarf_Die *function, uint64_t entry,
@@ -207,12 +199,12 @@ static struct build build_of(const struct signatures *signatures, Dwarf_Die *fun
     struct build build = {.is_rust = dwarf_srclang(&unit) == DW_LANG_Rust,
                           .is_c_family = is_c_family(dwarf_srclang(&unit))};
     build.is_standard =
-        !(symbol & SYMBOL_CLONE) && types_number(function, DW_AT_calling_convention) <= DW_CC_normal;
+        !(symbol & IS_CLONE) && types_number(function, DW_AT_calling_convention) <= DW_CC_normal;
     build.is_gcc = producer && g_str_has_prefix(producer, "GNU ");
     build.may_lack_arguments = !build.is_gcc && (dwarf_hasattr(function, DW_AT_call_all_calls) ||
                                                  dwarf_hasattr(function, DW_AT_GNU_all_call_sites));
-    build.may_be_rewritten = build.may_lack_arguments && !(symbol & SYMBOL_EXPORTED);
-    build.lists_all = build.is_gcc || lists_all_parameters(signatures, function, parameters);
+    build.may_be_rewritten = build.may_lack_arguments && !(symbol & IS_EXPORTED);
+    build.lists_all = build.is_gcc || lists_all_parameters(function, parameters);
     return build;
 }
 
@@ -231,6 +223,22 @@ static bool witnesses_disagree(const struct parameter *parameter)
 static bool is_home(const struct build *build, const struct parameter *parameter)
 {
     return build->is_gcc && parameter->has_one_location;
+}
+
+/* A large value of Rust's, or a class that cannot simply be copied, is passed by a hidden pointer. Where that
+ * pointer comes on the stack, LLVM describes its slot as if the value itself were there. */
+static bool is_pointers_slot(const struct machine *machine, const struct build *build,
+                             struct parameter *parameter)
+{
+    const struct place *place = &parameter->by_dwarf;
+    uint64_t base = place->pieces[0].number;
+    Dwarf_Die type;
+    if (build->is_gcc || !place->in_memory || place->pieces[0].loads ||
+        (base != machine->stack_pointer && base != machine->frame_pointer) ||
+        !types_of(&parameter->declared, &type))
+        return false;
+    return build->is_rust ? types_size(&type, machine->word) > 2 * (uint64_t)machine->word
+                          : types_is_passed_by_reference(&type);
 }
 
 /* Fills in each parameter's place by the convention, and says whether the function keeps to it. */
@@ -274,7 +282,8 @@ static void append_values(GByteArray *bytes, struct values *values, const struct
     struct place result = convention_start(&convention, values->machine, has_result ? &type : NULL);
     for (guint i = 0; i < parameters->len; i++) {
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
-        if (is_home(build, parameter) && !parameter->by_dwarf.in_memory && parameter->by_dwarf.offset)
+        bool is_split = !parameter->by_dwarf.in_memory && parameter->by_dwarf.offset;
+        if ((is_home(build, parameter) && is_split) || is_pointers_slot(values->machine, build, parameter))
             parameter->by_dwarf = (struct place){0};
     }
     bool keeps_to_convention = apply_convention(&convention, build, parameters);

@@ -38,8 +38,9 @@ static struct signature_value describe_number(const struct values *values, Dwarf
         return scalar(strcmp(types_name(type), "char") == 0 ? VALUE_CHARACTER : VALUE_SIGNED, place, size);
     case DW_ATE_unsigned:
     case DW_ATE_unsigned_char:
-    case DW_ATE_UTF:
         return scalar(VALUE_UNSIGNED, place, size);
+    case DW_ATE_UTF:
+        return scalar(size == sizeof(gunichar) ? VALUE_CHARACTER : VALUE_UNSIGNED, place, size);
     case DW_ATE_float:
         if (size == sizeof(float) || size == sizeof(double))
             return scalar(VALUE_FLOATING, place, size);

@@ -211,7 +211,8 @@ static const char *format_integer(char *buffer, const struct signature *signatur
             return signature_name(signature, enumerators[i].name);
     uint64_t sign = is_signed && (int64_t)number < 0 ? UINT64_MAX : 0;
     format_wide(buffer, number, described->second.base ? value->second : sign, is_signed);
-    if (described->kind == VALUE_CHARACTER)
+    /* A wider character is a code point of Unicode, and beyond ASCII only its number is shown. */
+    if (described->kind == VALUE_CHARACTER && (described->size == 1 || number < 0x80))
         VG_(strcpy)(put_escaped(buffer + VG_(strlen)(VG_(strcat)(buffer, " '")), number, '\''), "'");
     return buffer;
 }

@@ -45,7 +45,8 @@ CXX = {
 }
 
 RUST = {
-    "v_scalars": {"count": "-4", "ratio": "0.25", "flag": "true", "mode": "Fast", "size": "6", "result": "-10"},
+    "v_scalars": {"count": "-4", "ratio": "0.25", "flag": "true", "mode": "Fast", "size": "6",
+                  "letter": "121 'y'", "result": "-10"},
     "v_strings": {"slice": '"héllo"', "borrowed": '"lent"', "owned": '"given"', "last": "9", "result": "24"},
     "v_records": {"bytes": RECORD, "pair": RECORD, "last": "6", "result": RECORD},
 }

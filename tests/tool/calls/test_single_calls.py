@@ -107,7 +107,7 @@ def test_calls_that_do_not_return(shapes):
 
 @pytest.mark.parametrize("separate", ["no", "yes"])
 def test_other_threads_are_left_out(program, separate):
-    ctrace("--trace-calls=spin", "--timeline=yes", "--fair-sched=yes", f"--separate-threads={separate}", program,
+    ctrace("--trace-calls=spin", "--timeline=yes", "--repeatable=yes", f"--separate-threads={separate}", program,
            "threads")
     files = [path for path in Path().glob("ctrace.out*") if path.stat().st_size]
     calls = slowest(report(*files), "spin")

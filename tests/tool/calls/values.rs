@@ -8,8 +8,8 @@ enum Mode {
 }
 
 #[inline(never)]
-fn v_scalars(count: i32, ratio: f64, flag: bool, mode: Mode, size: &usize) -> i64 {
-    black_box((ratio, flag, mode));
+fn v_scalars(count: i32, ratio: f64, flag: bool, mode: Mode, size: &usize, letter: char) -> i64 {
+    black_box((ratio, flag, mode, letter));
     count as i64 - *black_box(size) as i64
 }
 
@@ -26,7 +26,7 @@ fn v_records(bytes: [u8; 3], pair: (u32, u64), last: u16) -> Vec<u64> {
 
 fn main() {
     let mode = black_box([Mode::Slow, Mode::Fast])[1];
-    black_box(v_scalars(black_box(-4), black_box(0.25), black_box(true), mode, black_box(&6)));
+    black_box(v_scalars(black_box(-4), black_box(0.25), black_box(true), mode, black_box(&6), black_box('y')));
     let borrowed = String::from("lent");
     black_box(v_strings(black_box(&"héllo there"[..6]), black_box(&borrowed), String::from("given"), black_box(9)));
     black_box(v_records(black_box([1, 2, 3]), black_box((4, 5)), black_box(6)));
