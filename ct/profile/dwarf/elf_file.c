@@ -166,8 +166,8 @@ static bool expand_with(struct elf_file *file, struct elf_section *section, expa
 const char *elf_file_expand(struct elf_file *file, struct elf_section *section)
 {
     GElf_Chdr header;
-    if (is_named_compressed(
-            section)) /* this fails if it has been done before, and else the contents are found bad */
+    /* This fails harmlessly if it has been done before. Damage shows later, when the contents are read. */
+    if (is_named_compressed(section))
         elf_compress_gnu(section->handle, 0, 0);
     if (!(section->header.sh_flags & SHF_COMPRESSED))
         return NULL;

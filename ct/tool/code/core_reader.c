@@ -22,7 +22,8 @@ static struct {
     Addr own_data; /* the last segment of the tool's own file, until the core has been shown it */
 } reader;
 
-/* The core finds a section by comparing each name in the file with the one that it wants. */
+/* The core finds a section by comparing each name in the file with the one that it wants. So it finds no
+ * DWARF if such a name never compares equal. It keeps .debug_frame, which its unwinder needs. */
 static Int compare_but_hide_dwarf(void *image, ULong offset, const HChar *wanted)
 {
     if ((VG_STREQN(7, wanted, ".debug_") || VG_STREQN(8, wanted, ".zdebug_") ||
@@ -68,8 +69,9 @@ static ULong notify_now(Addr address, Bool may_be_own, Int descriptor)
     return handle;
 }
 
-/* The core reads a file when it has seen both its code and its data. The tool's own code must be shown at
- * once, because the core soon hands a page in the middle of it to the program. */
+/* Keeps a new mapping from the core, which reads a file as soon as it has seen both its code and its data. Of
+ * the tool's own file only the data is held back. Its code cannot wait, because the core soon hands a page in
+ * the middle of it to the program, and would then no longer recognise it. */
 static ULong notify_later(Addr address, Bool may_be_own, Int descriptor)
 {
     const NSegment *segment = VG_(am_find_nsegment)(address);
@@ -82,18 +84,18 @@ static ULong notify_later(Addr address, Bool may_be_own, Int descriptor)
     return 0;
 }
 
-static UInt protection_of(const NSegment *segment)
+static void restore_protection(const NSegment *segment)
 {
-    return (segment->hasR ? VKI_PROT_READ : 0) | (segment->hasW ? VKI_PROT_WRITE : 0) |
-           (segment->hasX ? VKI_PROT_EXEC : 0);
+    UInt protection = (segment->hasR ? VKI_PROT_READ : 0) | (segment->hasW ? VKI_PROT_WRITE : 0) |
+                      (segment->hasX ? VKI_PROT_EXEC : 0);
+    VG_(am_notify_mprotect)(segment->start, segment->end + 1 - segment->start, protection);
 }
 
 typedef ARRAY(NSegment) Segments;
 
-/* Notes the present state of the segments of this object in a range, and then gives them the protection that
- * they had when they were loaded. That changes only the core's books. Returns whether the range starts with
- * one.
- */
+/* Tells the core that this object's segments in a range have the protection with which they were loaded. Only
+ * the core's record of them changes, and what that was is added to `real`. Returns false if the range does
+ * not start with such a segment. */
 static bool pretend_as_loaded(const Object *object, Address start, Address end, UInt protection,
                               Segments *real)
 {
@@ -129,8 +131,7 @@ static void read_object(Object *object, Address bias, Address mapped_up_to)
     for (size_t i = 0; i < starts.count; i++)
         notify_now(starts.items[i], False, -1);
     for (size_t i = real.count; i-- > 0;)
-        VG_(am_notify_mprotect)
-    (real.items[i].start, real.items[i].end + 1 - real.items[i].start, protection_of(&real.items[i]));
+        restore_protection(&real.items[i]);
     array_release(&real);
     array_release(&starts);
 }

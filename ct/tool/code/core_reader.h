@@ -19,7 +19,8 @@
 void core_reader_start(void);
 
 /* To be called when code has been mapped from a file. Only the segments of that file that start before
- * `mapped_up_to` are in place: a loader maps them in the order of their addresses. */
+ * `mapped_up_to` are in place. A loader maps them in the order of their addresses, and its first mapping
+ * spans the whole file, so the addresses of the later ones may hold the wrong contents for now. */
 void core_reader_note_mapping(const Mapping *mapping, Address mapped_up_to);
 
 #endif

@@ -16,8 +16,8 @@ Function *names_add_function(Object *object, uintptr_t offset, const char *symbo
 /* Gives every function its readable names. It costs next to nothing if none is new. */
 void names_settle(void);
 
-/* Whether a readable name of the function might match the glob, which is far quicker to tell than the name.
- */
+/* Whether a readable name of the newest function might match the glob. This spares most functions a question
+ * to the symbolizer while patterns are applied. */
 bool names_might_match(const Function *function, const char *glob);
 
 /* The name that Callgrind would give the function, which may have @@VERSION, or be "(below main)" or an
