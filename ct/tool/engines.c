@@ -99,6 +99,10 @@ static void write(Records *records)
         records_fact(records, FACT_ENGINE, "direct");
     if (engines.ran_vex)
         records_fact(records, FACT_ENGINE, "vex");
+    char *features = direct_host_features();
+    if (features)
+        records_fact(records, FACT_CPU, features);
+    host_release(features);
 }
 
 const Feature engines_feature = {.start = start, .before_running = before_running, .write = write};

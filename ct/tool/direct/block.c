@@ -195,6 +195,7 @@ void block_read(Block *block, Address start, Way way)
     if (!is_redirected(start, way))
         read_instructions(block, UINTPTR_MAX);
     block->needs_check = block->count && needs_check(block);
+    block->is_unguarded = block->count && !block->needs_check && VG_(am_find_nsegment)(start)->hasW;
     if (!block->extent.function)
         return;
     find_moves(block);

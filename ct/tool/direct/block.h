@@ -21,6 +21,8 @@ typedef struct {
 
     /* The program may change it without telling anyone, as far as --smc-check cares. */
     bool needs_check;
+    /* The program may change it, and nothing would notice. */
+    bool is_unguarded;
 
     /* The first instruction that may take the stack pointer off its stack, or -1. vex/stack_moves.h has the
      * rule, which both engines must apply alike. */

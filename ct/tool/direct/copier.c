@@ -127,10 +127,11 @@ static Address copy_block(Copy *copy)
     if (!ending_copy(&body))
         return 0;
 
-    /* Nearly every call returns, so what follows it is copied at once, which saves a jump at each return. */
+    /* Nearly every call returns, so what follows it is copied at once, which saves a jump at each return.
+     * But a program need not tell Valgrind when it changes code that has yet to run. */
     emit_constant(R10, 0);
     if (extent_contains(&block->extent, block->end) && !copies_find(block->end, WAY_PLAIN) &&
-        !copies_are_full())
+        !block->is_unguarded && !copies_are_full())
         return block->end;
     copies_emit_jump(ALWAYS, block->end, WAY_PLAIN);
     return 0;

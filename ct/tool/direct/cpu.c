@@ -19,40 +19,40 @@ typedef struct {
 #define EXTENDED_LEAF(number) (0x80000000U + (number))
 
 /* The words of CPUID that list features. The program sees a real feature there if VEX shows it too, or if it
- * is one that only needs its instructions to be copied. `wide` are those that need the registers of AVX-512.
- */
-static const struct {
+ * is named here, by its bit. Those only need their instructions to be copied. The names are Linux's. */
+typedef struct {
     uint32_t leaf, subleaf, word;
-    uint32_t copied, wide;
-} feature_words[] = {
-    /* SSE3, PCLMULQDQ, SSSE3, FMA, CMPXCHG16B, SSE4.1, SSE4.2, MOVBE, POPCNT, AES, XSAVE, OSXSAVE, AVX, F16C
-     */
-    {1, 0, ECX,
-     BIT(0) | BIT(1) | BIT(9) | BIT(12) | BIT(13) | BIT(19) | BIT(20) | BIT(22) | BIT(23) | BIT(25) |
-         BIT(26) | BIT(27) | BIT(28) | BIT(29),
-     0},
-    {1, 0, EDX, 0, 0},
-    /* AVX-VNNI, fast short string instructions, AVX-IFMA; BF16 */
-    {7, 1, EAX, BIT(4) | BIT(10) | BIT(11) | BIT(12) | BIT(23), BIT(5)},
-    {7, 1, EBX, 0, 0},
-    {7, 1, ECX, 0, 0},
-    {7, 1, EDX, 0, 0},
-    /* BMI1, AVX2, BMI2, ERMS, ADX, CLFLUSHOPT, CLWB, SHA; F, DQ, IFMA, CD, BW, VL */
-    {7, 0, EBX, BIT(3) | BIT(5) | BIT(8) | BIT(9) | BIT(19) | BIT(23) | BIT(24) | BIT(29),
-     BIT(16) | BIT(17) | BIT(21) | BIT(28) | BIT(30) | BIT(31)},
-    /* GFNI, VAES, VPCLMULQDQ; VBMI, VBMI2, VNNI, BITALG, VPOPCNTDQ */
-    {7, 0, ECX, BIT(8) | BIT(9) | BIT(10), BIT(1) | BIT(6) | BIT(11) | BIT(12) | BIT(14)},
-    /* FSRM; VP2INTERSECT, FP16 */
-    {7, 0, EDX, BIT(4), BIT(8) | BIT(23)},
-    /* LAHF, LZCNT, PREFETCHW, the leaves that describe the caches */
-    {EXTENDED_LEAF(1), 0, ECX, BIT(0) | BIT(5) | BIT(8) | BIT(22), 0},
-    {EXTENDED_LEAF(1), 0, EDX, 0, 0},
-    {EXTENDED_LEAF(8), 0, EBX, 0, 0},
+    const char *copied[32];
+} FeatureWord;
+
+/* clang-format off */
+static const FeatureWord feature_words[] = {
+    {1, 0, ECX, {[0] = "sse3", [1] = "pclmulqdq", [9] = "ssse3", [12] = "fma", [13] = "cx16", [19] = "sse4_1",
+        [20] = "sse4_2", [22] = "movbe", [23] = "popcnt", [25] = "aes", [26] = "xsave", [27] = "osxsave",
+        [28] = "avx", [29] = "f16c"}},
+    {1, 0, EDX, {0}},
+    {7, 0, EBX, {[3] = "bmi1", [5] = "avx2", [8] = "bmi2", [9] = "erms", [16] = "avx512f", [17] = "avx512dq",
+        [19] = "adx", [21] = "avx512ifma", [23] = "clflushopt", [24] = "clwb", [28] = "avx512cd",
+        [29] = "sha_ni", [30] = "avx512bw", [31] = "avx512vl"}},
+    {7, 0, ECX, {[1] = "avx512vbmi", [6] = "avx512_vbmi2", [8] = "gfni", [9] = "vaes", [10] = "vpclmulqdq",
+        [11] = "avx512_vnni", [12] = "avx512_bitalg", [14] = "avx512_vpopcntdq"}},
+    {7, 0, EDX, {[4] = "fsrm", [8] = "avx512_vp2intersect", [23] = "avx512_fp16"}},
+    {7, 1, EAX, {[4] = "avx_vnni", [5] = "avx512_bf16", [10] = "fzrm", [11] = "fsrs", [12] = "fsrc",
+        [23] = "avx_ifma"}},
+    {7, 1, EBX, {0}},
+    {7, 1, ECX, {0}},
+    {7, 1, EDX, {0}},
+    {EXTENDED_LEAF(1), 0, ECX, {[0] = "lahf_lm", [5] = "abm", [6] = "sse4a",
+        [8] = "3dnowprefetch", [22] = "topoext"}},
+    {EXTENDED_LEAF(1), 0, EDX, {0}},
+    {EXTENDED_LEAF(8), 0, EBX, {0}},
 };
+/* clang-format on */
+#define FEATURE_WORDS_END (feature_words + sizeof feature_words / sizeof *feature_words)
 
 static struct {
-    uint8_t state,
-        shown_state; /* the components that the kernel keeps, and those that the program is told of */
+    uint8_t state;       /* the components that the kernel keeps */
+    uint8_t shown_state; /* those that the program is told of */
     bool needs_vex;
     uint8_t masks[256];
 } cpu;
@@ -129,6 +129,32 @@ static void hide_core(Answer *answer, uint32_t leaf)
         *answer = (Answer){{[EBX] = answer->words[EBX] & ~0xffU}};
 }
 
+static uint32_t copied_features(const FeatureWord *row)
+{
+    uint32_t features = 0;
+    for (unsigned bit = 0; bit < 32 && !cpu.needs_vex; bit++)
+        if (row->copied[bit] && (cpu_shows_wide_registers() || !VG_STREQN(6, row->copied[bit], "avx512")))
+            features |= BIT(bit);
+    return features;
+}
+
+char *cpu_host_features(void)
+{
+    if (!options.shows_host_cpu)
+        return NULL;
+    char *names = core_format("host");
+    for (const FeatureWord *row = feature_words; row < FEATURE_WORDS_END; row++) {
+        bool exists = row->leaf <= ask(row->leaf & EXTENDED_LEAF(0), 0).words[EAX];
+        uint32_t shown = exists ? ask(row->leaf, row->subleaf).words[row->word] & copied_features(row) : 0;
+        for (; shown; shown &= shown - 1) {
+            char *longer = core_format("%s %s", names, row->copied[__builtin_ctz(shown)]);
+            host_release(names);
+            names = longer;
+        }
+    }
+    return names;
+}
+
 /* The registers hold VEX's answer. */
 static void answer_as_host(Guest *guest, uint32_t leaf, uint32_t subleaf)
 {
@@ -136,13 +162,9 @@ static void answer_as_host(Guest *guest, uint32_t leaf, uint32_t subleaf)
     ULong *words[] = {&registers->guest_RAX, &registers->guest_RBX, &registers->guest_RCX,
                       &registers->guest_RDX};
     Answer answer = leaf == LEAF_STATE ? describe_state(subleaf) : ask(leaf, subleaf);
-    for (size_t i = 0; i < sizeof feature_words / sizeof *feature_words; i++) {
-        if (feature_words[i].leaf != leaf || (leaf == 7 && feature_words[i].subleaf != subleaf))
-            continue;
-        uint32_t shown = *words[feature_words[i].word] | (cpu.needs_vex ? 0 : feature_words[i].copied) |
-                         (cpu_shows_wide_registers() ? feature_words[i].wide : 0);
-        answer.words[feature_words[i].word] &= shown;
-    }
+    for (const FeatureWord *row = feature_words; row < FEATURE_WORDS_END; row++)
+        if (row->leaf == leaf && (leaf != 7 || row->subleaf == subleaf))
+            answer.words[row->word] &= *words[row->word] | copied_features(row);
     hide_core(&answer, leaf);
     for (int word = EAX; word <= EDX; word++)
         *words[word] = answer.words[word];

@@ -19,6 +19,10 @@ bool cpu_shows_wide_registers(void);
  */
 const uint8_t *cpu_state_masks(void);
 
+/* With --cpu=host, the word `host` and the names of the features that the option lets the program see, to be
+ * released. Otherwise NULL. */
+char *cpu_host_features(void);
+
 /* For --cpu=host: makes the block's cpuid and xgetbv tell of the real CPU. */
 IRSB *cpu_show_host(IRSB *block);
 

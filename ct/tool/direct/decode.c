@@ -7,7 +7,7 @@
  *     -  nothing            B  ModRM and a byte       s  the same, and a byte
  *     b  a byte             Z  ModRM, 2 or 4 bytes    v  the same, and 2, 4 or 8 bytes
  *     z  2 or 4 bytes       j  a distance of a byte   a  an address
- *     w  2 bytes            J  a distance of 4 bytes
+ *     w  2 bytes            J  a distance of 4 bytes  W  ModRM and 2 bytes
  *
  * A table of *destinations* says which named integer register is written. Capitals are for single bytes:
  *     g  Instruction.reg    e  Instruction.rm         x  both
@@ -33,7 +33,7 @@ static const char flags_0[] =
 
 static const char forms_1[] =
     ".m...........m.." "mmmmmmmmmmmmmmmm" "........mmmmmmmm" ".-.............."
-    "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm-....mmmm"
+    "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "BBBBmmm-Wm..mmmm"
     "JJJJJJJJJJJJJJJJ" "mmmmmmmmmmmmmmmm" "...mBm.....mBmmm" "mm.m..mmm.Bmmmmm"
     "mmBmBBBmrrrrrrrr" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmmm" "mmmmmmmmmmmmmmm.";
 static const char destinations_1[] =
@@ -215,7 +215,7 @@ static void read_form(Decoder *decoder, char form)
     Instruction *instruction = &decoder->instruction;
     bool is_long = instruction->rex & REX_W;
     unsigned word = instruction->short_operand && !is_long ? 2 : 4;
-    if (form == 'm' || form == 'B' || form == 'Z')
+    if (form == 'm' || form == 'B' || form == 'Z' || form == 'W')
         read_operand(decoder);
     else if (form == 'r' || form == 's' || form == 'v')
         instruction->reg = name_register(decoder, instruction->opcode, REX_B);
@@ -232,7 +232,7 @@ static void read_form(Decoder *decoder, char form)
                      : form == 'z' || form == 'Z'              ? word
                      : form == 'v'                             ? (is_long ? 8 : word)
                      : form == 'a'                             ? (instruction->short_address ? 4 : 8)
-                     : form == 'w'                             ? 2
+                     : form == 'w' || form == 'W'              ? 2
                                                                : 0;
 }
 
@@ -307,6 +307,8 @@ static Kind kind_in_map_1(const Decoder *decoder)
         return decoder->start[instruction->operand_at] == 0xf9 ? KIND_READ_CLOCK : KIND_DECLINED;
     case 0x31:
         return KIND_READ_CLOCK;
+    case 0x78 ... 0x79: /* extrq and insertq */
+        return decoder->selector ? KIND_PLAIN : KIND_DECLINED;
     case 0x80 ... 0x8f:
         return KIND_BRANCH;
     case 0xae:
@@ -354,8 +356,9 @@ static char other_destination(const Decoder *decoder)
     const Instruction *instruction = &decoder->instruction;
     bool is_scalar = decoder->selector == PREFIX_REPEAT || decoder->selector == PREFIX_REPEAT_UNEQUAL;
     switch (instruction->map << 8 | instruction->opcode) {
-    case 0x12c ... 0x12d:
     case 0x178 ... 0x179:
+        return is_scalar && instruction->encoding == ENCODING_EVEX ? 'g' : '.';
+    case 0x12c ... 0x12d:
     case 0x52c ... 0x52d:
     case 0x578 ... 0x579:
         return is_scalar ? 'g' : '.';

@@ -66,8 +66,8 @@ typedef struct {
 
     bool may_fault;
     bool is_wide; /* it uses the registers of AVX-512 */
-    /* Masks by register number. `named` has every register that the encoding names, and may have more, since
-     * it does not tell xmm10 from r10. `written` has exactly those named integer registers that change. */
+    /* Masks by register number. `named` has every number that the encoding names, so it does not tell
+     * xmm10 from r10, or ah from rsp. `written` has exactly those named integer registers that change. */
     uint16_t named, written;
     /* For a direct transfer or an operand relative to rip, the distance from the end of the instruction. For
      * a return, the bytes of arguments that it drops. */

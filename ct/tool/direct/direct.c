@@ -32,8 +32,14 @@ void direct_set_active(bool active)
                           : cpu_has_avx()            ? VECTORS_AVX
                                                      : VECTORS_SSE;
     }
+    VG_(memset)(direct.starts_handler, 0, VG_N_THREADS * sizeof *direct.starts_handler);
     direct.is_active = active;
     direct.was_ever_active |= active;
+}
+
+char *direct_host_features(void)
+{
+    return cpu_host_features();
 }
 
 static Way way_in(Addr address)
@@ -105,11 +111,23 @@ static Address undecoded(const IRSB *block)
     return block->jumpkind == Ijk_NoDecode ? ir_address(block->next->Iex.Const.con) : 0;
 }
 
-/* This happens only in the first block of a wrapper, which VEX runs whole. */
+static bool ends_in_indirect_jump(const IRSB *block)
+{
+    Int last = block->stmts_used - 1;
+    while (last >= 0 && block->stmts[last]->tag != Ist_IMark)
+        last--;
+    return last >= 0 && block_decode(block->stmts[last]->Ist.IMark.addr).kind == KIND_JUMP_INDIRECT;
+}
+
 IRSB *direct_mend(IRSB *block)
 {
+    /* This happens only in the first block of a wrapper, which VEX runs whole. */
     if (undecoded(block) && direct_takes(undecoded(block)))
         block->jumpkind = Ijk_Boring;
+    /* VEX makes a jump direct if the block loads its target as a constant. In discovered code, the kind of
+     * jump decides whether the target is a new function. */
+    if (block->next->tag == Iex_Const && ends_in_indirect_jump(block))
+        block->next = ir_assign(block, IR_WORD, block->next);
     return block;
 }
 
@@ -153,8 +171,15 @@ static void before_syscall(const Syscall *call)
         signals_step_aside(call->arguments[0]);
 }
 
+static void after_syscall(const Syscall *call)
+{
+    if (call->number == __NR_mprotect && direct.is_active)
+        discards_follow_protection(call->arguments[0], call->arguments[1]);
+}
+
 const Feature direct_feature = {.start = start,
                                 .thread_started = thread_started,
                                 .handler_started = handler_started,
                                 .after_running = after_running,
-                                .before_syscall = before_syscall};
+                                .before_syscall = before_syscall,
+                                .after_syscall = after_syscall};

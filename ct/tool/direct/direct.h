@@ -21,11 +21,14 @@ bool direct_takes(Addr address);
 IRSB *direct_entry(Addr address, IRSB *in, VexGuestExtents *extents);
 
 /* These are for a block that VEX is to run, before and after it is instrumented. The first hands an
- * instruction that VEX could not decode back to the engine. The second fits the block to the state that the
- * engine keeps. `obstacle` names what keeps the engine from being active, for the message at an instruction
- * that VEX lacks. */
+ * instruction that VEX could not decode back to the engine, and makes the block end as its copy would. The
+ * second fits the block to the state that the engine keeps. `obstacle` names what keeps the engine from being
+ * active, for the message at an instruction that VEX lacks. */
 IRSB *direct_mend(IRSB *block);
 IRSB *direct_adapt(IRSB *block, const char *obstacle);
+
+/* See cpu_host_features. */
+char *direct_host_features(void);
 
 #else
 #define DIRECT_IS_BUILT false
@@ -34,6 +37,7 @@ IRSB *direct_adapt(IRSB *block, const char *obstacle);
 #define direct_entry(address, in, extents) NULL
 #define direct_mend(block) (block)
 #define direct_adapt(block, obstacle) (block)
+#define direct_host_features() NULL
 #endif
 
 #endif

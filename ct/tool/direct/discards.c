@@ -1,6 +1,7 @@
 #include "tool/direct/discards.h"
 
 #include "tool/valgrind/core.h"
+#include "pub_tool_aspacemgr.h"
 #include "pub_tool_tooliface.h"
 
 /* A smaller granule takes fewer bystanders with it when a program patches its code, and needs more of the
@@ -59,6 +60,17 @@ void discards_tell_core(void)
         VG_(am_set_segment_hasT)(granule);
         VG_(add_to_transtab)(&extents, granule ^ NOWHERE, (Addr)trap, sizeof trap, False, -1, 0);
     }
+}
+
+void discards_follow_protection(Address start, size_t size)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(start);
+    if (!segment || !segment->hasT || !segment->hasW || !segment->hasX)
+        return;
+    bool is_checked = VG_(clo_smc_check) == CORE_CHECKS_ALL ||
+                      (VG_(clo_smc_check) == CORE_CHECKS_NON_FILE && segment->kind != SkFileC);
+    if (!is_checked)
+        VG_(discard_translations)(start, VG_PGROUNDUP(size), "ctrace");
 }
 
 void discards_forget_copies(void)

@@ -9,14 +9,23 @@ static const struct {
     uint8_t map, opcode;
     const char *name, *extension;
 } known[] = {
-    {2, 0xc8, "sha1nexte", "SHA"},        {2, 0xc9, "sha1msg1", "SHA"},
-    {2, 0xca, "sha1msg2", "SHA"},         {2, 0xcb, "sha256rnds2", "SHA"},
-    {2, 0xcc, "sha256msg1", "SHA"},       {2, 0xcd, "sha256msg2", "SHA"},
-    {3, 0xcc, "sha1rnds4", "SHA"},        {2, 0xcf, "gf2p8mulb", "GFNI"},
-    {3, 0xce, "gf2p8affineqb", "GFNI"},   {3, 0xcf, "gf2p8affineinvqb", "GFNI"},
-    {2, 0xdc, "aesenc", "VAES"},          {2, 0xdd, "aesenclast", "VAES"},
-    {2, 0xde, "aesdec", "VAES"},          {2, 0xdf, "aesdeclast", "VAES"},
+    {2, 0xc8, "sha1nexte", "SHA"},
+    {2, 0xc9, "sha1msg1", "SHA"},
+    {2, 0xca, "sha1msg2", "SHA"},
+    {2, 0xcb, "sha256rnds2", "SHA"},
+    {2, 0xcc, "sha256msg1", "SHA"},
+    {2, 0xcd, "sha256msg2", "SHA"},
+    {3, 0xcc, "sha1rnds4", "SHA"},
+    {2, 0xcf, "gf2p8mulb", "GFNI"},
+    {3, 0xce, "gf2p8affineqb", "GFNI"},
+    {3, 0xcf, "gf2p8affineinvqb", "GFNI"},
+    {2, 0xdc, "aesenc", "VAES"},
+    {2, 0xdd, "aesenclast", "VAES"},
+    {2, 0xde, "aesdec", "VAES"},
+    {2, 0xdf, "aesdeclast", "VAES"},
     {3, 0x44, "pclmulqdq", "VPCLMULQDQ"},
+    {1, 0x78, "extrq or insertq", "SSE4a"},
+    {1, 0x79, "extrq or insertq", "SSE4a"},
 };
 
 static char *describe(const Instruction *instruction)

@@ -8,7 +8,8 @@
 typedef void Handler(Int signal, vki_siginfo_t *info, struct vki_ucontext *context);
 
 enum {
-    FAULT_SIGNALS = 1 << VKI_SIGILL | 1 << VKI_SIGBUS | 1 << VKI_SIGFPE | 1 << VKI_SIGSEGV,
+    /* The core leaves these unblocked, so another process can send one at any moment. */
+    FAULT_SIGNALS = 1 << VKI_SIGILL | 1 << VKI_SIGTRAP | 1 << VKI_SIGBUS | 1 << VKI_SIGFPE | 1 << VKI_SIGSEGV,
     LAST_FAULT_SIGNAL = VKI_SIGSEGV,
     /* More than the tool's stack holds between signals_prepare and copied code, in any run. */
     STACK_MARGIN = 4096,

@@ -81,11 +81,21 @@ static void parse_pattern(const Option *option, const char *argument, const char
         chosen.collect_at_start = false;
 }
 
+static const char *cause_of_cache_sim = "--cache-sim";
+
 /* As in Callgrind, asking for a detail of the cache simulation turns it on. */
+static void imply_cache_sim(const Option *option)
+{
+    if (!chosen.cache_sim)
+        cause_of_cache_sim = option->name;
+    chosen.cache_sim = true;
+}
+
 static void parse_cache_flag(const Option *option, const char *argument, const char *value, uint64_t number)
 {
     parse_flag(option, argument, value, number);
-    chosen.cache_sim |= *(bool *)option->target;
+    if (*(bool *)option->target)
+        imply_cache_sim(option);
 }
 
 static void parse_cache(const Option *option, const char *argument, const char *value, uint64_t number)
@@ -100,7 +110,7 @@ static void parse_cache(const Option *option, const char *argument, const char *
     if (geometry_fault(geometry))
         options_refuse(argument, "No such cache can be simulated: %s.", geometry_fault(geometry));
     *(Geometry *)option->target = geometry;
-    chosen.cache_sim = true;
+    imply_cache_sim(option);
 }
 
 static void parse_system_time(const Option *option, const char *argument, const char *value, uint64_t number)
@@ -379,7 +389,7 @@ void options_finish(void)
 
 const char *options_needing_vex(void)
 {
-    return chosen.cache_sim                     ? "--cache-sim"
+    return chosen.cache_sim                     ? cause_of_cache_sim
            : chosen.branch_sim                  ? "--branch-sim"
            : chosen.collect_bus                 ? "--collect-bus"
            : chosen.collect_jumps               ? "--collect-jumps"
