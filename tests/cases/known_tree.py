@@ -27,10 +27,12 @@ class Toolchain:
     environment: tuple = ()  # (name, value) pairs for the profiler
 
 
-def native(compiler, level):
+def native(compiler, level, engine=None):
+    """Without `engine`, the direct engine runs whatever it can."""
     cxx = {"gcc": "g++", "clang": "clang++"}[compiler]
     flags = f"-{level} -gdwarf-4"  # Valgrind 3.19 cannot read clang's DWARF 5
-    return Toolchain(f"{compiler}-{level}", f"{compiler} {flags}", f"{cxx} {flags}", (compiler, level, "amd64"))
+    return Toolchain("-".join(filter(None, (compiler, level, engine))), f"{compiler} {flags}", f"{cxx} {flags}",
+                     (compiler, level, "amd64"), (CTRACE, f"--engine={engine}") if engine else (CTRACE,))
 
 
 def matcher(pattern, at_end):

@@ -5,6 +5,8 @@ tail calls, alloca, longjmp, signals, coroutine switches and threads; parts/rand
 programs share one executable and one run. Each checks that it made as many ticks as its interpretation did.
 
     PYTHONPATH=tests python3 -m cases.random_programs FIRST_SEED COUNT
+
+runs them on both engines.
 """
 
 import os
@@ -206,8 +208,12 @@ def build(programs, toolchain):
 def faults(seeds, toolchain, *options):
     """Builds and profiles these programs in the current folder, and returns what is wrong."""
     programs = [Program(seed) for seed in seeds]
-    log = run(*toolchain.profiler, "--self-check=yes", "--ctrace-out-file=profile", *options,
-              build(programs, toolchain), env=dict(toolchain.environment)).stderr
+    return faults_of_run(programs, build(programs, toolchain), toolchain, *options)
+
+
+def faults_of_run(programs, executable, toolchain, *options):
+    log = run(*toolchain.profiler, "--self-check=yes", "--ctrace-out-file=profile", *options, executable,
+              env=dict(toolchain.environment)).stderr
     assert "checks passed" in log, log
     tree = Tree(Path("profile"))
     calls = sum((program.truth.calls for program in programs), Counter())
@@ -228,7 +234,10 @@ def main(first, count, batch=50):
         toolchain = toolchains[start // batch % 2]
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            found = faults(seeds, toolchain)
+            programs = [Program(seed) for seed in seeds]
+            executable = build(programs, toolchain)
+            found = [f"{engine}: {fault}" for engine in ("direct", "vex")
+                     for fault in faults_of_run(programs, executable, toolchain, f"--engine={engine}")]
         print(f"seeds {seeds[0]} to {seeds[-1]}, {toolchain.name}: {len(found)} mismatches", *found[:10], sep="\n  ",
               flush=True)
         failed |= bool(found)

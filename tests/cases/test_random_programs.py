@@ -9,11 +9,12 @@ from cases.known_tree import native, notes
 from support import annotate, ctrace, report
 
 
-@pytest.mark.parametrize("compiler, seeds", [
-    pytest.param("gcc", range(0, 15), marks=pytest.mark.every_valgrind),
-    pytest.param("clang", range(15, 50), marks=pytest.mark.heavy)])
-def test_trees(compiler, seeds):
-    faults = random_programs.faults(seeds, native(compiler, "O2"))
+@pytest.mark.parametrize("compiler, engine, seeds", [
+    pytest.param("gcc", "direct", range(0, 15), marks=pytest.mark.every_valgrind),
+    pytest.param("gcc", "vex", range(0, 15), marks=[pytest.mark.every_valgrind, pytest.mark.heavy]),
+    pytest.param("clang", "direct", range(15, 50), marks=pytest.mark.heavy)])
+def test_trees(compiler, engine, seeds):
+    faults = random_programs.faults(seeds, native(compiler, "O2", engine))
     assert not faults, "\n".join(faults[:20])
 
 

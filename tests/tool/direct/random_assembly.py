@@ -40,7 +40,7 @@ class Program:
         self.name = f"program{seed}"
         self.data, self.labels = [], 0
         self.costs = {}  # by the number of a function
-        self.steps = random_steps.choose(style)
+        self.steps = random_steps.steps(style)
         functions = [self.function(number) for number in reversed(range(FUNCTIONS))]
         self.text = "\n".join([".text", *reversed(functions), ".data", ".p2align 3", *self.data, ""])
 
@@ -160,7 +160,7 @@ class Program:
         if not self.style.faults:
             return ""
         self.cost += 20 * self.repeats
-        return self.fill(self.pick(*random_steps.FAULTS), slot=self.variable(), x=self.label(),
+        return self.fill(self.pick(*random_steps.faults(self.style)), slot=self.variable(), x=self.label(),
                          steps="; ".join(self.fill(self.pick(*random_steps.INTEGERS)) for _ in range(2)))
 
     def function(self, number):

@@ -84,7 +84,7 @@ LEFT_TO_VEX = rows("""
     mov $0, %ecx; xgetbv; mov ${word}, %eax | rdtsc; mov ${word}, %eax; mov $1, %edx | int3 | ud2
 """)
 # The handler takes a snapshot of what it is shown, and then repairs the cause. GUARD protects the page `guarded`.
-FAULTS = [row.strip() for row in """
+FAULTS = rows("""
     GUARD; {steps}; add guarded(%rip), {a}; {steps}
     GUARD; {steps}; adc {a}, guarded+8(%rip); {steps}
     GUARD; lea guarded(%rip), {a}; mov {b}, {c}; cmp {b}, ({a}); {steps}
@@ -95,12 +95,19 @@ FAULTS = [row.strip() for row in """
     lea just_return(%rip), {a}; mov {a}, guarded(%rip); GUARD; {steps}; call *guarded(%rip)
     lea just_return(%rip), {a}; mov {a}, guarded(%rip); GUARD; lea guarded(%rip), {b}; call *({b})
     GUARD; mov %rsp, {slot}(%rip); lea guarded+4096(%rip), %rsp; {steps}; call just_return; mov {slot}(%rip), %rsp
-    GUARD; lea guarded-16(%rip), %rdi; lea scratch(%rip), %rsi; mov $40, %ecx; cld; rep movsb
-    GUARD; lea guarded-16(%rip), %rdi; mov $40, %ecx; mov %rdi, %rsi; cld; repe cmpsb
     GUARD; {steps}; call guarded_code
     movq $0, divisor(%rip); {steps}; mov $0, %edx; divq divisor(%rip); cmp {a}, {b}
-""".strip().splitlines()]
+""")
+# VEX loses a step at each of these.
+FAULTS_IN_STRINGS = rows("""
+    GUARD; lea guarded-16(%rip), %rdi; lea scratch(%rip), %rsi; mov $40, %ecx; cld; rep movsb
+    GUARD; lea guarded-16(%rip), %rdi; mov $40, %ecx; mov %rdi, %rsi; cld; repe cmpsb
+""")
 
 
-def choose(style):
+def faults(style):
+    return FAULTS + FAULTS_IN_STRINGS * (not style.suits_vex)
+
+
+def steps(style):
     return INTEGERS * 2 + MEMORY + VECTORS + STRINGS + EXACT * (not style.suits_vex) + WIDE * 3 * style.is_wide

@@ -1,0 +1,33 @@
+"""Faults, signals and floating-point state that are rare in programs behave as they do natively."""
+
+from pathlib import Path
+
+import pytest
+
+from support import compile_program, function, report, run
+from tool.direct.direct_support import on_engine
+
+pytestmark = pytest.mark.every_valgrind
+
+
+@pytest.fixture(scope="module")
+def program():
+    return compile_program(Path(__file__).with_name("awkward.c"), "-lm")
+
+
+@pytest.mark.parametrize("scene, expected, costs", [
+    # A repeated instruction counts once for each step and once more, however often it is interrupted.
+    ("fault_in_a_repeat", "fault at 4096, 40", {"fill": 3 + 40 + 1}),
+    ("handler_that_resets_itself", "fault at 4096, fault at 4097, fault at 4098,", {}),
+    ("instruction_across_a_guard", "fault at 4096, 7", {}),
+    ("return_on_a_read_only_stack", "0 0 0", {"freeze_stack": 3 * 7, "on_stack": 3 * 7}),
+    ("sent_signals", "SEGV BUS FPE ILL TRAP", {}),
+    ("floating_point_traps", "FPE 3, FPE 3,", {}),
+    ("inherited_controls", "1 0xdfc0 1 0xdfc0", {}),
+    pytest.param("state_in_a_small_buffer", "77", {}, marks=pytest.mark.needs_cpu("avx")),
+    ("growing_stack", "5000", {"deep": 6 + 5000 * 9}),
+])
+def test_scene(program, scene, expected, costs):
+    result = on_engine("direct", "--self-check=yes", program, scene, timeout=60)
+    assert result.stdout.strip() == run(program, scene).stdout.strip() == expected
+    assert {name: function(report(result.profile), name)["self"]["Ir"] for name in costs} == costs
