@@ -45,8 +45,8 @@ class Workload:
         return [word.format(cc1plus=compiler) for word in self.command.split()]
 
 
-def compiled(name: str, source: str, compiler: str) -> Workload:
-    return Workload(name, f"./{name}", Input(name, source, f'{compiler} -g "$SOURCE" -o "$OUTPUT"'))
+def compiled(name: str, source: str, compiler: str, libraries: str = "") -> Workload:
+    return Workload(name, f"./{name}", Input(name, source, f'{compiler} -g "$SOURCE" -o "$OUTPUT" {libraries}'))
 
 
 TEXT = Input("text.txt", "words.pl", 'perl "$SOURCE" >"$OUTPUT"')
@@ -68,8 +68,20 @@ EXTRA = [
     compiled("coroutines", "coroutines.c", "gcc -O2"),
     compiled("rust", "index.rs", "rustc -O --edition=2021"),
 ]
+NUMERIC = [
+    compiled("saxpy", "saxpy.c", "gcc -O3 -mavx2 -mfma"),
+    compiled("openblas", "matrices.c", "gcc -O2", "-lopenblas"),
+    compiled("x87", "long_double.c", "gcc -O2", "-lm"),
+]
+JIT = [
+    Workload("node", "node words.js", Input("words.js", "words.js")),
+    Workload("java", "java Words", Input("Words.class", "Words.java",
+                                         'javac -d "$OUTPUT.d" "$SOURCE" && mv "$OUTPUT.d/Words.class" "$OUTPUT"')),
+    Workload("luajit", "luajit trees.lua", Input("trees.lua", "trees.lua")),
+]
 MILLION_CALLS = compiled("million-calls", "million_calls.c", "gcc -O2")
 TRIVIAL = Workload("true", "true", batch=10)
 
-GROUPS = {"standard": STANDARD, "extra": EXTRA, "all": STANDARD + EXTRA,
-          **{workload.name: [workload] for workload in [*STANDARD, *EXTRA, MILLION_CALLS, TRIVIAL]}}
+ALL = STANDARD + EXTRA + NUMERIC + JIT
+GROUPS = {"standard": STANDARD, "extra": EXTRA, "numeric": NUMERIC, "jit": JIT, "all": ALL,
+          **{workload.name: [workload] for workload in [*ALL, MILLION_CALLS, TRIVIAL]}}
