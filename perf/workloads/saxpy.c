@@ -1,7 +1,7 @@
 /* A vectorised loop of fused multiplications and additions. */
 #include <stdio.h>
 
-enum { LENGTH = 4096, ROUNDS = 1000000 };
+enum { LENGTH = 4096, ROUNDS = 200000 };
 
 float a[LENGTH], b[LENGTH];
 
