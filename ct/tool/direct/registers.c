@@ -19,8 +19,9 @@ _Static_assert(sizeof(Guest) <= EXTENDED_AT, "the shadow registers have no room 
 
 /* What fxsave stores. Extended.legacy is its start. */
 typedef struct {
-    uint16_t x87_control;
-    uint8_t x87_status[22];
+    uint16_t x87_control, x87_status;
+    uint8_t x87_tags; /* a bit for each register that is in use */
+    uint8_t x87_last_operation[19];
     uint32_t sse_control;
     uint8_t rest[484];
 } __attribute__((aligned(16))) Image;
@@ -87,9 +88,10 @@ void registers_store(void)
 {
     static const uint16_t x87_control = VEX_X87_CONTROL;
     static const uint32_t sse_control = SSE_CONTROL;
-    __asm__ volatile("fxsave64 %0; fninit; fldcw %1; ldmxcsr %2"
-                     : "=m"(registers.image)
-                     : "m"(x87_control), "m"(sse_control));
+    __asm__ volatile("fxsave64 %0" : "=m"(registers.image));
+    if (registers.image.x87_status || registers.image.x87_tags)
+        __asm__ volatile("fninit");
+    __asm__ volatile("fldcw %0; ldmxcsr %1" : : "m"(x87_control), "m"(sse_control));
     __builtin_memcpy(machine.extended->legacy, &registers.image, sizeof machine.extended->legacy);
     machine.extended->is_current = true;
 }

@@ -149,6 +149,8 @@ static bool only_goes_on(ThreadId tid)
 static void start_running(ThreadId tid, ULong blocks_run)
 {
     threads.blocks_run = blocks_run;
+    if (threads.slots[tid].fresh)
+        core_release_unused_stack();
     if (!only_goes_on(tid))
         threads_select(tid);
     set_live(tid);

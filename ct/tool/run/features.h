@@ -88,7 +88,11 @@ typedef ARRAY(const Feature *) Features;
 
 /* Keeps the feature if it is wanted. */
 void features_add(const Feature *feature);
-const Features *features_wanted(void);
+
+/* For each hook, the wanted features that have it. */
+enum { HOOK_COUNT = sizeof(Feature) / sizeof(void (*)(void)) };
+extern Features features_by_hook[HOOK_COUNT];
+#define FEATURES_WITH(hook) (&features_by_hook[offsetof(Feature, hook) / sizeof(void (*)(void))])
 
 /* Calls `catch_up` for every thread id. */
 void features_catch_up(void);
@@ -96,10 +100,9 @@ void features_catch_up(void);
 /* Calls one hook of every wanted feature that has it. */
 #define FEATURES_CALL(hook, ...)                                                                             \
     do {                                                                                                     \
-        const Features *wanted = features_wanted();                                                          \
-        for (size_t each = 0; each < wanted->count; each++)                                                  \
-            if (wanted->items[each]->hook)                                                                   \
-                wanted->items[each]->hook(__VA_ARGS__);                                                      \
+        const Features *wanted = FEATURES_WITH(hook); \
+        for (size_t each = 0; each < wanted->count; each++) \
+            wanted->items[each]->hook(__VA_ARGS__); \
     } while (0)
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "model/memory.h"
 
-enum { ADVISE_HUGE_PAGES = 14, ADVISE_SMALL_PAGES = 15 };
+enum { ADVISE_UNUSED = 4, ADVISE_HUGE_PAGES = 14, ADVISE_SMALL_PAGES = 15 };
 
 void *host_allocate(size_t size)
 {
@@ -56,6 +56,15 @@ void *host_reserve(size_t size, PageUse use)
 void host_unreserve(void *pages, size_t size)
 {
     VG_(am_munmap_valgrind)((Addr)pages, VG_PGROUNDUP(size));
+}
+
+void core_release_unused_stack(void)
+{
+    /* The core looks at the pattern in the lowest page, to warn before the stack overflows. */
+    enum { MARGIN = 4 * VKI_MAX_PAGE_SIZE };
+    Addr here = (Addr)__builtin_frame_address(0), start = VG_(am_find_nsegment)(here)->start;
+    if (here - start > 2 * MARGIN && here - start <= (Addr)VG_(clo_valgrind_stacksize))
+        core_syscall(__NR_madvise, start + MARGIN, VG_PGROUNDDN(here - start - 2 * MARGIN), ADVISE_UNUSED, 0);
 }
 
 _Noreturn void host_fail(const char *reason)
