@@ -22,7 +22,8 @@ static Spot spot_at_hand(const Body *body)
                   .borrowed = NO_REGISTER,
                   .r10_is_lent = body->r10_is_lent,
                   .r11_is_lent = body->r11_is_lent,
-                  .is_counted = body->is_counted};
+                  .is_counted = body->is_counted,
+                  .counter_is_in_r11 = body->round};
 }
 
 void body_may_fault(const Body *body)
@@ -139,6 +140,49 @@ static void increment(Body *body)
     else
         add_through(block_spare_register(at_hand(body)), distance, NO_REGISTER);
     body->is_counted = true;
+}
+
+/* The time is checked in each round, with no care for the flags. */
+static bool is_tight_loop(const Body *body)
+{
+    const Block *block = &body->block;
+    if (body->copy->way != WAY_LOOPED || block_last(block)->kind != KIND_BRANCH ||
+        block->end + block_last(block)->displacement != block->start || block->needs_check ||
+        block->first_move >= 0 || !block_ignores_flags(block) ||
+        !emit_fits_32(distance_in_plane(body->copy->counter)) ||
+        !code_map_continues_at(&block->extent, block->start))
+        return false;
+    for (int i = 0; i < block->count - 1; i++)
+        if (block->instructions[i].kind != KIND_PLAIN || block->instructions[i].named & 1 << R11)
+            return false;
+    return true;
+}
+
+void body_end_tight_loop(const Body *body)
+{
+    emit_variable(STORE, RAX, &machine.rax);
+    emit_move(RAX, R11);
+    emit_variable(LOAD, R11, &machine.base);
+    emit_based(STORE, RAX, R11, distance_in_plane(body->copy->counter));
+    emit_variable(LOAD, RAX, &machine.rax);
+}
+
+/* Gives the index of the instruction before which the counter is still to be incremented, or -1. */
+static int begin_counting(Body *body)
+{
+    body->copy->counter = segment_counter(&body->block);
+    if (is_tight_loop(body)) {
+        emit_based(LOAD, R11, R11, distance_in_plane(body->copy->counter));
+        body->round = emit_here();
+        emit_based(LOAD_ADDRESS, R11, R11, 1);
+        body->is_counted = true;
+        return -1;
+    }
+    int place = place_for_increment(body);
+    body->is_counted = place < 0;
+    if (body->is_counted)
+        add_to_counter(body->copy->counter, NO_REGISTER);
+    return place;
 }
 
 /* --- Instructions --- */
@@ -320,20 +364,14 @@ static void copy_repeated(Body *body)
 void body_copy(Body *body, bool count_is_unset)
 {
     const Block *block = &body->block;
+    body->is_counted = false;
+    body->round = NULL;
+    int increment_at = block->extent.function && !block_is_in_stub(block) ? begin_counting(body) : -1;
     unsigned instructions = block->count + block->stub.instructions;
     if (count_is_unset)
         emit_constant(R10, instructions);
     else
         emit_based(LOAD_ADDRESS, R10, R10, instructions);
-
-    int increment_at = -1;
-    if (block->extent.function && !block_is_in_stub(block)) {
-        body->copy->counter = segment_counter(block);
-        increment_at = place_for_increment(body);
-        body->is_counted = increment_at < 0;
-        if (body->is_counted)
-            add_to_counter(body->copy->counter, NO_REGISTER);
-    }
 
     body->address = block->start;
     for (body->index = 0; body->index < block->count; body->address += at_hand(body)->length, body->index++) {

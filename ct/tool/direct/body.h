@@ -12,11 +12,18 @@ typedef struct {
     Address address;
     bool r10_is_lent, r11_is_lent;
     bool is_counted;
+    /* A block that jumps back to its own start is a *tight loop*. Its counter would be the slowest part of
+     * it, so that stays in r11 until the loop ends. This is where each round starts, or NULL in any other
+     * block. */
+    const uint8_t *round;
 } Body;
 
 /* Copies all but a transfer at the end, which is left as the instruction at hand. With `count_is_unset`, r10
  * holds something else and no instruction has run since the last transfer. */
 void body_copy(Body *body, bool count_is_unset);
+
+/* Stores the counter of a tight loop, and gives r11 the plane's base again. */
+void body_end_tight_loop(const Body *body);
 
 /* Takes r10 and r11 back from the program. Unless `needs_base`, r11 may be left holding anything. */
 void body_take_registers(Body *body, bool needs_base);

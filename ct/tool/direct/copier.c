@@ -113,7 +113,6 @@ static Address copy_block(Copy *copy)
     Block *block = &body.block;
     block_read(block, copy->address, copy->way);
     body.copy = copy;
-    body.is_counted = false;
     bool count_is_unset = copy_way_in(block, copy->way);
     if (!block->count) {
         copy->is_declined = true;

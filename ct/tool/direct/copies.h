@@ -30,7 +30,8 @@ typedef struct {
     uint8_t undone;    /* the instructions of the block from this one on */
     uint8_t borrowed;  /* the register whose value is in Machine.borrowed, or NO_REGISTER */
     bool r10_is_lent : 1, r11_is_lent : 1;
-    bool is_counted : 1;  /* the block's counter has been incremented */
+    bool is_counted : 1; /* the block's counter has been incremented */
+    bool counter_is_in_r11 : 1;
     bool repeats : 1;     /* rcx steps are counted and have not run */
     bool masks_state : 1; /* rax and rdx are in the Machine */
 } Spot;

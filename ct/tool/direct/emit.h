@@ -53,7 +53,7 @@ void emit_move(unsigned to, unsigned from);
 void emit_constant(unsigned reg, uint64_t value);
 void emit_store_32(const void *variable, uint32_t value);
 
-enum { IF_EQUAL = 4, IF_UNEQUAL = 5, IF_AT_LEAST = 0xd, ALWAYS = 16 };
+enum { IF_EQUAL = 4, IF_UNEQUAL = 5, IF_LESS = 0xc, IF_AT_LEAST = 0xd, ALWAYS = 16 };
 enum { JUMP_SIZE = 5 };
 
 /* A jump on a condition code, or ALWAYS. It gives its end, by which emit_aim changes where it goes. */

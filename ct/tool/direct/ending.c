@@ -103,6 +103,17 @@ static bool load_target(Body *body)
     return true;
 }
 
+static void close_tight_loop(const Body *body, unsigned condition)
+{
+    uint8_t *has_ended = emit_jump(condition ^ 1, emit_here());
+    emit_variable(COMPARE, R10, &machine.left);
+    emit_jump(IF_LESS, body->round);
+    body_end_tight_loop(body);
+    take_exit((Exit){EXIT_TIME, .address = body->block.start});
+    emit_aim(has_ended, emit_here());
+    body_end_tight_loop(body);
+}
+
 static void copy_branch(Body *body)
 {
     const Instruction *branch = block_last(&body->block);
@@ -111,7 +122,9 @@ static void copy_branch(Body *body)
     bool is_backwards = target <= body->address;
     body_take_registers(body, true);
     report_move(body, true, 0);
-    if (branch->kind == KIND_BRANCH && stays_in_function(body, target)) {
+    if (body->round) {
+        close_tight_loop(body, condition);
+    } else if (branch->kind == KIND_BRANCH && stays_in_function(body, target)) {
         copies_emit_jump(condition, target, is_backwards ? WAY_LOOPED : WAY_PLAIN);
     } else {
         if (branch->kind == KIND_LOOP) { /* it has no opposite, so it jumps over the jump that skips */

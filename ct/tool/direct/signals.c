@@ -121,6 +121,8 @@ static void undo_counts(Counter *segment, const Spot *spot)
     machine.own_r10 -= spot->undone + steps;
     if (!segment)
         return;
+    if (spot->counter_is_in_r11)
+        *counter_slot(segment, current_plane()) = machine.own_r11;
     if (steps)
         *counter_slot(body_step_counter(segment, spot->distance), current_plane()) -= steps;
     *counter_slot(segment, current_plane()) += !spot->is_counted;

@@ -100,9 +100,9 @@ void features_catch_up(void);
 /* Calls one hook of every wanted feature that has it. */
 #define FEATURES_CALL(hook, ...)                                                                             \
     do {                                                                                                     \
-        const Features *wanted = FEATURES_WITH(hook); \
-        for (size_t each = 0; each < wanted->count; each++) \
-            wanted->items[each]->hook(__VA_ARGS__); \
+        const Features *wanted = FEATURES_WITH(hook);                                                        \
+        for (size_t each = 0; each < wanted->count; each++)                                                  \
+            wanted->items[each]->hook(__VA_ARGS__);                                                          \
     } while (0)
 
 #endif

@@ -68,8 +68,8 @@ void VG_(am_set_segment_hasT)(Addr address);
 void VG_(add_to_transtab)(const VexGuestExtents *extents, Addr address, Addr code, UInt size,
                           Bool checks_itself, Int counter_offset, UInt instructions);
 
-/* The core fills the whole of each thread's stack with a pattern, a megabyte by default. This gives the memory
- * of the calling thread's back to the system. */
+/* The core fills the whole of each thread's stack with a pattern, a megabyte by default. This gives the
+ * memory of the calling thread's back to the system. */
 void core_release_unused_stack(void);
 
 static inline SysRes core_syscall(UWord number, UWord first, UWord second, UWord third, UWord fourth)
