@@ -3,10 +3,7 @@
 #include "tool/direct/cpu.h"
 #include "tool/direct/registers.h"
 
-enum {
-    OWN_REGISTERS = 1 << R10 | 1 << R11,
-    ROUND_OVERHEAD = 25, /* the bytes by which a round of a tight loop is longer than its block */
-};
+enum { OWN_REGISTERS = 1 << R10 | 1 << R11 };
 
 static const Instruction *at_hand(const Body *body)
 {
@@ -176,7 +173,6 @@ static int begin_counting(Body *body)
     body->copy->counter = segment_counter(&body->block);
     if (is_tight_loop(body)) {
         emit_based(LOAD, R11, R11, distance_in_plane(body->copy->counter));
-        emit_alignment(body->block.end - body->block.start + ROUND_OVERHEAD);
         body->round = emit_here();
         emit_based(LOAD_ADDRESS, R11, R11, 1);
         body->is_counted = true;

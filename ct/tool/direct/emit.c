@@ -118,18 +118,6 @@ void emit_store_32(const void *variable, uint32_t value)
     emit_32(value);
 }
 
-void emit_alignment(size_t size)
-{
-    enum { LINE = 64, LONGEST_PADDING = 8 };
-    size_t left = -(uintptr_t)emit_here() % LINE;
-    if (left >= (size - 1) % LINE + 1)
-        return;
-    for (; left >= LONGEST_PADDING; left -= LONGEST_PADDING)
-        EMIT("\x0f\x1f\x84\x00\x00\x00\x00\x00");
-    while (left--) /* prefixes, and then a nop */
-        emit_byte(left ? 0x66 : 0x90);
-}
-
 uint8_t *emit_jump(unsigned condition, const void *to)
 {
     if (condition != ALWAYS)

@@ -53,9 +53,6 @@ void emit_move(unsigned to, unsigned from);
 void emit_constant(unsigned reg, uint64_t value);
 void emit_store_32(const void *variable, uint32_t value);
 
-/* Pads the code, if that lets the next `size` bytes take fewer lines of the CPU's cache. */
-void emit_alignment(size_t size);
-
 enum { IF_EQUAL = 4, IF_UNEQUAL = 5, IF_LESS = 0xc, IF_AT_LEAST = 0xd, ALWAYS = 16 };
 enum { JUMP_SIZE = 5 };
 
