@@ -48,6 +48,7 @@ void feature_table_init(void)
     ROW(heap_feature);
 
 #if defined(VGA_amd64)
+    ROW(signal_masks_feature);
     /* It lets other threads run in its hooks, so it comes last. */
     ROW(repeatable_feature);
 #endif

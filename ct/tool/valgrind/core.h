@@ -43,6 +43,7 @@ void VG_(discard_translations)(Addr start, ULong size, const HChar *who);
 void VG_(invalidate_icache)(void *start, SizeT size);
 /* Descriptors from this one on are the core's own. */
 extern Int VG_(fd_hard_limit);
+extern Bool VG_(clo_trace_syscalls);
 extern Bool VG_(clo_demangle);
 extern Bool VG_(clo_read_inline_info);
 extern const HChar *VG_(clo_extra_debuginfo_path);
