@@ -75,11 +75,14 @@ static void begin_call(ThreadId tid)
         set_register(tid, REGISTER(RAX), HARMLESS_CALL);
 }
 
+/* The core needs this hook in order to call the next one. begin_call has already done the work. */
 static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count)
 {
     (void)tid, (void)number, (void)arguments, (void)count;
 }
 
+/* A program that is not traced inherits the alarm from the kernel. If the exec fails, it is cancelled again.
+ */
 static void set_real_alarm(Time left, Time interval)
 {
     TimePair setting[2] = {time_pair(interval, MICROSECOND),
@@ -256,7 +259,8 @@ static void start(void)
         inherit(options.repeat_inheritance);
         return;
     }
-    clocks_start(MAIN_THREAD, FIRST_TIME, 0);
+    /* Some programs take their randomness from the clock's nanoseconds, as mkstemp does. */
+    clocks_start(MAIN_THREAD, FIRST_TIME + options.seed % MILLISECOND, 0);
     random_seed(options.seed);
     core_warn("in a repeatable run, random numbers come from --seed=%llu, so keys made in it are not secret",
               (ULong)options.seed);

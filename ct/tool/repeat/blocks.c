@@ -58,11 +58,12 @@ static void count_unrecorded(Rewrite *rewrite)
     rewrite->uncounted = 0;
 }
 
-/* Sets slice.ended, and gives its value. The test counts only if `guard` holds, unless that is NULL. */
-static IRExpr *test_slice(IRSB *out, IRExpr *guard)
+/* Sets slice.ended if the clock has reached `limit`, and gives that value. The test counts only if `guard`
+ * holds, unless that is NULL. */
+static IRExpr *test_slice(IRSB *out, const uint64_t *limit, IRExpr *guard)
 {
     IRExpr *clock = instrumentation_is_on() ? recorded(out) : load(out, &slice.unrecorded);
-    IRExpr *ended = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_CmpLE64U, load(out, &slice.end), clock));
+    IRExpr *ended = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_CmpLE64U, load(out, limit), clock));
     if (guard)
         ended = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_And1, guard, ended));
     store(out, &slice.ended, ir_assign(out, Ity_I8, IRExpr_Unop(Iop_1Uto8, ended)));
@@ -71,15 +72,16 @@ static IRExpr *test_slice(IRSB *out, IRExpr *guard)
 
 static void add_direct_test(IRSB *out, IRExpr *guard, IRConst *target)
 {
-    addStmtToIRSB(out, IRStmt_Exit(test_slice(out, guard), Ijk_Yield, target, out->offsIP));
+    addStmtToIRSB(out, IRStmt_Exit(test_slice(out, &slice.end, guard), Ijk_Yield, target, out->offsIP));
 }
 
 /* An exit needs a constant target. So this uses up the core's own time slice, which the core tests after
  * every indirect jump. */
-static void add_indirect_test(IRSB *out)
+static void add_indirect_test(IRSB *out, const uint64_t *limit)
 {
     Int offset = offsetof(Guest, registers.host_EvC_COUNTER);
-    IRExpr *ended = test_slice(out, NULL), *blocks = ir_assign(out, Ity_I32, IRExpr_Get(offset, Ity_I32));
+    IRExpr *ended = test_slice(out, limit, NULL);
+    IRExpr *blocks = ir_assign(out, Ity_I32, IRExpr_Get(offset, Ity_I32));
     blocks = ir_assign(out, Ity_I32, IRExpr_ITE(ended, IRExpr_Const(IRConst_U32(0)), blocks));
     addStmtToIRSB(out, IRStmt_Put(offset, blocks));
 }
@@ -155,10 +157,12 @@ static void end_block(Rewrite *rewrite)
     count_unrecorded(rewrite);
     if (kind == Ijk_Sys_syscall || kind == Ijk_Yield)
         store(out, &stop, IRExpr_Const(IRConst_U8(kind == Ijk_Yield ? STOP_AT_PAUSE : STOP_AT_SYSCALL)));
+    else if (kind == Ijk_Ret)
+        add_indirect_test(out, &slice.overdue);
     else if (kind != Ijk_Call && kind != Ijk_Boring)
         return;
     else if (out->next->tag != Iex_Const)
-        add_indirect_test(out);
+        add_indirect_test(out, &slice.end);
     else if (kind == Ijk_Call || jumps_back(rewrite, out->next->Iex.Const.con))
         add_direct_test(out, NULL, out->next->Iex.Const.con);
 }

@@ -1,8 +1,11 @@
 /* What a repeatable run adds to the blocks that VEX translates.
  *
- * The clock is tested against the end of the slice after each call, indirect jump and backward jump. Every
- * loop has one of those, and where they are does not depend on how the code is cut into blocks. The
- * instructions that read the time stamp counter or a random number get other helpers. */
+ * The clock is tested against the end of the slice after each call, indirect jump and backward jump. Where
+ * those are does not depend on how the code is cut into blocks, so both engines switch threads at the same
+ * points. The only loop without one pushes an address and returns to it. So a return ends a slice too, but
+ * only one that is long overdue.
+ *
+ * The instructions that read the time stamp counter or a random number get other helpers. */
 #ifndef REPEAT_BLOCKS_H
 #define REPEAT_BLOCKS_H
 

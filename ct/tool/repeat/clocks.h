@@ -20,7 +20,7 @@ typedef uint64_t Time;
 #define COST_OF_WAIT (5 * MICROSECOND)
 #define COST_OF_TIME_STAMP ((Time)25)
 
-/* The monotonic clock when the first process starts. */
+/* The monotonic clock when the first process starts, apart from a fraction that the seed adds. */
 #define FIRST_TIME (100000 * SECOND)
 
 typedef struct {

@@ -17,8 +17,7 @@ static inline SignalSet signal_bit(Int signal)
 }
 
 /* Valgrind never blocks these. When one is sent, the core queues it at once, and cuts a sleep of the tool
- * short.
- */
+ * short. */
 #define SIGNALS_OF_FAULTS                                                                                    \
     (signal_bit(VKI_SIGSEGV) | signal_bit(VKI_SIGBUS) | signal_bit(VKI_SIGFPE) | signal_bit(VKI_SIGILL) |    \
      signal_bit(VKI_SIGTRAP) | signal_bit(VKI_SIGSYS))

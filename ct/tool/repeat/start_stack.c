@@ -7,8 +7,8 @@
 enum { AT_IGNORE = 1, AT_PLATFORM = 15, AT_RANDOM = 25, AT_EXECFN = 31, AT_SYSINFO_EHDR = 33 };
 enum { RANDOM_BYTES = 16 };
 
-/* The new vectors and strings each have a room of a fixed size, and the old stack keeps a third, since the
- * core still points into it. Larger contents double the rooms until they fit. */
+/* From its top, the stack has three parts of fixed sizes: the old contents, which the core still points into,
+ * then the new strings, and then the new vectors. All three double until the contents fit. */
 enum { VECTOR_ROOM = 32 * 1024, STRING_ROOM = 224 * 1024, OLD_ROOM = VECTOR_ROOM + STRING_ROOM };
 
 /* What a string function costs depends on where the string starts within this many bytes. */

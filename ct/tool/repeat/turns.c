@@ -17,8 +17,8 @@ static struct {
     Runner *holder;
     bool is_vacant; /* the holder has the turn only to choose who runs next */
     Time turn_end, slice_end;
-    bool has_ended; /* the last holder has */
-    UInt ending;    /* nonzero until the kernel has finished with that thread */
+    bool has_ended; /* a thread has ended during its turn, and finish_ending has not run since */
+    UInt ending;    /* nonzero until the kernel has finished with that thread, and clears this */
 } turns;
 
 void turns_plan(void)
@@ -33,7 +33,9 @@ void turns_prolong(void)
 
 void turns_set_slice(void)
 {
-    slice.end = (instrumentation_is_on() ? recorder.clock : slice.unrecorded) + time_left(turns.slice_end);
+    uint64_t clock = instrumentation_is_on() ? recorder.clock : slice.unrecorded;
+    slice.end = clock + time_left(turns.slice_end);
+    slice.overdue = clock + time_left(turns.slice_end + LONGEST_TURN);
 }
 
 static void give_turn(Runner *runner)
@@ -109,7 +111,8 @@ static void choose_next(Runner *self)
     }
 }
 
-/* Looks for what only a sleeping thread can find out. For `is_cut_short`, see SIGNALS_OF_FAULTS. */
+/* A thread without the turn has woken by itself. It looks whether a signal ends its wait, and whether the
+ * thread with the turn is stuck in the kernel. `is_cut_short` says that one of SIGNALS_OF_FAULTS woke it. */
 static void wake_from_nap(Runner *self, bool is_cut_short)
 {
     if (self->wait && is_cut_short)
@@ -125,17 +128,19 @@ static void wake_from_nap(Runner *self, bool is_cut_short)
     }
 }
 
-/* It is enough that a few threads wake often: the oldest, and any that waits for signals. */
+/* With thousands of threads, their waking would cost more than the program. So only the oldest few wake
+ * often, and any that waits for signals. */
 static Time nap_length(const Runner *self)
 {
-    enum { WATCHFUL = 8, DROWSY = 20 };
+    enum { OLDEST_FEW = 8, NAPS_OF_OTHERS = 20 };
     const Runners *all = runners_all();
-    for (size_t i = 0; i < all->count && i < WATCHFUL; i++)
+    for (size_t i = 0; i < all->count && i < OLDEST_FEW; i++)
         if (all->items[i] == self)
             return NAP;
-    return self->wait && self->wait->awaited ? NAP : DROWSY * NAP;
+    return self->wait && self->wait->awaited ? NAP : NAPS_OF_OTHERS * NAP;
 }
 
+/* Sleeps until the thread has the turn. If it is handed a vacant turn, it chooses who runs next. */
 static void await_turn(Runner *self)
 {
     while (!VG_(is_exiting)(self->tid) && (turns.holder != self || turns.is_vacant)) {
@@ -150,7 +155,7 @@ static void await_turn(Runner *self)
     }
 }
 
-/* The thread is in the queue, or waits. */
+/* Returns when the thread has the turn again. It must already be in the queue, or have begun a wait. */
 static void pass_turn(Runner *self)
 {
     tl_assert(turns.holder == self);
@@ -246,7 +251,7 @@ void turns_begin_thread(ThreadId tid)
 {
     await_turn(runners_by_tid(tid));
     if (signals_any_expected()) /* they cannot be delivered before the thread has started */
-        turns.slice_end = 0;
+        turns.slice_end = clocks_now();
 }
 
 void turns_end_thread(ThreadId tid)

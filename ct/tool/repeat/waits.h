@@ -44,8 +44,7 @@ void waits_end(Runner *runner, WaitEnd end);
 const Runners *waits_all(void);
 
 Time waits_earliest_deadline(void);
-/* Ends the waits whose descriptors are ready or whose test succeeds, and then those whose deadline has come.
- */
+/* Ends the waits whose descriptors are ready or whose test succeeds, and then those that have timed out. */
 void waits_look(void);
 
 typedef ARRAY(struct vki_pollfd) PollList;
@@ -55,8 +54,8 @@ void waits_list_descriptors(PollList *list);
 /* The thread that should take a signal for the whole process: `preferred` if it can, or else the oldest that
  * can. NULL if all have blocked it. */
 Runner *waits_choose_receiver(Int signal, Runner *preferred);
-/* Lets a thread look whether a signal ends its wait. Only the thread itself can see what is pending for it.
- */
+/* Puts a waiting thread in the queue without ending its wait, so that it can look whether a signal does. The
+ * kernel shows the signals that are pending for a thread only to that thread. */
 void waits_nudge(Runner *runner);
 /* Nudges each thread whose wait one of these signals would end, the first thread before the others. */
 void waits_nudge_for(SignalSet signals);

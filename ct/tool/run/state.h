@@ -37,7 +37,8 @@ typedef struct {
  * place of the clock. */
 typedef struct {
     uint64_t end, unrecorded;
-    bool ended; /* generated code sets it when it stops for this reason */
+    uint64_t overdue; /* a much later end, at which VEX also stops after a return: see repeat/blocks.h */
+    bool ended;       /* generated code sets it when it stops for this reason */
 } Slice;
 
 extern Slice slice;

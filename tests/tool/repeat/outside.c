@@ -79,6 +79,13 @@ SCENARIO(cpus)
     assert(!sched_setaffinity(0, sizeof set, &set) && sched_getcpu() == count - 1);
 }
 
+/* This reads /proc/self/maps, which has the program's path. */
+SCENARIO(find_the_stack)
+{
+    pthread_attr_t attributes;
+    assert(!pthread_getattr_np(pthread_self(), &attributes));
+}
+
 SCENARIO(addresses)
 {
     pthread_attr_t attributes;

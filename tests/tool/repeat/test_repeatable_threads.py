@@ -17,8 +17,10 @@ def test_scenario(scenario):
     assert outside_notes(repeatably(scenarios("threads"), scenario).profile) == {}
 
 
-def test_spinning_starves_nobody_without_instrumentation():
-    repeatably("--instr-atstart=no", scenarios("threads"), "spinning_starves_nobody")
+@pytest.mark.parametrize("engine", ["direct", "vex"])
+@pytest.mark.parametrize("scenario", ["spinning_starves_nobody", "a_loop_of_returns_starves_nobody"])
+def test_spinning_without_instrumentation(scenario, engine):
+    repeatably(f"--engine={engine}", "--instr-atstart=no", scenarios("threads"), scenario)
 
 
 def test_a_crash_ends_all_threads():
@@ -32,7 +34,8 @@ def test_the_seed_alone_decides_the_order():
         assert "a" * 40 not in letters
         return letters
 
-    assert order() == order("--fair-sched=yes") == order("--cache-sim=yes") != order("--seed=1")
+    assert order() == order("--fair-sched=yes") == order("--cache-sim=yes") == order("--engine=vex")
+    assert order() != order("--seed=1")
 
 
 @pytest.mark.parametrize("scenario, call", [("a_fifo_between_threads", "openat"), ("an_alarm_ends_a_lock", "flock")])
@@ -40,9 +43,9 @@ def test_a_call_that_blocks_in_the_kernel_is_no_deadlock(scenario, call):
     assert scenario in outside_notes(repeatably(scenarios("threads"), scenario).profile)[call]
 
 
-def test_threads_and_timers_repeat():
+def test_threads_and_timers_repeat_on_either_engine():
     program = compile_program(HERE / "programs/tangle.c")
-    first, second = (repeatably(program, 1, 50, output=name).profile for name in ("first", "second"))
+    first, second = (repeatably(f"--engine={name}", program, 1, 50, output=name).profile for name in ("direct", "vex"))
     assert folded(first) == folded(second)
     assert any(path.startswith("<signal SIGPROF>") for path in folded(first))
     assert outside_notes(first) == {}

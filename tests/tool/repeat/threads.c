@@ -45,6 +45,18 @@ static void *spin_for_ever(void *indirectly)
     return NULL;
 }
 
+static void *spin_by_returning(void *unused)
+{
+    __asm__ volatile("lea 1f(%%rip), %%rax; 1: push %%rax; ret" ::: "rax");
+    return unused;
+}
+
+SCENARIO(a_loop_of_returns_starves_nobody)
+{
+    start(spin_by_returning, 0);
+    usleep(100);
+}
+
 SCENARIO(spinning_starves_nobody)
 {
     start(spin_for_ever, 0);

@@ -44,8 +44,7 @@ extern const CallRow time_calls[], timer_calls[], futex_calls[], descriptor_call
 /* The answer to a call whose wait a signal has ended. `may_restart` says whether SA_RESTART applies to it. */
 static inline Word call_interrupted(const Call *call, const Wait *wait, bool may_restart)
 {
-    /* Only the call's own mask lets this signal in, so the kernel has to deliver it, which it does at once.
-     */
+    /* Only the call's own mask lets this signal in, so the kernel must deliver it. It does so at once. */
     if (wait->signal && !(signal_bit(wait->signal) & signals_unblocked(call->tid)))
         return CALL_PASS;
     return wait->signal && signals_restarts(wait->signal, may_restart) ? CALL_RESTART : -VKI_EINTR;

@@ -94,6 +94,16 @@ static bool is_same_file(const NSegment *first, const NSegment *second)
     return first->dev == second->dev && first->ino == second->ino;
 }
 
+/* The C library reads the maps to find the main thread's stack, as it does at the start of every Rust
+ * program. That costs the same in any folder if the lines are equally long, so a shorter path gets more of
+ * the spaces that come before it. The line still fits the common buffer of 256 bytes. */
+static void pad_for_path(Text *text, size_t line_start, const char *path)
+{
+    enum { LINE_LENGTH = 240 };
+    for (size_t length = text->count - line_start + VG_(strlen)(path); length < LINE_LENGTH; length++)
+        append(' ', text);
+}
+
 /* The program's own mappings. Files are numbered in order in place of their inodes. The library that Valgrind
  * loads into the program shows without a name, and the stack shows at the size that it can grow to. */
 static void write_maps(Text *text)
@@ -122,10 +132,13 @@ static void write_maps(Text *text)
         } else if (segment.isCH) {
             name = "[heap]";
         }
-        print(text, "%08lx-%08lx %c%c%c%c %08llx 00:0%d %lu %s\n", segment.start, segment.end + 1,
+        size_t line_start = text->count;
+        print(text, "%08lx-%08lx %c%c%c%c %08llx 00:0%d %lu ", segment.start, segment.end + 1,
               segment.hasR ? 'r' : '-', segment.hasW ? 'w' : '-', segment.hasX ? 'x' : '-',
-              segment.kind == SkShmC ? 's' : 'p', number ? (ULong)segment.offset : 0, number != 0, number,
-              name ? name : "");
+              segment.kind == SkShmC ? 's' : 'p', number ? (ULong)segment.offset : 0, number != 0, number);
+        if (number)
+            pad_for_path(text, line_start, name);
+        print(text, "%s\n", name ? name : "");
     }
     VG_(free)(starts);
     table_clear(&numbers);

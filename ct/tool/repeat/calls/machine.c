@@ -10,7 +10,7 @@ typedef struct {
     uint64_t words[MASK_WORDS];
 } CpuMask;
 
-/* The masks that threads have set, which mean nothing else. By the core's thread id. */
+/* The masks that threads have set, by the core's thread id. They are kept only to be read back. */
 static struct {
     Int kernel_id; /* of the thread that had the id then */
     CpuMask mask;
@@ -77,8 +77,7 @@ static Word get_cpu(Call *call)
     return 0;
 }
 
-/* The machine is idle and its memory is free. How much it has stays true, since programs size heaps by that.
- */
+/* The machine is idle and its memory is free. The total stays true, since programs size heaps by it. */
 static void after_system_information(const Call *call, Word result)
 {
     struct vki_sysinfo *info = (struct vki_sysinfo *)call->arguments[0];

@@ -103,8 +103,7 @@ static Word get_usage(Call *call)
     return time_write_usage(call->arguments[1], clocks_read(clock));
 }
 
-/* A clock of CPU time runs no faster than the monotonic one, so a sleep on it is a series of sleeps on that.
- */
+/* CPU time runs no faster than the monotonic clock, so a sleep on it is a series of sleeps on that. */
 static Word sleep_until(const Call *call, Clock clock, Time reading, Addr remainder)
 {
     while (clocks_read(clock) < reading) {

@@ -56,8 +56,7 @@ static UWord flags_of(const Call *call)
     }
 }
 
-/* Whether the call waits if the descriptor is not ready. `wrong_end` is the mode in which it fails instead.
- */
+/* Whether the call waits if the descriptor is not ready. It fails if that was opened as `wrong_end`. */
 static bool would_block(const Call *call, UInt wrong_end)
 {
     Word mode = LINUX_CALL(fcntl, call->arguments[0], VKI_F_GETFL);
