@@ -1,5 +1,7 @@
 #include "annotate/diff/cause.h"
 
+#include <string.h>
+
 #include "annotate/diff/line_changes.h"
 #include "annotate/diff/routes.h"
 
@@ -28,13 +30,14 @@ static bool is_users(const struct line_changes *lines, const struct line_change 
 static void add_line(struct cause *cause, const struct line_changes *lines, const struct line_change *line,
                      struct change change)
 {
+    const struct file_pair *file = line_changes_file(lines, line->file);
     char *text = line_changes_text(lines, line);
-    struct cause_line named = {g_strdup(file_pair_path(line_changes_file(lines, line->file))),
-                               line_changes_place(lines, line),
-                               text ? g_strstrip(text) : NULL,
-                               line->lines[DIFF_NEW],
-                               line_changes_state(lines, line),
-                               change};
+    struct cause_line named = {g_strdup(file_pair_path(file)),  line_changes_place(lines, line),
+                               text ? g_strstrip(text) : NULL,  line->lines[DIFF_NEW],
+                               line_changes_state(lines, line), change};
+    if (!cause->lines->len) /* an edited line would come first */
+        cause->may_be_folder = !named.state && file->paths[DIFF_OLD] && file->paths[DIFF_NEW] &&
+                               strlen(file->paths[DIFF_OLD]) != strlen(file->paths[DIFF_NEW]);
     g_array_append_val(cause->lines, named);
 }
 

@@ -22,6 +22,7 @@ struct cause {
     char *route;     /* that grew most, cut to the width; NULL without paths */
     GPtrArray *path; /* the full names of its frames, innermost first */
     GArray *lines;
+    bool may_be_folder; /* none of those lines was edited, and the path of their file changed in length */
 };
 
 /* NULL if no function grew. */

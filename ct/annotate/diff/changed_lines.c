@@ -96,7 +96,10 @@ static GArray *interleave(const struct line_changes *lines, uint32_t index, cons
         struct line_change plain = {index, .lines = {old, new}};
         if (new)
             g_array_append_vals(all, by_new[new] ? by_new[new] : &plain, 1);
-        for (bool is_anchor = old || !new; is_anchor &&old < old_count && !map->new_of_old[old + 1];) {
+        /* Lines that are gone follow the last line before them that stayed, or the start of the file. */
+        if (!old && new != 0)
+            continue;
+        while (old < old_count && !map->new_of_old[old + 1]) {
             plain = (struct line_change){index, .lines = {++old, 0}};
             g_array_append_vals(all, by_old[old] ? by_old[old] : &plain, 1);
         }

@@ -225,6 +225,25 @@ char *changes_verdict(const struct gate *gate)
                            gate->scope);
 }
 
+/* A caveat that holds for both sides is said once. */
+static void add_caveats(GPtrArray *notes, const struct changes *changes)
+{
+    static const char old_lead[] = "Old profile: ", new_lead[] = "New profile: ";
+    g_autoptr(GPtrArray) olds = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *news = g_ptr_array_new_with_free_func(g_free);
+    caveats_add(olds, old_lead, changes->report->old, changes->metric);
+    caveats_add(news, new_lead, changes->report, changes->metric);
+    for (guint i = 0, twin; i < olds->len; i++) {
+        const char *caveat = (char *)olds->pdata[i] + strlen(old_lead);
+        g_autofree char *as_new = g_strconcat(new_lead, caveat, NULL);
+        bool is_shared = g_ptr_array_find_with_equal_func(news, as_new, g_str_equal, &twin);
+        if (is_shared)
+            g_ptr_array_remove_index(news, twin);
+        g_ptr_array_add(notes, g_strconcat(is_shared ? "Both profiles: " : old_lead, caveat, NULL));
+    }
+    g_ptr_array_extend_and_steal(notes, news);
+}
+
 GPtrArray *changes_notes(const struct changes *changes, bool with_division)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
@@ -235,9 +254,10 @@ GPtrArray *changes_notes(const struct changes *changes, bool with_division)
         g_ptr_array_add(notes, g_strdup("Call paths are unavailable: a file was not recorded by ctrace."));
     else if (changes->report->options->inlines && changes->report->analysis->filter.real_frames)
         g_ptr_array_add(notes,
-                        g_strdup("Only real frames are compared: a binary is missing or was rebuilt."));
+                        g_strdup("Only real frames are compared: a binary is missing or was rebuilt. To "
+                                 "keep its inlined functions, convert a profile with --format=ctrace before "
+                                 "you rebuild."));
     likeness_add_notes(notes, changes->report);
-    caveats_add(notes, "Old profile: ", changes->report->old, changes->metric);
-    caveats_add(notes, "New profile: ", changes->report, changes->metric);
+    add_caveats(notes, changes);
     return notes;
 }

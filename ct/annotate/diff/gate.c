@@ -49,8 +49,8 @@ static uint64_t share_of(uint64_t total, uint64_t amount, uint64_t scale)
 
 static void add_gate(GArray *gates, struct gate gate, uint64_t amount, uint64_t scale)
 {
-    gate.failed =
-        gate.new > gate.old &&gate.new - gate.old > (scale ? share_of(gate.old, amount, scale) : amount);
+    uint64_t growth = gate.new - MIN(gate.new, gate.old);
+    gate.failed = growth > (scale ? share_of(gate.old, amount, scale) : amount);
     g_array_append_val(gates, gate);
 }
 

@@ -91,8 +91,7 @@ static GPtrArray *split_lines(const struct source *source)
     return lines;
 }
 
-/* A file that has costs on one side only is most often still there on the other, but nothing needs its map.
- */
+/* Reads both versions of a file, the first time that it is asked for, and matches their lines if it can. */
 static struct file_pair *read_pair(const struct joining *joining, uint32_t index)
 {
     struct file_pair *file = line_changes_file(joining->lines, index);
@@ -108,7 +107,7 @@ static struct file_pair *read_pair(const struct joining *joining, uint32_t index
     }
     const struct source *old = file->sources[DIFF_OLD], *new = file->sources[DIFF_NEW];
     /* One file cannot be both versions, whatever its time says. */
-    if (old && new &&strcmp(old->path, new->path) != 0) {
+    if (old && new != NULL && strcmp(old->path, new->path) != 0) {
         g_autoptr(GPtrArray) old_lines = split_lines(old), new_lines = split_lines(new);
         file->map = line_map_new(old_lines, new_lines);
         file->is_doubtful = !file->map;

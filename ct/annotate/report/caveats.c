@@ -104,6 +104,21 @@ static void add_spinning(GPtrArray *sentences, const char *lead, const struct pr
             share);
 }
 
+/* Such a note holds its call path as text. As in other paths, the frames that start a thread are left out. */
+static void add_outside_input(GPtrArray *sentences, const char *lead, const struct profile *profile)
+{
+    for (uint32_t id = 1; id < profile->notes.end; id++) {
+        const struct note *note = rows_at(&profile->notes, id);
+        if (!g_str_has_prefix(note->name, NOTE_OUTSIDE))
+            continue;
+        g_auto(GStrv) ends =
+            g_regex_split_simple("(?<=, at ).* > (?:__libc_start_(?:call_)?main|start_thread) > ",
+                                 note->name + strlen(NOTE_OUTSIDE), G_REGEX_RAW, 0);
+        g_autofree char *shortened = g_strjoinv("", ends);
+        add(sentences, lead, "the run may not repeat, because of input from outside: %s.", shortened);
+    }
+}
+
 void caveats_add(GPtrArray *sentences, const char *lead, const struct report *report,
                  const struct metric *metric)
 {
@@ -140,12 +155,7 @@ void caveats_add(GPtrArray *sentences, const char *lead, const struct report *re
         if (count)
             add(sentences, lead, "%s%s%s%s.", row->before, row->noun ? " " : "", counted, row->after);
     }
-    for (uint32_t id = 1; id < profile->notes.end; id++) {
-        const struct note *note = rows_at(&profile->notes, id);
-        if (g_str_has_prefix(note->name, NOTE_OUTSIDE))
-            add(sentences, lead, "the run may not repeat, because of input from outside: %s.",
-                note->name + strlen(NOTE_OUTSIDE));
-    }
+    add_outside_input(sentences, lead, profile);
 }
 
 uint64_t caveats_cold_inlined_cost(struct analysis *analysis, const struct metric *metric)

@@ -11,10 +11,9 @@ enum { MOST_NOTES = 8, MOST_NAMED = 3 };
 struct survey {
     struct standings *standings;
     size_t width;
-    GPtrArray *sentences; /* the distinct notes on benchmarks, in order */
-    GHashTable *subjects; /* for each of those, the names of the benchmarks that it is about */
-    GPtrArray *
-        unmatched; /* the warnings of unmatched patterns that every benchmark so far has had; at first NULL */
+    GPtrArray *sentences;    /* the distinct notes on benchmarks, in order */
+    GHashTable *subjects;    /* for each of those, the names of the benchmarks that it is about */
+    GPtrArray *unmatched;    /* warnings of patterns that no benchmark has matched so far; NULL at first */
     GError *first_failure;   /* of a benchmark that could not be measured */
     guint measured, matched; /* how many have totals, and how many on both sides */
 };
@@ -115,7 +114,13 @@ static void take_changes(struct survey *survey, struct standing *standing, const
     }
     if (standing->is_above)
         standing->cause = cause_find(changes, survey->width);
-    add_notes(survey, standing->name, changes_notes(changes, false));
+    GPtrArray *notes = changes_notes(changes, false);
+    if (standing->cause && standing->cause->may_be_folder)
+        g_ptr_array_add(notes,
+                        g_strdup("The two sides were built in folders whose names differ in length. That "
+                                 "changes the cost of a program that prints or copies __FILE__, as test "
+                                 "frameworks do. ctrace_bench --against builds both at one path."));
+    add_notes(survey, standing->name, notes);
     survey->matched++;
 }
 
@@ -180,7 +185,7 @@ static void add_standing(struct survey *survey, const struct suite_entry *old, c
                                 .verdicts = g_array_new(false, false, sizeof(struct verdict))};
     g_array_set_clear_func(standing.totals, clear_total);
     g_array_set_clear_func(standing.verdicts, clear_verdict);
-    if (new &&new->failure) {
+    if (new != NULL &&new->failure) {
         standing.state = STANDING_BROKEN;
         standing.problem = g_strdup(new->failure);
     } else if (!new) {
@@ -191,7 +196,7 @@ static void add_standing(struct survey *survey, const struct suite_entry *old, c
     } else if (!old && standings->options->diff) {
         standing.state = STANDING_NEW;
     }
-    standings->is_gated |= standings->options->diff && new &&new->limits->len;
+    standings->is_gated |= standings->options->diff && new != NULL &&new->limits->len;
     if (standing.state != STANDING_BROKEN && (new || old->profile))
         measure(survey, &standing, old && old->profile ? old : NULL, new);
     g_array_append_val(standings->rows, standing);

@@ -21,14 +21,14 @@ struct printer {
 
 static const char *tag_of(const struct printer *printer, const struct standing *standing)
 {
-    static const char *const marks[] = {[STANDING_BROKEN] = " [did not run]",
-                                        [STANDING_UNREADABLE] = " [no result]",
-                                        [STANDING_MEASURED] = "",
-                                        [STANDING_REPAIRED] = " [repaired]",
-                                        [STANDING_NEW] = " [new]",
-                                        [STANDING_GONE] = " [gone]",
-                                        [STANDING_UNMATCHED] = " [no match]"};
-    return !standing->is_above ? marks[standing->state] : printer->is_markdown ? " **failed**" : " [FAILED]";
+    static const char *const tags[] = {[STANDING_BROKEN] = " [did not run]",
+                                       [STANDING_UNREADABLE] = " [no result]",
+                                       [STANDING_MEASURED] = "",
+                                       [STANDING_REPAIRED] = " [repaired]",
+                                       [STANDING_NEW] = " [new]",
+                                       [STANDING_GONE] = " [gone]",
+                                       [STANDING_UNMATCHED] = " [no match]"};
+    return !standing->is_above ? tags[standing->state] : printer->is_markdown ? " **failed**" : " [FAILED]";
 }
 
 /* The events of the table are those of the first benchmark that has any. */
@@ -290,7 +290,7 @@ static void print_all(struct printer *printer)
                        printed               ? STYLE_HOT
                        : standings->is_gated ? STYLE_GOOD
                                              : STYLE_PLAIN,
-                       "%s. Add --benchmark=NAME to look into one.", summary);
+                       "%s. To look into one, give ctrace_annotate --benchmark=NAME.", summary);
 }
 
 static enum status write_standings(const struct folders *folders, const struct options *options, FILE *out,

@@ -86,7 +86,7 @@ def test_different_endings(record, old, new, reason):
 
 def test_same_failure_on_both_sides_is_judged(record):
     text = gate(record("3").profile, record("259").profile)
-    assert "New profile: the program exited with status 3." in text and "Passed" in text
+    assert "Both profiles: the program exited with status 3." in text and "Passed" in text
 
 
 def test_diff_without_a_gate_only_mentions_a_crash(record):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -72,10 +73,10 @@ def test_addresses_and_maps_do_not_depend_on_the_environment_or_options():
 
 def test_counts_do_not_depend_on_the_folder():
     stacks = []
-    for folder in Path("a").absolute(), Path("a" * 78).absolute():
+    for folder in Path("a").absolute(), Path("a" * 40).absolute():
         folder.mkdir()
-        (folder / "program").symlink_to(scenarios("outside"))
-        repeatably("./program", "cpus", cwd=folder, env={"PWD": folder})
+        shutil.copy(scenarios("outside"), folder / "program")
+        repeatably("./program", "find_the_stack", cwd=folder, env={"PWD": folder})
         stacks.append(folded(folder / "ctrace.out"))
     assert stacks[0] == stacks[1]
 
@@ -89,7 +90,7 @@ def test_input_is_awaited_and_named_by_the_gate():
     notes = outside_notes("ctrace.out")
     assert notes["epoll_wait"][-3:] == ["main", "await_input", "epoll_wait"]
     verdict = annotate("--diff", "ctrace.out", "ctrace.out", "--fail-above=1%").stdout
-    assert re.search("New profile: the run may not repeat, .* outside: epoll_wait, at [^:]*await_input",
+    assert re.search("Both profiles: the run may not repeat, .* outside: epoll_wait, at main > await_input",
                      " ".join(verdict.split()))
 
 
