@@ -53,8 +53,7 @@ static bool fetch(const char *from, const char *commit, const char *copy, GError
                          "-q", "--depth=1", "--no-tags", "--no-recurse-submodules", from, commit));
 }
 
-/* A submodule comes from the working tree's own clone of it. One that is not checked out there stays empty.
- */
+/* A submodule comes from the working tree's clone of it, and stays empty if there is none. */
 static bool check_out(const char *from, const char *commit, const char *copy, GError **error)
 {
     static const char submodule[] = "160000 commit ";
@@ -137,8 +136,9 @@ static void relocate_variables(GPtrArray *assignments, const GRegex *tops, const
         relocate_text((char **)&assignments->pdata[i], tops, copy);
 }
 
-/* Otherwise both sides would run, or build in, the working tree. The shell may know that by a path with a
- * link in it. */
+/* Makes every path into the working tree lead into the copy instead. Otherwise both sides would run the
+ * working tree's programs, or build there. The user's shell may know the working tree by a path through a
+ * symbolic link, so both that path and the real one are replaced. */
 static void relocate(const struct against *against, const char *prefix)
 {
     g_autofree char *current = g_get_current_dir(), *tail = g_strconcat("/", prefix, NULL);

@@ -22,6 +22,14 @@ struct benchmark *listing_add(struct listing *listing, const char *name)
     return benchmark;
 }
 
+uint32_t benchmark_hash(const struct benchmark *benchmark)
+{
+    enum { HEX_DIGITS = 8 };
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, benchmark->name, -1);
+    digest[HEX_DIGITS] = '\0';
+    return g_ascii_strtoull(digest, NULL, 16);
+}
+
 /* Cargo puts a hash into a program's name, and leaves older builds beside it. */
 static char *newest_program(const char *pattern, const char *folder)
 {
@@ -99,6 +107,14 @@ char **listing_ask(const struct listing *listing, GPtrArray *words, const char *
                               .environment = listing->environment};
     g_autoptr(GString) output = process_capture(command, what, listing->timeout, error);
     return output ? g_strsplit(output->str, "\n", -1) : NULL;
+}
+
+char *listing_filter(const char *option, const char *name, const char *special)
+{
+    GString *filter = g_string_append_c(g_string_new(option), '^');
+    for (; *name; name++)
+        g_string_append_c(g_string_append(filter, strchr(special, *name) ? "\\" : ""), *name);
+    return g_string_free(g_string_append_c(filter, '$'), false);
 }
 
 void words_add(GPtrArray *words, const char *const *texts)

@@ -61,17 +61,23 @@ extern const struct framework command_framework, google_framework, criterion_fra
 /* Adds a benchmark with no words. A name of NULL is the source's own; any other goes after that. */
 struct benchmark *listing_add(struct listing *listing, const char *name);
 
+/* A number that depends on the name alone, and is the same on every machine and in every release. */
+uint32_t benchmark_hash(const struct benchmark *benchmark);
+
 /* The source's text, to be freed. Many formats put a whole value in double quotes, so those are taken off
  * unless they hold the name of a file. */
 char *source_text(const struct source *source);
 
-/* That text as a path and arguments. A path with * or ? stands for the newest program that matches.
- */
+/* That text as a path and arguments. A path with * or ? stands for the newest program that matches. */
 GPtrArray *listing_words(const struct listing *listing, GError **error);
 
 /* Runs those words with more arguments, which end with NULL, and returns the lines that they print. */
 char **listing_ask(const struct listing *listing, GPtrArray *words, const char *const *arguments,
                    GError **error);
+
+/* `option`, and then a regular expression for just this name, in which the `special` characters are escaped.
+ */
+char *listing_filter(const char *option, const char *name, const char *special);
 
 /* Adds copies of texts, which end with NULL. */
 void words_add(GPtrArray *words, const char *const *texts);

@@ -17,8 +17,8 @@ static bool needs_shell(const char *text)
         else if (strchr(!quote ? "|&;<>()$`*?[~\n" : quote == '"' ? "$`" : "", *at))
             return true;
     }
-    /* It may also start by setting a variable. */
-    return g_regex_match_simple("^\\s*\\w+=", text, G_REGEX_RAW, 0);
+    /* It may also start by setting a variable, or with a word that only a shell knows. */
+    return g_regex_match_simple("^\\s*(\\w+=|(exec|eval|command|[.!])\\s)", text, G_REGEX_RAW, 0);
 }
 
 static bool list(struct listing *listing, GError **error)

@@ -6,13 +6,8 @@
 
 enum { COUNTED_ITERATIONS = 2 };
 
-static char *filter_for(const char *name)
-{
-    GString *filter = g_string_new("^");
-    for (; *name; name++)
-        g_string_append_c(g_string_append(filter, strchr("\\.+*?()|[]{}^$", *name) ? "\\" : ""), *name);
-    return g_string_free(g_string_append_c(filter, '$'), false);
-}
+/* The framework's filter is one of Rust's regular expressions. */
+#define SPECIAL_CHARACTERS "\\.+*?()|[]{}^$"
 
 static bool list(struct listing *listing, GError **error)
 {
@@ -23,7 +18,7 @@ static bool list(struct listing *listing, GError **error)
         if (!g_str_has_suffix(*line, ": bench") && !g_str_has_suffix(*line, ": benchmark"))
             continue;
         *strrchr(*line, ':') = '\0';
-        g_autofree char *filter = filter_for(*line);
+        g_autofree char *filter = listing_filter("", *line, SPECIAL_CHARACTERS);
         GPtrArray *run = listing_add(listing, *line)->words;
         words_add_all(run, words);
         words_add(run, (const char *[]){"--bench", "--noplot", "--profile-time", "1", filter, NULL});

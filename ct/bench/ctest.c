@@ -220,7 +220,7 @@ static void judge(const struct benchmark *test, struct outcome *outcome)
         outcome_set_failure(outcome, outcome->failure ? NULL : g_strdup("passed, but has WILL_FAIL"));
 }
 
-const struct framework ctest_framework = {.measures = "regions",
+const struct framework ctest_framework = {.measures = "tests",
                                           .keeps_output = true,
                                           .list = list,
                                           .adjust_environment = adjust_environment,

@@ -7,17 +7,11 @@
 #include "bench/benchmark.h"
 
 /* The framework's filter is an extended regular expression. */
-static char *filter_for(const char *name)
-{
-    GString *filter = g_string_new("--benchmark_filter=^");
-    for (; *name; name++)
-        g_string_append_c(g_string_append(filter, strchr(".[\\()*+?{|^$", *name) ? "\\" : ""), *name);
-    return g_string_free(g_string_append_c(filter, '$'), false);
-}
+#define SPECIAL_CHARACTERS ".[\\()*+?{|^$"
 
 static bool list(struct listing *listing, GError **error)
 {
-    /* What the program prints when it lists nothing is a banner of its own. */
+    /* A program may print lines of its own. They show when it is asked for a list that must be empty. */
     const char *all[] = {"--benchmark_list_tests=true", NULL};
     const char *none[] = {all[0], "--benchmark_filter=^$", NULL};
     g_autoptr(GPtrArray) words = listing_words(listing, error);
@@ -27,7 +21,7 @@ static bool list(struct listing *listing, GError **error)
         if (!**line || g_strv_contains((const char *const *)banner, *line))
             continue;
         /* The last of a repeated flag counts, so the user can override the first two. */
-        g_autofree char *filter = filter_for(*line);
+        g_autofree char *filter = listing_filter("--benchmark_filter=", *line, SPECIAL_CHARACTERS);
         GPtrArray *run = listing_add(listing, *line)->words;
         words_add(run, (const char *[]){words->pdata[0], "--benchmark_min_time=0",
                                         "--benchmark_repetitions=2", NULL});

@@ -22,6 +22,8 @@ bench_sources = \
     ct/bench/plan.h \
     ct/bench/process.c \
     ct/bench/process.h \
+    ct/bench/recording.c \
+    ct/bench/recording.h \
     ct/bench/results.c \
     ct/bench/results.h \
     ct/bench/runner.c \

@@ -1,6 +1,7 @@
 /* ctrace_bench: records one profile for each benchmark of a suite. */
 #include "config.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
@@ -11,6 +12,7 @@
 #include "bench/files.h"
 #include "bench/messages.h"
 #include "bench/plan.h"
+#include "bench/recording.h"
 #include "profile/suite/suite.h"
 
 enum status { STATUS_OK, STATUS_FAILED, STATUS_ERROR };
@@ -27,18 +29,37 @@ static enum status list(const struct options *options, GError **error)
     return plan ? STATUS_OK : STATUS_ERROR;
 }
 
-static enum status compare(const struct options *options, const char *folder, GError **error)
+/* Runs the comparison in the folder `here`, or in the current one if that is NULL. */
+static enum status compare(const struct options *options, const char *here, const char *old, const char *new,
+                           GError **error)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, files_beside_program("ctrace_annotate"));
     words_add_all(words, options->report);
-    g_autofree char *base = g_build_filename(folder, SUITE_BASE, NULL);
-    words_add(words, (const char *[]){"--diff", "--", base, folder, NULL});
+    words_add(words, (const char *[]){"--diff", "--", old, new, NULL});
     g_ptr_array_add(words, NULL);
     int status;
-    if (!g_spawn_sync(NULL, (char **)words->pdata, NULL, 0, NULL, NULL, NULL, NULL, &status, error))
+    if (!g_spawn_sync(here, (char **)words->pdata, NULL, 0, NULL, NULL, NULL, NULL, &status, error))
         return STATUS_ERROR;
     return WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_ERROR;
+}
+
+/* Without -o the folder is about to be removed, so the report should not print its path. */
+static enum status compare_with_base(const struct options *options, const char *folder, GError **error)
+{
+    g_autofree char *base = g_build_filename(folder, SUITE_BASE, NULL);
+    if (options->output)
+        return compare(options, NULL, base, folder, error);
+    g_autofree char *parent = g_path_get_dirname(folder), *name = g_path_get_basename(folder);
+    g_autofree char *beside = g_build_filename(parent, SUITE_BASE, NULL);
+    if (rename(base, beside) != 0) {
+        messages_fail(error, "cannot move %s: %s", base, g_strerror(errno));
+        return STATUS_ERROR;
+    }
+    enum status status = compare(options, parent, SUITE_BASE, name, error);
+    if (status != STATUS_OK && !options->quiet)
+        messages_print("The results were not kept. To keep them for ctrace_annotate, add -o DIR.");
+    return status;
 }
 
 static void summarise(const struct options *options, struct tally tally)
@@ -54,7 +75,7 @@ static void summarise(const struct options *options, struct tally tally)
 static enum status record(struct options *options, struct destination *destination, GError **error)
 {
     struct tally tally;
-    if (!destination_open(destination, options->output, error) || !runner_check_options(options, error) ||
+    if (!destination_open(destination, options->output, error) || !recording_check_options(options, error) ||
         !(options->against ? against_record(options, destination->staging, &tally, error)
                            : runner_record(options, destination->staging, false, &tally, error)) ||
         !process_wait(0, error))
@@ -62,7 +83,7 @@ static enum status record(struct options *options, struct destination *destinati
     const char *folder = destination_commit(destination, error);
     if (!folder)
         return STATUS_ERROR;
-    enum status status = options->against ? compare(options, folder, error) : STATUS_OK;
+    enum status status = options->against ? compare_with_base(options, folder, error) : STATUS_OK;
     if (!options->against)
         summarise(options, tally);
     return status == STATUS_OK && tally.failures ? STATUS_FAILED : status;

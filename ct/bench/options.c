@@ -52,8 +52,7 @@ bool settings_add_recording(struct settings *settings, const char *text, GError 
     return true;
 }
 
-/* ctrace_annotate gives a limit its meaning. Checking its form here saves a long run that ends in an error.
- */
+/* ctrace_annotate gives a limit its meaning. Its form is checked here, before a long run. */
 bool settings_add_limit(struct settings *settings, const char *text, GError **error)
 {
     if (!g_regex_match_simple("^([A-Za-z].*[:=])?(\\d+|\\d+\\.?%|\\d*\\.\\d{1,6}%)$", text, G_REGEX_RAW, 0))

@@ -20,6 +20,7 @@ static void add_settings(struct settings *settings, const struct settings *more)
     words_add_all(settings->recording, more->recording);
 }
 
+/* Whether a section gives its settings to a benchmark: it is the source, or its name matches as a glob. */
 static bool applies(struct source *section, const struct source *own, const char *name)
 {
     bool matches = section->kind == SOURCE_NONE && options_glob_matches(section->name, name);
@@ -27,7 +28,7 @@ static bool applies(struct source *section, const struct source *own, const char
     return matches || section == own;
 }
 
-/* With no name, those of the source as a whole. */
+/* The settings of the benchmark with this name or, with no name, those of its source as a whole. */
 static struct settings settings_for(const struct options *options, const struct source *own, const char *name)
 {
     struct settings settings;
@@ -108,11 +109,9 @@ static bool may_be_kept(const struct options *options, const struct benchmark *b
 }
 
 /* The shard follows from the name alone, so a benchmark stays in its shard when others come and go. */
-static uint32_t shard_of(const char *name, uint32_t count)
+static uint32_t shard_of(const struct benchmark *benchmark, uint32_t count)
 {
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
-    digest[8] = '\0';
-    return g_ascii_strtoull(digest, NULL, 16) % count + 1;
+    return benchmark_hash(benchmark) % count + 1;
 }
 
 static void mark_needed(struct benchmark *benchmark)
@@ -143,7 +142,7 @@ static bool choose(const struct options *options, GPtrArray *listed)
         g_hash_table_insert(by_name, benchmark->name, benchmark);
         bool is_kept = may_be_kept(options, benchmark);
         keeps_any |= is_kept;
-        benchmark->is_chosen = is_kept && shard_of(benchmark->name, options->shard_count) == options->shard;
+        benchmark->is_chosen = is_kept && shard_of(benchmark, options->shard_count) == options->shard;
         if (benchmark->is_chosen)
             mark_needed(benchmark);
     }
@@ -183,7 +182,7 @@ GPtrArray *plan_make(const struct options *options, bool is_base, GError **error
 
 void plan_warn_of_unmatched_sections(const struct options *options)
 {
-    /* Otherwise the section may be for a region of a program that did not run. */
+    /* After a partial run, a section may be for a region of a program that was left out. */
     bool ran_all = !options->filters->len && options->shard_count == 1;
     for (guint i = 0; i < options->sources->len && ran_all; i++) {
         const struct source *section = options->sources->pdata[i];

@@ -13,6 +13,7 @@
 #include "bench/files.h"
 #include "bench/messages.h"
 #include "bench/plan.h"
+#include "bench/recording.h"
 #include "profile/dwarf/kept_files.h"
 #include "profile/facts.h"
 #include "profile/read/load.h"
@@ -102,7 +103,7 @@ static GPtrArray *group_files(const struct addition *addition, GPtrArray *files)
     for (guint i = 0; i < files->len; i++) {
         const char *path = files->pdata[i], *name = strrchr(path, '/') + 1;
         /* A process that was killed in the middle of a dump leaves a temporary file. */
-        if (!g_str_has_prefix(name, RESULTS_RECORDING) || strstr(name, ".tmp"))
+        if (!g_str_has_prefix(name, RECORDING_PROFILE) || strstr(name, ".tmp"))
             continue;
         uint64_t iterations = 0;
         bool has_cost;
@@ -230,13 +231,16 @@ static struct profile *load_group(const struct addition *addition, struct group 
     return profile;
 }
 
-/* Makes the profile read as a whole run of the benchmark, rather than as scratch files of a framework. */
+/* Makes the profile read as a whole run of the benchmark. It may have been recorded as a later part of a run:
+ * after another region, or after the program had restarted itself, as Google Benchmark 1.9 does. */
 static void relabel(struct profile *profile, const struct benchmark *benchmark,
                     const struct suite_entry *entry)
 {
     g_autoptr(GPtrArray) endings = facts_program_endings(profile);
     if (!endings->len)
         facts_add(profile, FACT_ENDING, ENDING_SUCCESS);
+    for (uint32_t id = 1; id < profile->parts.end; id++)
+        profile_part(profile, id)->number = 1;
     if (benchmark->framework->has_timed_loop)
         profile->command = profile_text(profile, entry->name);
     for (uint32_t id = 1; id < profile->inputs.end; id++) {
@@ -274,7 +278,7 @@ static char *read_logs(const GPtrArray *files)
     g_autoptr(GString) all = g_string_new(NULL);
     for (guint i = 0; i < files->len; i++) {
         g_autofree char *text = NULL;
-        if (g_str_has_prefix(strrchr(files->pdata[i], '/') + 1, RESULTS_LOG) &&
+        if (g_str_has_prefix(strrchr(files->pdata[i], '/') + 1, RECORDING_LOG) &&
             g_file_get_contents(files->pdata[i], &text, NULL, NULL))
             g_string_append(all, text);
     }

@@ -6,11 +6,6 @@
 #include "bench/benchmark.h"
 #include "profile/suite/suite.h"
 
-/* The name that every file of a recording starts with. */
-#define RESULTS_RECORDING "profile."
-/* The same for the tool's messages, which must not mix with what a test prints. */
-#define RESULTS_LOG "log."
-
 struct results {
     const struct options *options;
     const char *folder;

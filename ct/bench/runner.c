@@ -8,9 +8,10 @@
 #include "bench/files.h"
 #include "bench/messages.h"
 #include "bench/plan.h"
+#include "bench/recording.h"
 #include "bench/results.h"
 
-enum { TICK = G_USEC_PER_SEC / 10, LARGEST_OUTPUT = 256 << 20, CHECK_SECONDS = 60 };
+enum { TICK = G_USEC_PER_SEC / 10, LARGEST_OUTPUT = 256 << 20 };
 
 struct job {
     const struct benchmark *benchmark;
@@ -28,71 +29,6 @@ struct runner {
     char *scratch;
     struct results results;
 };
-
-static GPtrArray *ctrace_words(const GPtrArray *recording)
-{
-    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(words, files_beside_program("ctrace"));
-    /* Criterion starts gnuplot only to see whether it is there. */
-    words_add(words, (const char *[]){"-q", "--vgdb=no", "--trace-children=yes",
-                                      "--trace-children-skip=*/gnuplot", NULL});
-#ifdef __x86_64__ /* the only architecture that has this mode */
-    g_ptr_array_add(words, g_strdup("--repeatable=yes"));
-#endif
-    words_add_all(words, recording);
-    return words;
-}
-
-static bool check_recording(const GPtrArray *recording, GError **error)
-{
-    g_autoptr(GPtrArray) words = ctrace_words(recording);
-    words_add(words, (const char *[]){"--ctrace-out-file=/dev/null", "/bin/true", NULL});
-    g_ptr_array_add(words, NULL);
-    g_autoptr(GString) output = process_capture(
-        (struct command){.words = (char **)words->pdata},
-        "an option is neither ours nor ctrace's, or has a bad value: ctrace", CHECK_SECONDS, error);
-    return output;
-}
-
-bool runner_check_options(const struct options *options, GError **error)
-{
-    if (options->settings.recording->len && !check_recording(options->settings.recording, error))
-        return false;
-    g_autoptr(GHashTable) checked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < options->sources->len; i++) {
-        const struct source *source = options->sources->pdata[i];
-        g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-        words_add_all(all, options->settings.recording);
-        words_add_all(all, source->settings.recording);
-        g_autoptr(GString) key = g_string_new(NULL);
-        for (guint word = 0; word < all->len; word++)
-            g_string_append_printf(key, "%s\n", (char *)all->pdata[word]);
-        if (source->settings.recording->len && g_hash_table_add(checked, g_strdup(key->str)) &&
-            !check_recording(all, error)) {
-            g_prefix_error(error, "%s: ", source->place);
-            return false;
-        }
-    }
-    return true;
-}
-
-static GPtrArray *job_words(const struct job *job)
-{
-    const struct benchmark *benchmark = job->benchmark;
-    GPtrArray *words = benchmark->is_chosen ? ctrace_words(benchmark->settings.recording)
-                                            : g_ptr_array_new_with_free_func(g_free);
-    if (benchmark->is_chosen) {
-        g_auto(GStrv) pieces = g_strsplit(job->folder, "%", -1);
-        g_autofree char *folder = g_strjoinv("%%", pieces);
-        g_ptr_array_add(words, g_strconcat("--ctrace-out-file=", folder, "/" RESULTS_RECORDING "%p", NULL));
-        g_ptr_array_add(words, g_strconcat("--log-file=", folder, "/" RESULTS_LOG "%p", NULL));
-        g_ptr_array_add(words, g_strconcat("--benchmarks=", benchmark->framework->measures, NULL));
-        g_ptr_array_add(words, g_strdup("--"));
-    }
-    words_add_all(words, benchmark->words);
-    g_ptr_array_add(words, NULL);
-    return words;
-}
 
 static void clear_job(struct job *job)
 {
@@ -130,7 +66,7 @@ static bool start_job(struct runner *runner, const struct benchmark *benchmark, 
     job.folder = g_strdup_printf("%s/%u", runner->scratch, runner->started);
     job.output = g_build_filename(job.folder, "output", NULL);
     job.report = g_build_filename(job.folder, "report", NULL);
-    g_autoptr(GPtrArray) words = job_words(&job);
+    g_autoptr(GPtrArray) words = recording_words(benchmark, job.folder);
     struct command command = {.words = (char **)words->pdata,
                               .folder = benchmark->folder,
                               .environment = benchmark->environment,
@@ -142,8 +78,8 @@ static bool start_job(struct runner *runner, const struct benchmark *benchmark, 
     return job.pid;
 }
 
-/* With `is_reading`, a job has ended but its program has yet to be read. One that runs alone might delete it.
- */
+/* Starts as many jobs as may run now. `is_reading` says that a job has ended, but that its debug information
+ * is still to be read. A job that runs alone then waits too, since it may be a clean-up that deletes that. */
 static bool start_jobs(struct runner *runner, bool is_reading, GError **error)
 {
     while (runner->started < runner->plan->len && runner->jobs->len < runner->options->jobs) {

@@ -8,9 +8,6 @@ struct tally {
     uint32_t benchmarks, failures;
 };
 
-/* Fails if ctrace refuses any of the options that are passed on to it. */
-bool runner_check_options(const struct options *options, GError **error);
-
 /* `folder` must exist. `is_base` is as for plan_make. A benchmark that fails is no error. */
 bool runner_record(const struct options *options, const char *folder, bool is_base, struct tally *tally,
                    GError **error);

@@ -42,6 +42,7 @@ void feature_table_init(void)
     ROW(calls_feature); /* a call ends before --dump-after writes its part */
     ROW(collection_feature);
     ROW(timed_loop_feature);
+    ROW(loader_costs_feature);
     ROW(periodic_feature);
     ROW(timeline_feature);
     ROW(system_time_feature);

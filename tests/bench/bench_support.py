@@ -44,7 +44,7 @@ def assert_fails_alone(old, new, name, source, text):
     blamed = entries[name]["cause"]["lines"][0]
     assert (Path(blamed["file"]).name, blamed["line"], blamed["edited"]) == (Path(source).name, line, True)
     report = annotate("--diff", old, new, "--fail-above=1%", status=1).stdout
-    assert f"{Path(source).name}:{line} " in report and text in report
+    assert f"{Path(source).name}:{line} " in report and text in report and "built in folders" not in report
 
 
 def copy_sources(folder, *names):

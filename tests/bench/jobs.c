@@ -56,6 +56,12 @@ int main(int count, char **arguments)
         FILE *file = fopen(value, "w");
         for (char **variable = environ; *variable; variable++)
             fprintf(file, "%s\n", *variable);
+    } else if (strcmp(job, "random") == 0) {
+        char name[] = "XXXXXX";
+        return mkstemp(name) < 0 || symlink(name, value) != 0;
+    } else if (strcmp(job, "file") == 0) {
+        for (const char *at = __FILE__; *at; at++)
+            putchar(*at);
     } else if (strcmp(job, "slowed") == 0) {
         spin(100);
         // slow here

@@ -69,7 +69,7 @@ def test_a_shallow_clone_with_no_change():
     git("clone", "-q", "--depth=1", "--recurse-submodules", Path("project").absolute().as_uri(), "clone", cwd=".")
     before = snapshot("clone")
     result = bench("--against=origin/HEAD", BUILD, "--fail-above=0", *COMMANDS, cwd="clone")
-    assert "Passed: no change in 2 benchmarks" in result.stdout
+    assert result.stdout.startswith("base -> new\n") and "Passed: no change in 2 benchmarks" in result.stdout
     assert snapshot("clone") == before and os.listdir("scratch") == []
 
 

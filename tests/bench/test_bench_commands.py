@@ -1,5 +1,6 @@
 """ctrace_bench on named commands: what it counts, how it fails, and the folder that it leaves."""
 
+import json
 import os
 import shutil
 import signal
@@ -64,9 +65,11 @@ def test_regions():
     assert by_name("out")["all/summed"]["iterations"] == 30
     assert "wrong/open did not reach its CTRACE_BENCHMARK_END" in result.stderr
 
+    later = annotate("--diff", "out", "out", f"--benchmark=all/{ODD_NAME}", "--fail-above=0").stdout
+    assert "judged only" not in later and "dumped" not in later
+
     bench("-o", "one", "--filter=all/s*", "all=./jobs regions x", "other=./jobs crash")
     assert costs("one") == {"all/summed": counts["all/summed"]}
-    assert "judged only" not in annotate("--diff", "out", "one", "--benchmark=all/summed", "--fail-above=0").stdout
 
 
 def test_regions_leave_a_plain_profile_whole():
@@ -98,6 +101,36 @@ def test_runs_are_repeatable_unless_asked():
     for folder, options in {"a": [], "b": [], "c": ["--repeatable=no"], "d": ["--repeatable=no"]}.items():
         bench("-o", folder, *options, command)
     assert costs("a") == costs("b") and costs("c") != costs("d")
+
+
+def test_each_benchmark_has_its_own_seed():
+    def temporary_names(folder, *options):
+        """mkstemp's first choices, since each benchmark runs in an empty folder."""
+        suite = "".join(f"[{name}]\ncommand = ../../jobs random link\ndirectory = {name}\n" for name in "ab")
+        for name in "ab":
+            os.makedirs(f"{folder}/{name}")
+        Path(folder, "suite").write_text(suite)
+        bench("-o", "out", f"--suite={folder}/suite", *options)
+        return [os.readlink(f"{folder}/{name}/link") for name in "ab"]
+
+    first = temporary_names("first")
+    assert first[0] != first[1] and temporary_names("again") == first
+    assert len(set(temporary_names("seeded", "--seed=5"))) == 1
+
+
+def test_a_word_of_the_shell_starts_a_shell():
+    bench("-o", "out", "a=exec ./jobs regions x")
+    assert_costs(costs("out")["a/x"], 10000)
+
+
+@pytest.mark.heavy
+def test_a_failure_that_the_folder_may_explain_says_so():
+    for side, folder in ("old", "a"), ("new", "a" * 100):
+        source, _ = copy_sources(folder, "jobs.c", "spin.h")
+        compile_program(source, "-static", output="jobs")
+        bench("-o", side, "prints=./jobs file", "quiet=./jobs")
+    notes = json.loads(annotate("--diff", "old", "new", "--fail-above=100", "--format=json", status=1).stdout)["notes"]
+    assert [note.split(" whose")[0] for note in notes] == ["prints: The two sides were built in folders"]
 
 
 def test_shards_share_out_the_benchmarks():

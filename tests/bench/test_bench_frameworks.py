@@ -96,6 +96,9 @@ enable_testing()
 add_executable(jobs jobs.c)
 target_include_directories(jobs PRIVATE "{INCLUDE}")
 target_compile_options(jobs PRIVATE -O1 -g)
+file(WRITE ${{CMAKE_BINARY_DIR}}/shared.c "__attribute__((constructor)) void prepare(void) {{}}")
+add_library(shared SHARED ${{CMAKE_BINARY_DIR}}/shared.c)
+target_link_libraries(jobs -Wl,--no-as-needed shared)
 add_test(NAME small COMMAND jobs spin 10000)
 add_test(NAME "large one" COMMAND jobs spin 30000)
 add_test(NAME slowed COMMAND jobs slowed)
@@ -130,9 +133,12 @@ def build_cmake(folder, text):
 
 
 def test_ctest():
+    """The program finds its library through a path that holds the name of the build folder."""
     bench("-o", "old", build_cmake("a", PROJECT))
     counts = costs("old")
     assert counts["large one"] - counts["small"] == 40000
+    small = report("old", "--benchmark=small")
+    assert function(small, "prepare")["calls"] == 1 and "dl_main" not in {each["name"] for each in small["functions"]}
     bench("-o", "same", build_cmake(ELSEWHERE, PROJECT))
     assert_no_change("old", "same")
 

@@ -10,6 +10,11 @@ static struct {
     uint32_t written;
 } regions;
 
+static bool are_measured(void)
+{
+    return options.benchmarks == BENCHMARKS_REGIONS || options.benchmarks == BENCHMARKS_TESTS;
+}
+
 Word benchmark_regions_begin(const Request *request)
 {
     if (regions.is_open)
@@ -23,7 +28,7 @@ Word benchmark_regions_begin(const Request *request)
                              "a process can have %d regions; put the loop inside the region",
                              CTRACE_MAX_BENCHMARKS);
     regions.is_open = true;
-    if (options.benchmarks == BENCHMARKS_REGIONS)
+    if (are_measured())
         dump_zero();
     return CTRACE_OK;
 }
@@ -31,7 +36,7 @@ Word benchmark_regions_begin(const Request *request)
 static void close_region(UWord iterations)
 {
     regions.is_open = false;
-    if (options.benchmarks != BENCHMARKS_REGIONS)
+    if (!are_measured())
         return;
     char escaped[3 * CTRACE_MAX_TEXT + 1], *end = escaped;
     for (const unsigned char *byte = (unsigned char *)regions.name.bytes; *byte; byte++)

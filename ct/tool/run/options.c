@@ -129,14 +129,14 @@ static void parse_system_time(const Option *option, const char *argument, const 
 static void parse_benchmarks(const Option *option, const char *argument, const char *value, uint64_t number)
 {
     (void)number;
-    static const char *const names[] = {"no", "regions", "google-benchmark", "criterion"};
+    static const char *const names[] = {"no", "regions", "tests", "google-benchmark", "criterion"};
     for (Benchmarks kind = BENCHMARKS_NONE; kind <= BENCHMARKS_CRITERION; kind++) {
         if (VG_STREQ(value, names[kind])) {
             *(Benchmarks *)option->target = kind;
             return;
         }
     }
-    options_refuse(argument, "The value must be no, regions, google-benchmark or criterion.");
+    options_refuse(argument, "The value must be no, regions, tests, google-benchmark or criterion.");
 }
 
 static void parse_engine(const Option *option, const char *argument, const char *value, uint64_t number)
@@ -205,7 +205,7 @@ static const Option table[] = {
     PATTERN("--collect-in", PATTERN_COLLECT, 0, 0, "collect only in these functions and all that they start"),
     PATTERN("--toggle-collect", PATTERN_TOGGLE, 0, 0,
             "flip collection on entering and leaving these functions"),
-    {"--benchmarks", "<kind>", "no", "what ctrace_bench measures: regions, google-benchmark, criterion",
+    {"--benchmarks", "<kind>", "no", "for ctrace_bench: regions, tests, google-benchmark or criterion",
      parse_benchmarks, .target = &chosen.benchmarks},
 
     HEADING("the same profile in every run"),

@@ -12,7 +12,13 @@ enum { MOST_CPUS = 1024 };
 
 typedef enum { SYSTEM_TIME_OFF, SYSTEM_TIME_MSEC, SYSTEM_TIME_USEC, SYSTEM_TIME_NSEC } SystemTime;
 typedef enum { ENGINE_ANY, ENGINE_DIRECT, ENGINE_VEX } Engine;
-typedef enum { BENCHMARKS_NONE, BENCHMARKS_REGIONS, BENCHMARKS_GOOGLE, BENCHMARKS_CRITERION } Benchmarks;
+typedef enum {
+    BENCHMARKS_NONE,
+    BENCHMARKS_REGIONS,
+    BENCHMARKS_TESTS,
+    BENCHMARKS_GOOGLE,
+    BENCHMARKS_CRITERION
+} Benchmarks;
 
 /* What an option does to the functions that its glob picks. code/patterns.h does the matching. */
 typedef enum {
