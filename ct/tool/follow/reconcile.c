@@ -264,13 +264,21 @@ static bool returns_to_caller(const Frame *frame)
            code_map_find(frame->return_address, NULL).function == recorder_function(&recorder, frame - 1);
 }
 
+/* Whether `sp` is where the frame's return leaves the stack pointer. A return can also drop arguments. */
+static bool ends_at(const Frame *frame, Address sp)
+{
+    return frame->outer_sp == sp ||
+           (!recorder.stack->moved && frame->outer_sp < sp && frame - 1 > recorder.stack->frames &&
+            sp + ARCH_RETURN_SLOT <= frame[-1].outer_sp);
+}
+
 static void follow_return(Address target, Address sp)
 {
     recorder_charge(&recorder);
     const Frame *head = recorder.top;
     while (head->flags & FRAME_CHAINED)
         head--;
-    if (LIKELY_TRUE(head->return_address == target && head->outer_sp == sp && target &&
+    if (LIKELY_TRUE(head->return_address == target && target && ends_at(head, sp) &&
                     returns_to_caller(head))) {
         recorder.stack->moved = false;
         recorder_leave_to(&recorder, head - 1);
