@@ -15,7 +15,8 @@
 /* Some options want to see every system call. */
 static bool is_wanted(void)
 {
-    return !options_needing_vex() && !options.repeatable && !options.timeline && !VG_(clo_trace_syscalls);
+    return !options_needing_vex() && options.system_time == SYSTEM_TIME_OFF && !options.repeatable &&
+           !options.timeline && !VG_(clo_trace_syscalls);
 }
 
 static bool is_absent_or_valid(const vki_sigset_t *set, UInt protection)

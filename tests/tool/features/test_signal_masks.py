@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import compile_text, ctrace, run
+from support import compile_text, ctrace, run, totals
 
 CALLS = 20000
 
@@ -52,5 +52,7 @@ def test_a_mask_that_stays_the_same(engine):
     assert returns_to_the_core(f"--engine={engine}") < CALLS / 2
 
 
-def test_the_timeline_still_sees_every_call():
+def test_options_that_look_at_system_calls_still_see_each():
     assert returns_to_the_core("--timeline=yes") > CALLS
+    returns_to_the_core("--collect-systime=yes")
+    assert totals("ctrace.out")["sysCount"] > CALLS
