@@ -15,12 +15,13 @@ class Runner:
 
 @dataclass(frozen=True)
 class Configuration:
-    """Costs are given relative to the first runner. The last one is the subject, which is compared with the rest."""
+    """The last runner is the subject, which is compared with the rest. A native run is added to them."""
 
     runners: list[Runner]
     workload: Workload | None = None  # The only one that makes sense here.
 
 
+NATIVE = Runner("native", None)
 NONE = Runner("none", "none")
 CALLGRIND = Runner("Callgrind", "callgrind")
 CTRACE = Runner("ctrace", "ctrace")
@@ -33,7 +34,8 @@ def callgrind_and_ctrace(options: str) -> list[Runner]:
 
 CONFIGURATIONS = {
     "plain": Configuration(
-        [NONE, Runner("native", None), Runner("Cachegrind", "cachegrind", "--cache-sim=no"), CALLGRIND, CTRACE]),
+        [NONE, Runner("Cachegrind", "cachegrind", "--cache-sim=no"), CALLGRIND, CTRACE]),
+    "engines": Configuration([NONE, Runner("ctrace on VEX", "ctrace", "--engine=vex"), CTRACE]),
     "cache-sim": Configuration([NONE, Runner("Cachegrind", "cachegrind", CACHES), *callgrind_and_ctrace(CACHES)]),
     "instrumentation-off": Configuration([NONE, *callgrind_and_ctrace("--instr-atstart=no")]),
     "timeline": Configuration([NONE, CTRACE, Runner("ctrace with timeline", "ctrace", "--timeline=yes")]),
