@@ -40,7 +40,7 @@ install-exec-local: $(all_tools)
 	    for file in $(tool_files); do ln -sf "$(tooldir)/$$file" "$(DESTDIR)$(VALGRIND_TOOL_DIR)" || exit; done; \
 	fi
 
-uninstall-local: uninstall-manual
+uninstall-hook: uninstall-manual
 	rm -rf $(filled_scripts:%="$(DESTDIR)$(bindir)/%") "$(DESTDIR)$(tooldir)"
 	for link in $(tool_files:%="$(DESTDIR)$(VALGRIND_TOOL_DIR)/%"); do \
 	    test "$$(readlink "$$link")" != "$(tooldir)/$${link##*/}" || rm "$$link" || exit; \

@@ -14,6 +14,7 @@ COLUMNS = ("inclusive", "self", "calls", "name", "location")
 
 
 def tables(widget):
+    widget.clearCache()  # What was read before the window was ready would otherwise stay.
     if widget.getRoleName() in ("table", "tree", "tree table"):
         yield widget.queryTable()
     else:
