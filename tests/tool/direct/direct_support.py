@@ -28,7 +28,7 @@ def all_counts(profile):
     counts = Counter()
     functions, edges, counters, paths = [None], [None], [None], ["shared"]
     for kind, text in re.findall(r"^#ct (\S+) (.*)", Path(profile).read_text(errors="replace"), re.MULTILINE):
-        for fields in (record.split() for record in (text.split(";") if kind in ("edge", "context", "set") else [text])):
+        for fields in map(str.split, text.split(";") if kind in ("edge", "context", "set") else [text]):
             if kind == "function":
                 functions.append(f"{' '.join(fields[5:])}@{fields[2]}")
             elif kind == "edge":

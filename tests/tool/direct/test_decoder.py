@@ -33,7 +33,8 @@ def test_sweep_of_the_opcode_maps(comparer):
 
 
 # The two codecs and OpenSSL have hand-written code for every extension up to AVX-512.
-@pytest.mark.parametrize("binary", ["libc.so.6", "libm.so.6", "libcrypto.so.3", "libdav1d.so.*", "libavcodec.so.*", "node"])
+@pytest.mark.parametrize("binary", ["libc.so.6", "libm.so.6", "libcrypto.so.3", "libdav1d.so.*", "libavcodec.so.*",
+                                    "node"])
 def test_every_instruction_of(comparer, binary):
     run("objcopy", "-O", "binary", "--only-section=.text", shutil.which(binary) or max(LIBRARIES.glob(binary)), "text")
     assert compare(comparer, "text") > Path("text").stat().st_size / 8

@@ -24,7 +24,8 @@ def assert_agreement(*arguments, same_output=True, **options):
     pytest.param(range(300, 305), "", id="few"),
     pytest.param(range(310, 340), "", id="many", marks=HEAVY),
     pytest.param(range(340, 345), "stripped", id="stripped", marks=HEAVY),
-    pytest.param(range(345, 350), "--toggle-collect=program*_1* --toggle-collect=recurse --skip-plt=no", id="collection", marks=HEAVY)])
+    pytest.param(range(345, 350), "--toggle-collect=program*_1* --toggle-collect=recurse --skip-plt=no",
+                 id="collection", marks=HEAVY)])
 def test_random_assembly(seeds, options):
     program = build(seeds, Style(suits_vex=True))
     if options == "stripped":

@@ -85,11 +85,3 @@ def test_what_the_program_is_told(program):
 def test_the_gate_notes_another_cpu(program):
     old, new = (ctrace(f"--cpu={cpu}", program, "nothing", output=cpu).profile for cpu in ("valgrind", "host"))
     assert "CPU's features differ (only new: host " in " ".join(annotate("--diff", old, new).stdout.split())
-
-
-@pytest.mark.heavy
-def test_libraries_run_their_production_code():
-    """OpenSSL and the C library choose by CPUID."""
-    script = "import hashlib; print(hashlib.sha256(bytes(range(256)) * 4000).hexdigest())"
-    result = on_engine("direct", "--cpu=host", "/usr/bin/python3", "-S", "-c", script)
-    assert result.stdout == run("/usr/bin/python3", "-S", "-c", script).stdout

@@ -1,4 +1,4 @@
-"""On amd64 the flags are not stored if the code that follows sets them anew. The CPU itself says what is right."""
+"""The flags reach later blocks on both engines, whatever lies between. The CPU itself says what is right."""
 
 from pathlib import Path
 
@@ -6,7 +6,9 @@ import pytest
 
 from support import compile_program, compile_text, ctrace, run
 
-# Bytes of 0x39 are opcodes of `cmp`, so a look ahead that mistakes a length finds the flags set anew.
+pytestmark = pytest.mark.parametrize("engine", ["direct", pytest.param("vex", marks=pytest.mark.heavy)])
+
+# Bytes of 0x39 are opcodes of `cmp`, so a decoder that mistakes a length finds the flags set anew.
 KEEP_FLAGS = """
     nop | push %r11; pop %r11 | cltq | cqto | endbr64 | nopw %cs:0x39393939(%rax,%rax) | not %rax | xchg %rax, %rdx
     mov $0x39, %al | mov $0x3939, %ax | mov $0x39393939, %eax | movabs $0x3939393939393939, %rax
@@ -27,7 +29,7 @@ SETTERS = ["cmp $1, %ecx; jb 9f; ud2; 9:", "cmp $1, %ecx; ja 7f", "test %ecx, %e
 
 
 @pytest.mark.every_valgrind
-def test_flags_reach_later_blocks_as_on_the_cpu():
+def test_flags_reach_later_blocks_as_on_the_cpu(engine):
     between = [instructions.strip() for line in KEEP_FLAGS.strip().splitlines() for instructions in line.split("|")]
     # Under every tool, VEX itself loses the carry that `inc` kept, at a shift by zero.
     cases = [f"{setter}; {instructions}" for setter in SETTERS for instructions in between
@@ -41,12 +43,12 @@ def test_flags_reach_later_blocks_as_on_the_cpu():
         + "int main(void) {" + "".join(f'printf("%d\\n", case{n}());' for n in range(len(cases))) + "}")
     native = run(program).stdout.split()
     assert len(native) == len(cases) and len(set(native)) > 3
-    assert dict(zip(cases, ctrace(program).stdout.split())) == dict(zip(cases, native))
+    assert dict(zip(cases, ctrace(f"--engine={engine}", program).stdout.split())) == dict(zip(cases, native))
 
 
 @pytest.mark.every_valgrind
 @pytest.mark.parametrize("source, expected", [("flags_retry.c", "0110\n"), ("flags_patched.c", "010\n")])
-def test_flags_reach_a_reader_that_the_look_ahead_does_not_meet(source, expected):
+def test_flags_reach_a_reader_in_a_handler_or_in_patched_code(engine, source, expected):
     program = compile_program(Path(__file__).with_name(source), "-O1")
     assert run(program).stdout == expected
-    assert ctrace(program).stdout == expected
+    assert ctrace(f"--engine={engine}", program).stdout == expected
