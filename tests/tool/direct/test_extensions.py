@@ -53,6 +53,22 @@ def test_it_runs_before_a_simulated_region(program):
     assert ctrace("--cache-sim=yes", "--instr-atstart=no", program, "sha").stdout == run(program, "sha").stdout
 
 
+@needs_cpu("sha_ni")
+def test_it_runs_in_the_first_block_of_a_wrapper():
+    """VEX runs the rest of that block."""
+    program = compile_text("""
+        #include <valgrind/valgrind.h>
+        __attribute__((noipa)) int answer(void) { return 1; }
+        int I_WRAP_SONAME_FNNAME_ZU(NONE, answer)(void) {
+            int result = 42;
+            __asm__("movd %0, %%xmm0; pxor %%xmm1, %%xmm1; sha1msg1 %%xmm1, %%xmm0; movd %%xmm0, %0"
+                    : "+r"(result) : : "xmm0", "xmm1");
+            return result;
+        }
+        int main(void) { return answer(); }""")
+    on_engine("direct", program, status=42)
+
+
 @needs_cpu("avx512f")
 def test_wide_arguments_pass_the_lazy_resolver():
     """The resolver saves only the registers that CPUID tells of."""
