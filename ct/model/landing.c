@@ -152,6 +152,30 @@ static Frame *find_parked(const Recorder *recorder, const Landing *landing, Stac
     return frame;
 }
 
+/* The function whose frame has `sp` inside it. At a frame's very start, control would be making a tail call.
+ * Generated code often jumps to a compiled helper in mid-frame, which adds a chained frame. With `generated`,
+ * those are passed over. */
+static Function *function_around(const Recorder *recorder, const Stack *stack, Address sp, bool generated)
+{
+    const Frame *frame = innermost_certain(recorder, stack, sp);
+    if (sp + recorder->return_slot >= (frame->outer_sp < stack->base ? frame->outer_sp : stack->base))
+        return NULL;
+    while (generated && frame->flags & FRAME_CHAINED && !is_generated(recorder_function(recorder, frame)))
+        frame--;
+    return recorder_function(recorder, frame);
+}
+
+/* A JIT compiler moves a running function to other code, faster or slower, by changing the address that its
+ * callee returns to. The frames above are untouched, so the new code counts as a tail call of the old:
+ *
+ *     main > loop (interpreted) > compile     becomes     main > loop (interpreted) > loop (optimised)
+ */
+static bool replaces_code(const Recorder *recorder, const Landing *landing)
+{
+    return is_generated(landing->function) ||
+           is_generated(function_around(recorder, recorder->stack, landing->sp, true));
+}
+
 /* Control stays on the running stack, in a function that none of its frames runs. */
 static LandingResult go_on(Recorder *recorder, const Landing *landing)
 {
@@ -161,7 +185,8 @@ static LandingResult go_on(Recorder *recorder, const Landing *landing)
     if (!go_back_to(recorder, stack, frame))
         return LANDING_FELL_OFF;
     /* Where the outermost frame that unwinding found ends is not known, so any return may be its own. */
-    bool may_have_left = recorder->top != before || (stack->partial && before->outer_sp == SP_NEVER_LEFT);
+    bool may_have_left = (recorder->top != before && !replaces_code(recorder, landing)) ||
+                         (stack->partial && before->outer_sp == SP_NEVER_LEFT);
     return landing->by_return && !landing->at_entry && may_have_left ? LANDING_BAD_RETURN : LANDING_TAIL_CALL;
 }
 
@@ -200,19 +225,6 @@ LandingResult landing_follow(Recorder *recorder, const Landing *landing)
                        : LANDING_FELL_OFF;
     }
     return LANDING_OTHER_STACK;
-}
-
-/* The function whose frame has `sp` inside it. At a frame's very start, control would be making a tail call.
- * Generated code often jumps to a compiled helper in mid-frame, which adds a chained frame. With `generated`,
- * those are passed over. */
-static Function *function_around(const Recorder *recorder, const Stack *stack, Address sp, bool generated)
-{
-    const Frame *frame = innermost_certain(recorder, stack, sp);
-    if (sp + recorder->return_slot >= (frame->outer_sp < stack->base ? frame->outer_sp : stack->base))
-        return NULL;
-    while (generated && frame->flags & FRAME_CHAINED && !is_generated(recorder_function(recorder, frame)))
-        frame--;
-    return recorder_function(recorder, frame);
 }
 
 Function *landing_resumed_function(const Recorder *recorder, Address sp, bool lands_in_generated)

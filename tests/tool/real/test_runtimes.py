@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from cases.known_tree import Tree
-from support import compile_program, ctrace, function, report, run, totals, valgrind
+from cases.known_tree import Tree, notes
+from support import annotate, compile_program, ctrace, folded, function, report, run, totals, valgrind
 
 pytestmark = pytest.mark.heavy
 HERE = Path(__file__).resolve().parent
@@ -48,11 +48,14 @@ def test_luajit(mode):
     assert totals(result.profile)["Ir"] == lackey_total(*command, env=seeded)
 
 
-def test_node_catches_on_its_own_stack():
-    """The script has no coroutine, and V8 makes none."""
-    command = ["node", HERE / "catches.js", 20000]
+@pytest.mark.parametrize("flags", [[], ["--perf-basic-prof", "--interpreted-frames-native-stack"]], ids=len)
+def test_node_catches_on_its_own_stack(flags):
+    """The script has no coroutine, and V8 makes none. It replaces the code of the loop while that runs."""
+    command = ["node", *flags, HERE / "catches.js", 20000]
     result = ctrace("--self-check=yes", *command)
     assert result.stdout == run(*command).stdout
-    tree = Tree(result.profile)
-    assert tree.calls_of("^<coroutine>") == 0
-    assert tree.cost_under("^_start") > totals(result.profile)["Ir"] / 2
+    annotate("--check", result.profile)
+    # The paths of node's start-up are too many and too long to list, so this takes only the roots.
+    roots = folded(result.profile, "--inlines=no", "--only=*", "--depth=1")
+    assert roots.keys() <= {"_start", "clone", "clone3"} and roots["_start"] > totals(result.profile)["Ir"] / 2
+    assert "lost-stack" not in notes(result.profile)
