@@ -75,6 +75,8 @@ annotate_sources = \
     ct/annotate/report/output.h \
     ct/annotate/report/printed_names.c \
     ct/annotate/report/printed_names.h \
+    ct/annotate/report/printed_paths.c \
+    ct/annotate/report/printed_paths.h \
     ct/annotate/report/report.c \
     ct/annotate/report/report.h \
     ct/annotate/report/sources.c \

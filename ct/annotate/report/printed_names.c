@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 #include "annotate/report/frames.h"
+#include "annotate/report/printed_paths.h"
 #include "annotate/text/distinguish.h"
-#include "profile/paths.h"
 
 struct entry {
     const struct profile *profile;
@@ -162,28 +162,47 @@ void printed_names_settle_calls(struct printed_names *names, const struct profil
     printed_names_settle(names);
 }
 
-static const char *place_of(const struct entry *entry, bool is_object)
+/* What a name's place has besides its file. */
+enum { WITH_OBJECT = 1, WITH_LINE = 2, WITH_BOTH = WITH_OBJECT | WITH_LINE };
+
+static char *name_with_place(const struct entry *entry, struct printed_paths *paths, int detail)
 {
     const struct function *function = function_of(entry);
-    return paths_base_name(is_object || !function->file
-                               ? profile_object(entry->profile, function->object)->path
-                               : profile_file(entry->profile, function->file));
+    const char *object = printed_path(paths, profile_object(entry->profile, function->object)->path);
+    if (!function->file)
+        return *object ? g_strdup_printf("%s (%s)", entry->text, object) : g_strdup(entry->text);
+    GString *text = g_string_new(entry->text);
+    g_string_append_printf(text, " (%s", printed_path(paths, profile_file(entry->profile, function->file)));
+    if (detail & WITH_LINE)
+        g_string_append_printf(text, ":%u", function->line);
+    if (detail & WITH_OBJECT && *object)
+        g_string_append_printf(text, " in %s", object);
+    return g_string_free(g_string_append_c(text, ')'), false);
 }
 
+static guint count_distinct(struct entry **group, guint count, struct printed_paths *paths, int detail)
+{
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < count; i++)
+        g_hash_table_add(texts, name_with_place(group[i], paths, detail));
+    return g_hash_table_size(texts);
+}
+
+/* Adds the least detail that tells apart as many of the names as can be. */
 static bool add_places(struct printed_names *names, struct entry **group, guint count)
 {
-    g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < count; i++)
-        g_hash_table_add(files, (char *)place_of(group[i], false));
-    bool needs_objects = g_hash_table_size(files) < count;
+    struct printed_paths *paths = printed_paths_new();
+    if (count_distinct(group, count, paths, 0) < count)
+        printed_paths_settle(paths);
+    guint most = count_distinct(group, count, paths, WITH_BOTH);
+    int detail = 0;
+    while (detail < WITH_BOTH && count_distinct(group, count, paths, detail) < most)
+        detail++;
     for (guint i = 0; i < count; i++) {
-        const char *file = place_of(group[i], false), *object = place_of(group[i], true);
-        g_autofree char *text = needs_objects && strcmp(file, object) != 0
-                                    ? g_strdup_printf("%s (%s in %s)", group[i]->text, file, object)
-                                    : g_strdup_printf("%s (%s)", group[i]->text, file);
-        if (*file)
-            group[i]->text = g_string_chunk_insert_const(names->texts, text);
+        g_autofree char *text = name_with_place(group[i], paths, detail);
+        group[i]->text = g_string_chunk_insert_const(names->texts, text);
     }
+    printed_paths_free(paths);
     return true;
 }
 

@@ -25,8 +25,8 @@ bool printed_names_settle(struct printed_names *names);
 void printed_names_settle_calls(struct printed_names *names, const struct profile *profile,
                                 const struct timeline *timeline);
 
-/* For a report that has no column of places, after settling: adds the file or the object to the names that
- * are still alike, such as those of two static functions. */
+/* For a report that has no column of places, after settling: adds the file, and if need be the object or the
+ * line, to the names that are still alike, such as those of two static functions. */
 void printed_names_add_places(struct printed_names *names);
 
 #endif

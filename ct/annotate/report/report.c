@@ -140,6 +140,7 @@ struct report *report_load(const struct options *options, char *const *paths, GE
     report->benchmark = options->entries[paths[0] != options->files[0]];
     report->metrics = metrics_list(profile);
     report->names = printed_names_new(options->full_names);
+    report->paths = printed_paths_new();
     report->analysis = analysis_new(profile, &filter, error);
     for (guint index = 0; index < profile->warnings->len; index++)
         tell("warning: ", profile->warnings->pdata[index]);
@@ -217,6 +218,7 @@ void report_free(struct report *report)
     analysis_free(report->analysis);
     g_array_unref(report->metrics);
     printed_names_free(report->names);
+    printed_paths_free(report->paths);
     profile_free(report->profile);
     g_free(report);
 }

@@ -9,6 +9,7 @@
 #include "annotate/report/division.h"
 #include "annotate/report/options.h"
 #include "annotate/report/printed_names.h"
+#include "annotate/report/printed_paths.h"
 #include "profile/analysis/analysis.h"
 #include "profile/analysis/metric.h"
 #include "profile/suite/suite.h"
@@ -24,6 +25,7 @@ struct report {
     struct analysis *analysis; /* under the options' filter */
     GArray *metrics;           /* of struct metric: all that the profile has */
     struct printed_names *names;
+    struct printed_paths *paths;
     const struct suite_entry *benchmark; /* NULL unless the profile is one of a suite */
     struct division division;
     bool is_old;        /* the first side of a diff */

@@ -3,7 +3,6 @@
 
 #include "annotate/report/frames.h"
 #include "annotate/text/text.h"
-#include "profile/paths.h"
 
 char *view_amount(const struct metric *metric, uint64_t value)
 {
@@ -124,7 +123,7 @@ void view_name_cell(const struct view *view, struct table *table, uint32_t id, c
 
 static char *short_path(const struct view *view, const char *path)
 {
-    return g_strdup(view->options->full_names ? path : paths_base_name(path));
+    return g_strdup(view->options->full_names ? path : printed_path(view->report->paths, path));
 }
 
 char *view_place(const struct view *view, uint32_t file, uint32_t line)

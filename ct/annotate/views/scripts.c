@@ -62,7 +62,8 @@ void view_script_objects(struct view *view, uint32_t limit)
         view_cost_cells(view, table, row->self);
         view_name_cell(view, table, row->caller, "", 0);
         view_home_cell(view, table, row->caller);
-        table_take(table, STYLE_PLAIN, g_path_get_basename(profile_object(view->profile, row->id)->path));
+        table_cell(table, STYLE_PLAIN,
+                   printed_path(view->report->paths, profile_object(view->profile, row->id)->path));
     }
     table_print(table, &view->terminal);
     rows_clear(&shares);

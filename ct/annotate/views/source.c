@@ -243,6 +243,8 @@ static bool select_pattern(struct view *view, struct selection *selection, char 
             advice = advice_for_function(view->profile, id);
     report_fail(error, "no source file or function with line costs matches '%s'%s%s", pattern,
                 advice ? ". " : "", advice ? advice : "");
+    if (!advice)
+        frames_suggest(view->profile, pattern, error);
     return false;
 }
 

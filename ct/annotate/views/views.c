@@ -106,7 +106,8 @@ enum status views_write(struct report *report, GError **error)
     const char *sort = report->options->sort;
     if (sort && strchr(sort, ':') && !(kind->takes & TAKES(THRESHOLD)))
         report_warn("the thresholds in --sort have no effect on the %s view", kind->name);
-    /* Only writing a view tells which names it shows. If some of them collide, it is written again. */
+    /* Only writing a view tells which names and files it shows. If some of them collide, it is written again.
+     */
     char *draft;
     size_t size;
     FILE *memory = open_memstream(&draft, &size);
@@ -115,7 +116,9 @@ enum status views_write(struct report *report, GError **error)
     bool written = write_view(kind, report, memory, error);
     if (fclose(memory) != 0)
         g_error("out of memory");
-    if (written && printed_names_settle(report->names))
+    bool names_collide = printed_names_settle(report->names),
+         paths_collide = printed_paths_settle(report->paths);
+    if (written && (names_collide || paths_collide))
         written = write_view(kind, report, report->out, error);
     else
         fwrite(draft, 1, size, report->out);

@@ -93,6 +93,15 @@ def test_pprof_keeps_names_as_they_are_and_apart():
 
 
 @pytest.mark.heavy
+def test_pprof_keeps_namesakes_apart_by_folder_and_by_line():
+    sketch = Sketch(homes={"init@a": "/a/mod.c", "init@b": "/b/mod.c"})
+    for cost, frame in enumerate(["step@second:7", "step@first:2", "init@b:2", "init@a:2"], 1):
+        sketch.add(f"main:1;{frame}", cost)
+    assert [row[:2] for row in pprof_top(export(sketch.write(), "pprof", "--inlines=no"))[1][:-1]] == [
+        ("init (a/mod.c)", 4), ("init (b/mod.c)", 3), ("step (shop.c:2)", 2), ("step (shop.c:7)", 1)]
+
+
+@pytest.mark.heavy
 def test_pprof_keeps_the_instances_of_a_template_apart():
     profile = ctrace(compile_program(HERE / "../views/shared_line.cc", "-O2")).profile
     figures = {name: cum for name, _, cum in pprof_top(export(profile, "pprof"))[1]}

@@ -77,3 +77,8 @@ def test_a_rust_program_without_lines_gets_advice_for_cargo():
     run("rustc", "-O", "-Cstrip=debuginfo", ROOT / "examples/unique.rs", "-o", "unique")
     text = annotate(ctrace("./unique").profile).stdout
     assert "For the lines of unique, build with -g, or with debug = true in its Cargo profile." in text
+
+
+def test_a_function_without_its_scope_is_suggested():
+    profile = Sketch().add([("main", 1), ("json::Writer::new_line", 2)], 5).write()
+    assert "Try 'json::Writer::new_line'" in annotate("--source=new_line", profile, status=2).stderr

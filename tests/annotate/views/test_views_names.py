@@ -75,6 +75,16 @@ def test_functions_with_one_name_and_place_get_their_offsets():
     assert listed(elsewhere, 2) == ["init", "init"]
 
 
+def test_files_with_one_base_name_get_the_folders_that_differ():
+    homes = {"init@a": "/src/a/net/mod.c", "init@b": "/src/b/net/mod.c", "init@c": "/src/disk/mod.c",
+             "open": "/src/a/../disk/mod.c", "cold": "/src/lib/shop.c"}
+    profile = called_by_main(list(homes), homes=homes).add("main:9", 1000).write()
+    places = ["shop.c", "a/net/mod.c", "b/net/mod.c", "disk/mod.c", "disk/mod.c"]
+    for view, heading in (("functions", "Functions"), ("lines", "Lines")):
+        rows = section(show(profile, f"--view={view}", "--limit=5"), heading)[:5]
+        assert [re.search(r"(\S+):\d", row)[1] for row in rows] == places
+
+
 def test_a_diff_tells_static_functions_apart():
     homes = {"init@a": "a.c", "init@b": "b.c"}
     old, new = (Sketch(homes=homes).add("main:1;init@a:2", cost).add("main:2;init@b:2", 3 * cost).write(f"{cost}.out")
