@@ -48,6 +48,7 @@ typedef struct Function {
     SourceLine line;
     uint32_t on_path;            /* occurrences on the tree's cursor */
     uint32_t watched;            /* the tool's bits; if any is set, observers hear of each entry and exit */
+    uint32_t journaling;         /* the tool's: which of those it may note, and tell of later */
     struct Allocator *allocator; /* the host's record of how it allocates or frees, if it does */
 
     /* How the standard part of the file shows it: see shape.h. */
@@ -75,7 +76,7 @@ typedef struct Edge {
     SourceLine line;
     uint32_t flags;
     bool through_stub;
-    bool is_unwatched; /* observers need not hear of its calls, although its callee is watched */
+    bool is_unwatched;              /* observers need not hear of its calls, although its callee is watched */
     struct Counter **stub_counters; /* per event: what the stubs cost on the way to the callee */
     DumpId dump;
 } Edge;

@@ -18,6 +18,7 @@ enum { WARM_SHIFT = 14 };
 
 typedef struct Thread {
     uint32_t number; /* from 1, in order of starting; never reused */
+    uint32_t id;     /* the host's, which is small, and is reused once the thread has ended */
     const char *name;
     Trunk *trunk;
     Stack *stack; /* the one that it runs on; NULL if unknown */

@@ -18,16 +18,18 @@
 
 enum {
     FRAME_CHAINED = 1,   /* a tail call or a label */
-    FRAME_CAREFUL = 2,   /* its return address may not be in its caller's function */
+    FRAME_WATCHED = 2,   /* observers hear when it ends */
     FRAME_STUB = 4,      /* in a PLT stub, on the way to the callee; as a rule in the caller's context */
     FRAME_RESOLVER = 8,  /* in the lazy resolver, which the callee will replace */
     FRAME_INTERNAL = 16, /* a call to a place within the same function; keeps its context */
     FRAME_LABEL = 32,    /* pushed by a request of the program, not by a call */
-    FRAME_WATCHED = 64,  /* observers hear when it ends */
+    FRAME_CAREFUL = 64,  /* its return address may not be in its caller's function */
     FRAME_SCANNED = 128, /* found by scanning the stack's memory, and so a guess */
     /* It was open when some code was unmapped or renamed, which may be the code that it returns to. If a
      * frame has this flag, so have all below it but the root. */
     FRAME_OUTDATED = 256,
+    /* A frame with no flags but these may make a tail call on the fast path. They are the lowest bits. */
+    FRAME_PLAIN_FLAGS = FRAME_CHAINED | FRAME_WATCHED,
     /* What a frame shares with one that has the same return address. */
     FRAME_RETURN_FLAGS = FRAME_CAREFUL | FRAME_OUTDATED,
 };

@@ -1,5 +1,10 @@
 #include "model/heap/heap.h"
 
+static inline uint64_t now(const Heap *heap)
+{
+    return heap->owners.recorder->clock;
+}
+
 static inline HeapSample *last_sample(Heap *heap)
 {
     return &heap->samples[heap->sample_count - 1];
@@ -15,18 +20,17 @@ void heap_init(Heap *heap, Recorder *recorder, uint32_t first_column, uint32_t t
 
 void heap_start_part(Heap *heap)
 {
-    heap_catch_up(heap);
     for (uint32_t id = 1; id < heap->owners.all.count; id++) {
         uint64_t *counts = heap->owners.all.items[id].counts;
         counts[HEAP_ALLOCS] = counts[HEAP_BYTES] = counts[HEAP_TEMPORARY] = 0;
     }
     heap->owners.peak_number++;
     heap->peak = heap->live;
-    heap->peak_clock = heap->clock;
-    heap->samples[0] = (HeapSample){heap->clock, heap->live, heap->live};
+    heap->peak_clock = now(heap);
+    heap->samples[0] = (HeapSample){now(heap), heap->live, heap->live};
     heap->sample_count = 1;
     heap->sample_shift = 0;
-    heap->next_sample = heap->clock + 1;
+    heap->next_sample = now(heap) + 1;
 }
 
 static void end_pool(Blocks *blocks, void (*visit)(const Block *, void *), Heap *heap)
@@ -38,7 +42,6 @@ static void end_pool(Blocks *blocks, void (*visit)(const Block *, void *), Heap 
 
 void heap_forget(Heap *heap)
 {
-    heap_catch_up(heap);
     blocks_clear(&heap->blocks, NULL, NULL);
     for (size_t i = 0; i < heap->pools.capacity; i++)
         end_pool(heap->pools.entries[i].value, NULL, heap);
@@ -62,16 +65,10 @@ static inline void note_size(Heap *heap)
     }
 }
 
-static void close_sample(Heap *heap)
+void heap_settle(Heap *heap)
 {
     note_size(heap);
     last_sample(heap)->last = heap->live;
-}
-
-void heap_settle(Heap *heap)
-{
-    heap_catch_up(heap);
-    close_sample(heap);
 }
 
 /* Doubles the stretch that a sample covers, and joins those that now share one. */
@@ -92,16 +89,16 @@ static void coarsen(Heap *heap)
 
 static void add_sample(Heap *heap)
 {
-    close_sample(heap);
+    heap_settle(heap);
     while (heap->sample_count == HEAP_MAX_SAMPLES)
         coarsen(heap);
-    heap->samples[heap->sample_count++] = (HeapSample){.clock = heap->clock};
-    heap->next_sample = ((heap->clock >> heap->sample_shift) + 1) << heap->sample_shift;
+    heap->samples[heap->sample_count++] = (HeapSample){.clock = now(heap)};
+    heap->next_sample = ((now(heap) >> heap->sample_shift) + 1) << heap->sample_shift;
 }
 
 static inline void begin_change(Heap *heap)
 {
-    if (LIKELY_FALSE(heap->clock >= heap->next_sample))
+    if (LIKELY_FALSE(now(heap) >= heap->next_sample))
         add_sample(heap);
 }
 
@@ -133,67 +130,44 @@ static inline void count_allocation(Heap *heap, const Block *block)
     owner->counts[HEAP_LIVE] += block->size;
     owner->blocks++;
     heap->live += block->size;
-    heap->grown_at = heap->clock;
+    heap->grown_at = now(heap);
     heap->newest[owner->thread].address = block->address;
     heap->newest[owner->thread].owner = block->owner;
 }
 
-void heap_catch_up(Heap *heap)
-{
-    Blocks *blocks = heap->waiting.blocks;
-    const Block *block = &heap->waiting.block;
-    if (blocks) {
-        heap->waiting.blocks = NULL;
-        Block gone = block->owner ? blocks_put(blocks, block) : blocks_take(blocks, block->address);
-        if (gone.owner)
-            count_free(heap, &gone);
-        if (block->owner)
-            count_allocation(heap, block);
-    }
-    heap->clock = heap->owners.recorder->clock;
-}
-
-static inline void start_waiting(Heap *heap, Blocks *blocks, Address address, uint64_t size, uint32_t owner)
-{
-    heap_catch_up(heap);
-    heap->waiting.blocks = blocks;
-    heap->waiting.block = (Block){address, size, owner};
-    blocks_prefetch(blocks, address);
-}
-
 void heap_allocate(Heap *heap, Blocks *blocks, const Block *block)
 {
-    start_waiting(heap, blocks, block->address, block->size, block->owner);
+    Block gone = blocks_put(blocks, block);
+    if (LIKELY_FALSE(gone.owner))
+        count_free(heap, &gone);
+    count_allocation(heap, block);
 }
 
 void heap_free(Heap *heap, Blocks *blocks, Address address)
 {
-    start_waiting(heap, blocks, address, 0, 0);
+    Block block = blocks_take(blocks, address);
+    if (block.owner)
+        count_free(heap, &block);
 }
 
 void heap_move_on(Heap *heap, uint32_t thread)
 {
-    heap_catch_up(heap);
     heap->newest[thread].owner = 0;
 }
 
 Block heap_take(Heap *heap, Address address)
 {
-    heap_catch_up(heap);
     return blocks_take(&heap->blocks, address);
 }
 
 void heap_release(Heap *heap, const Block *block)
 {
-    if (!block->owner)
-        return;
-    heap_catch_up(heap);
-    count_free(heap, block);
+    if (block->owner)
+        count_free(heap, block);
 }
 
 void heap_withdraw(Heap *heap, const Block *block)
 {
-    heap_catch_up(heap);
     if (block->owner)
         subtract(heap, block);
 }
@@ -202,7 +176,6 @@ void heap_restore(Heap *heap, const Block *block)
 {
     if (!block->owner)
         return;
-    heap_catch_up(heap);
     Block replaced = blocks_put(&heap->blocks, block);
     heap_release(heap, &replaced);
 }
@@ -224,7 +197,6 @@ static void release_visited(const Block *block, void *heap)
 
 void heap_empty_pool(Heap *heap, uintptr_t pool)
 {
-    heap_catch_up(heap);
     end_pool(heap_pool(heap, pool, false), release_visited, heap);
     table_remove(&heap->pools, pool, 0);
 }

@@ -5,10 +5,7 @@
  * own, since its first block often has the address of the memory that the pool took from the allocator.
  *
  * A peak is noticed when the heap is about to shrink, or at a dump. So a block that heap_withdraw takes out
- * straight after its allocation is never part of one.
- *
- * Looking a block up often misses the CPU's cache. So each allocation or free waits until the next call here,
- * and its memory is fetched while the program runs on. */
+ * straight after its allocation is never part of one. */
 #ifndef MODEL_HEAP_H
 #define MODEL_HEAP_H
 
@@ -29,12 +26,6 @@ typedef struct {
     Owners owners;
     Block *newest; /* by thread id: the last block that the thread allocated */
     uint32_t thread_limit;
-
-    struct {
-        Blocks *blocks; /* NULL if nothing is waiting */
-        Block block;    /* with no owner if it is being freed */
-    } waiting;
-    uint64_t clock; /* of the change that is waiting, or being made */
 
     uint64_t live;
     uint64_t grown_at;         /* the clock when it last grew */
@@ -73,9 +64,7 @@ Blocks *heap_pool(Heap *heap, uintptr_t pool, bool make);
 /* Frees all the blocks of a pool. */
 void heap_empty_pool(Heap *heap, uintptr_t pool);
 
-/* Makes the change that is waiting. The owners must not be read or folded without this. */
-void heap_catch_up(Heap *heap);
-/* The same, and brings the peak and the last sample up to date. */
+/* Brings the peak and the last sample up to date. */
 void heap_settle(Heap *heap);
 
 #endif

@@ -20,7 +20,7 @@ enum {
     WATCH_PATTERNS = (1 << PATTERN_TRACE) - 1, /* all of the above */
     WATCH_TRACE = 1 << PATTERN_TRACE,
     WATCH_TIMED_LOOP = 7 << 13, /* a number; see client/timed_loop.c */
-    WATCH_HEAP = 1 << 16,       /* see heap/heap.h */
+    WATCH_HEAP = 1 << 16,       /* see heap/allocator_calls.h */
     WATCH_LOADER = 1 << 17,     /* see client/loader_costs.c */
 };
 

@@ -66,7 +66,9 @@
 #define FRAME_RESUME 24 /* 32 bits, under the 32 of the flags */
 #define FRAME_FLAGS 28
 #define FRAME_ENTERED 32
+#define FRAME_FUNCTION 40 /* Frame.watched */
 #define FRAME_IS_CHAINED 1
+#define FRAME_IS_WATCHED 2
 
 #define CONTEXT_SHIFT 5
 #define CONTEXT_SELF 0
@@ -82,6 +84,22 @@
 #define LINK_CHILD 8
 #define LINK_RETURN_ADDRESS 16
 #define LINK_FAST_EDGE 32
+#define LINK_JOURNAL_EDGE 36
+#define LINK_EDGE 48
+
+#define EDGE_CALLEE 24
+#define FUNCTION_JOURNALING 72
+#define FUNCTION_JOURNALS_RETURNS 2
+
+#define JOURNAL_NEXT 0
+#define JOURNAL_END (8 + 128 * ENTRY_SIZE)
+#define ENTRY_SIZE 72
+#define ENTRY_FUNCTION 0
+#define ENTRY_OUTER_SP 8
+#define ENTRY_CLOCK 16
+#define ENTRY_CONTEXT 24
+#define ENTRY_CALLER 32
+#define ENTRY_VALUES 40
 
 #define ROUTE_COUNT 16384
 #define ROUTE_SHIFT 5

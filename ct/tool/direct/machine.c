@@ -1,5 +1,7 @@
 #include "tool/direct/machine.h"
 
+#include "tool/follow/journal.h"
+
 Machine machine __attribute__((aligned(64)));
 Route machine_routes[ROUTE_COUNT] __attribute__((aligned(64)));
 int32_t machine_landings[LANDING_COUNT];
@@ -48,7 +50,9 @@ AT(Frame, context, FRAME_CONTEXT);
 AT(Frame, flags, FRAME_FLAGS);
 AT(Frame, resume, FRAME_RESUME);
 AT(Frame, entered, FRAME_ENTERED);
+AT(Frame, watched, FRAME_FUNCTION);
 SAME(FRAME_CHAINED, FRAME_IS_CHAINED);
+SAME(FRAME_WATCHED, FRAME_IS_WATCHED);
 
 SAME(sizeof(Context), 1 << CONTEXT_SHIFT);
 AT(Context, self, CONTEXT_SELF);
@@ -64,6 +68,22 @@ AT(Link, parent, LINK_PARENT);
 AT(Link, child, LINK_CHILD);
 AT(Link, return_address, LINK_RETURN_ADDRESS);
 AT(Link, fast_edge, LINK_FAST_EDGE);
+AT(Link, journal_edge, LINK_JOURNAL_EDGE);
+AT(Link, edge, LINK_EDGE);
+
+AT(Edge, callee, EDGE_CALLEE);
+AT(Function, journaling, FUNCTION_JOURNALING);
+SAME(JOURNAL_CALLS_AND_RETURNS, FUNCTION_JOURNALS_RETURNS);
+
+AT(Journal, next, JOURNAL_NEXT);
+SAME(sizeof(Journal), JOURNAL_END);
+SAME(sizeof(JournalEntry), ENTRY_SIZE);
+AT(JournalEntry, function, ENTRY_FUNCTION);
+AT(JournalEntry, outer_sp, ENTRY_OUTER_SP);
+AT(JournalEntry, clock, ENTRY_CLOCK);
+AT(JournalEntry, context, ENTRY_CONTEXT);
+AT(JournalEntry, caller, ENTRY_CALLER);
+AT(JournalEntry, values, ENTRY_VALUES);
 
 SAME(sizeof(Route), 1 << ROUTE_SHIFT);
 AT(Route, site, ROUTE_SITE);

@@ -90,15 +90,54 @@
     mov %rcx, TOP
 .endm
 
+#define NEXT_ENTRY journal + JOURNAL_NEXT(%rip)
+
+.macro COPY from, to:vararg
+    mov \from, %rdx
+    mov %rdx, \to
+.endm
+
+/* Adds an entry to the journal (follow/journal.h) for the frame in rcx, and leaves it in r11. Its clock is that of
+ * the last charge. */
+.macro ADD_ENTRY
+    mov NEXT_ENTRY, %r11
+    addq $ENTRY_SIZE, NEXT_ENTRY
+    COPY FRAME_FUNCTION(%rcx), ENTRY_FUNCTION(%r11)
+    COPY FRAME_OUTER_SP(%rcx), ENTRY_OUTER_SP(%r11)
+    COPY FRAME_CONTEXT(%rcx), ENTRY_CONTEXT(%r11)
+    mov M(LIMIT), %rdx
+    sub M(LEFT), %rdx
+    mov %rdx, ENTRY_CLOCK(%r11)
+.endm
+
+/* The link in r11 has led to the new frame in rcx. Leaves that frame's context in rdx. */
+.macro JOURNAL_CALL
+    mov LINK_EDGE(%r11), %rdx
+    mov EDGE_CALLEE(%rdx), %rdx
+    mov %rdx, FRAME_FUNCTION(%rcx)
+    cmpl $FUNCTION_JOURNALS_RETURNS, FUNCTION_JOURNALING(%rdx)
+    jne 12f
+    orl $FRAME_IS_WATCHED, FRAME_FLAGS(%rcx)
+12: ADD_ENTRY
+    movq $0, ENTRY_CALLER(%r11)
+    mov %rdi, ENTRY_VALUES(%r11)
+    mov %rsi, ENTRY_VALUES + 8(%r11)
+    COPY M(RDX), ENTRY_VALUES + 16(%r11)
+    COPY M(RCX), ENTRY_VALUES + 24(%r11)
+    mov FRAME_CONTEXT(%rcx), %rdx
+.endm
+
 /* Enters the link in r11 from the top frame, in rcx, which is not the last. Then returns.
- * With `tail` it is a tail call. With `by_mode` it looks at Machine.mode, which is otherwise known to be 0. */
-.macro ENTER tail, by_mode, refuse
+ * With `tail` it is a tail call. With `by_mode` it looks at Machine.mode, which is otherwise known to be 0.
+ * With `journaled` it takes Link.journal_edge, and does not let the link remember its context. */
+.macro ENTER tail, by_mode, refuse, journaled=0
+    .set .Ledge, LINK_FAST_EDGE + \journaled * (LINK_JOURNAL_EDGE - LINK_FAST_EDGE)
 .if \tail
     mov M(SP), %rdx
     add $8, %rdx
     cmp FRAME_OUTER_SP(%rcx), %rdx
     jne \refuse
-    cmpl $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
+    cmpl $FRAME_IS_CHAINED | FRAME_IS_WATCHED, FRAME_FLAGS(%rcx)
     ja \refuse
     mov %rdx, NEW(OUTER_SP)
     mov FRAME_RETURN_ADDRESS(%rcx), %rdx
@@ -130,6 +169,9 @@
     mov LINK_CHILD(%r11), %rdx
     incq CONTEXT_CALLS(%rdx)
 2:  PUSH_FRAME \tail
+.if \journaled
+    JOURNAL_CALL
+.endif
     USE_PLANE %rdx
     RESTORE
     ret
@@ -144,14 +186,14 @@
 
     /* The link was last taken from another context, so the child is looked up in the trie (model/tree.h). */
 5:  mov %rsi, M(RSI)
-    mov LINK_FAST_EDGE(%r11), %esi
+    mov .Ledge(%r11), %esi
     mov CONTEXT_CHILD(%rdx), %edx
 6:  shl $CONTEXT_SHIFT, %rdx
     jz 9f
     add M(CONTEXTS), %rdx
     mov CONTEXT_PLANE(%rdx), %ecx
     shr $8, %ecx
-    cmp LINK_FAST_EDGE(%r11), %ecx
+    cmp .Ledge(%r11), %ecx
     je 7f
     mov %esi, %ecx
     and $1, %ecx
@@ -161,17 +203,19 @@
 7:  mov M(RSI), %rsi
     mov TOP, %rcx
     cmpb $CONTEXT_IS_LOOP, CONTEXT_PLANE(%rdx)
-.if \tail || \by_mode
+.if \tail || \by_mode || \journaled
     je \refuse
 .else
     je 8f
 .endif
     mov %rdx, LINK_CHILD(%r11)
     mov FRAME_CONTEXT(%rcx), %rdx
+.if !\journaled
     mov %rdx, LINK_PARENT(%r11)
+.endif
     jmp 1b
 
-.if !\tail && !\by_mode
+.if !\tail && !\by_mode && !\journaled
     /* Deep recursion: the loop counts the call, and control goes on in its target. */
 8:  mov %rdx, LINK_CHILD(%r11)
     movq $0, LINK_PARENT(%r11)
@@ -199,12 +243,18 @@
     mov TOP, %rcx
     cmp M(LAST), %rcx
     jae 3f
-    ENTER \tail, 0, \refuse
+    ENTER \tail, 0, 13f
 3:  testb $MODE_GENERAL, M(MODE)
     jnz \refuse
     cmp recorder + RECORDER_LAST(%rip), %rcx
     je \refuse
     ENTER \tail, 1, \refuse
+13: cmpl $0, LINK_JOURNAL_EDGE(%r11)
+    je \refuse
+    cmpq $journal + JOURNAL_END, NEXT_ENTRY
+    je \refuse
+    mov TOP, %rcx
+    ENTER \tail, 0, \refuse, 1
 .endm
 
     .text
@@ -261,14 +311,19 @@ ROUTINE direct_jump_unknown
     mov M(SP), %rsp
     jmp *M(NEXT)
 
+/* Goes to `other` unless the return to r11 is that of the frame in rcx. It overwrites r11. */
+.macro CHECK_RETURN other
+    cmp FRAME_RETURN_ADDRESS(%rcx), %r11
+    jne \other
+    lea 8(%rsp), %r11
+    cmp FRAME_OUTER_SP(%rcx), %r11
+    jne \other
+.endm
+
 /* Ends the frame in rcx, with all that are chained to it, if it is the one that the return in r11 ends. Its
  * resume point is in rdx. With `chained`, the top frame may be another. */
 .macro LEAVE chained, by_mode
-    cmp FRAME_RETURN_ADDRESS(%rcx), %r11
-    jne .Lreturn_refused
-    lea 8(%rsp), %r11
-    cmp FRAME_OUTER_SP(%rcx), %r11
-    jne .Lreturn_refused
+    CHECK_RETURN .Lreturn_refused
 .if \by_mode
     mov M(LIMIT), %r11
     sub M(LEFT), %r11
@@ -294,14 +349,14 @@ ROUTINE direct_jump_unknown
     mov %rcx, TOP
 .endm
 
-/* Moves rcx down to the first frame that is not chained, and loads its resume point. It must have one, and no
- * flags. */
-.macro FIND_HEAD_OF_CHAIN
+/* Moves rcx down to the first frame that is not chained, and loads its resume point. It must have one. If it has
+ * other flags, this goes to `flagged`. */
+.macro FIND_HEAD_OF_CHAIN flagged
     add $FRAME_SIZE, %rcx
 1:  sub $FRAME_SIZE, %rcx
     cmpl $FRAME_IS_CHAINED, FRAME_FLAGS(%rcx)
     je 1b
-    ja .Lreturn_refused
+    ja \flagged
     mov FRAME_RESUME(%rcx), %edx
     test %edx, %edx
     jz .Lreturn_refused
@@ -329,14 +384,37 @@ LABEL direct_just_return
     ret
 
 .Lreturn_chained:
-    FIND_HEAD_OF_CHAIN
+    FIND_HEAD_OF_CHAIN .Lreturn_flagged
     LEAVE 1, 0
     jmp .Lresume
+
+    /* If the frame in rcx is journaled, and this is its return, it gets its entry. It is then no longer watched,
+     * and the return goes on down the chain. */
+.Lreturn_flagged:
+    mov FRAME_FLAGS(%rcx), %edx
+    and $~FRAME_IS_CHAINED, %edx
+    cmp $FRAME_IS_WATCHED, %edx
+    jne .Lreturn_refused
+    mov FRAME_FUNCTION(%rcx), %rdx
+    cmpl $FUNCTION_JOURNALS_RETURNS, FUNCTION_JOURNALING(%rdx)
+    jne .Lreturn_refused
+    mov (%rsp), %r11
+    CHECK_RETURN .Lreturn_refused
+    cmpq $journal + JOURNAL_END, NEXT_ENTRY
+    je .Lreturn_refused
+    ADD_ENTRY
+    add %r10, ENTRY_CLOCK(%r11)
+    mov FRAME_CONTEXT - FRAME_SIZE(%rcx), %rdx
+    mov %rdx, ENTRY_CALLER(%r11)
+    COPY M(RAX), ENTRY_VALUES(%r11)
+    andl $~FRAME_IS_WATCHED, FRAME_FLAGS(%rcx)
+    mov (%rsp), %r11
+    jmp .Lreturn_chained
 
 .Lreturn_by_mode:
     testb $MODE_GENERAL, M(MODE)
     jnz .Lreturn_refused
-    FIND_HEAD_OF_CHAIN
+    FIND_HEAD_OF_CHAIN .Lreturn_refused
     LEAVE 1, 1
     jmp .Lresume
 

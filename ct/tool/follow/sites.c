@@ -95,9 +95,11 @@ Link *sites_link(Site *site, Address target)
 void sites_choose_path(Link *link)
 {
     const Edge *edge = link->edge;
-    bool plain = edge->callee->kind != FUNCTION_STUB && (!edge->callee->watched || edge->is_unwatched) &&
-                 !link->internal && !link->site->careful && (link->site->return_address || link->at_entry);
-    link->fast_edge = plain ? edge->id : 0;
+    bool is_plain = edge->callee->kind != FUNCTION_STUB && !link->internal && !link->site->careful &&
+                    (link->site->return_address || link->at_entry);
+    bool is_watched = edge->callee->watched && !edge->is_unwatched;
+    link->fast_edge = is_plain && !is_watched ? edge->id : 0;
+    link->journal_edge = is_plain && is_watched && edge->callee->journaling ? edge->id : 0;
 }
 
 void sites_resolve(Link *link, bool continues)
@@ -128,7 +130,7 @@ static void forget_links(Links *links, Address start, Address end)
         if (start <= link->target && link->target < end) {
             link->edge = NULL;
             link->parent = NULL;
-            link->fast_edge = 0;
+            link->fast_edge = link->journal_edge = 0;
             links->items[i] = links->items[--links->count];
         }
     }

@@ -15,7 +15,8 @@ typedef struct Link {
     Context *parent, *child; /* the last context that it was taken from, and where that led */
     Address return_address;
     Address target;
-    uint32_t fast_edge; /* the id of its edge if the fast path may enter it, else 0 */
+    uint32_t fast_edge;    /* the id of its edge if the fast path may enter it, else 0 */
+    uint32_t journal_edge; /* the same, if the fast path must also add an entry to the journal */
     bool at_entry;
     bool internal; /* a call to a place within the same function */
     Edge *edge;    /* NULL until resolved, and again once the target's code has gone */
@@ -46,7 +47,7 @@ Link *sites_link(Site *site, Address target);
 
 /* Sets the link's edge. With `continues`, discovered code at the target joins the site's function. */
 void sites_resolve(Link *link, bool continues);
-/* Sets Link.fast_edge of a resolved link anew. */
+/* Sets Link.fast_edge and Link.journal_edge of a resolved link anew. */
 void sites_choose_path(Link *link);
 
 #endif

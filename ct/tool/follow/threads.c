@@ -82,6 +82,7 @@ static void create_thread(ThreadId parent, ThreadId child)
     Thread *thread = memory_keep(sizeof *thread);
     array_push(&threads.all, thread);
     thread->number = threads.all.count;
+    thread->id = child;
     thread->name = threads_by_id(parent) ? threads_by_id(parent)->name : "";
     thread->trunk = choose_trunk(thread->number);
     threads.slots[child] = (Slot){thread, .fresh = true};

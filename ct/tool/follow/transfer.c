@@ -84,7 +84,7 @@ INLINE bool try_jump(Guest *guest, Link *link, bool collecting)
 {
     const Frame *top = recorder.top;
     return LIKELY_TRUE(guest->registers.ARCH_SP + ARCH_RETURN_SLOT == top->outer_sp &&
-                       top->flags <= FRAME_CHAINED) &&
+                       top->flags <= FRAME_PLAIN_FLAGS) &&
            try_enter(guest, link, top->outer_sp, top->return_address, FRAME_CHAINED, collecting);
 }
 

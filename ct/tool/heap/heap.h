@@ -1,9 +1,5 @@
-/* --collect-heap: follows the calls of the program's own allocator, and feeds model/heap/heap.h.
- *
- * The allocator's functions are watched. Of those that are open on a stack only the outermost counts, so
- * `new` calling malloc is one allocation. A block is counted when that call returns it, at the instruction
- * that made the call. A free counts when it is called, since from then on another thread can be given the
- * same address. */
+/* --collect-heap: keeps the heap of model/heap/heap.h, and writes it in each part. It is fed by the calls of
+ * the program's allocator (allocator_calls.h), and by the program's pools. */
 #ifndef TOOL_HEAP_H
 #define TOOL_HEAP_H
 
