@@ -23,7 +23,8 @@ struct binary *binary_intern(const char *path, const char *build_id, int descrip
         return binary;
 
     binary = g_new(struct binary, 1);
-    *binary = (struct binary){.object = {g_strdup(path), g_strdup(build_id)}, .status = status};
+    *binary =
+        (struct binary){.object = {.path = g_strdup(path), .build_id = g_strdup(build_id)}, .status = status};
     binary->debug = (struct debug_file){search, .object_path = binary->object.path};
     elf_file_reopen(&binary->own, path, descriptor);
     g_hash_table_insert(binaries, g_steal_pointer(&key), binary);

@@ -59,13 +59,15 @@ static void add_type(struct layout *layout, Dwarf_Die *type, uint64_t offset, un
     uint64_t size = types_size(type, word), encoding = types_number(type, DW_AT_encoding);
     Dwarf_Die element;
     layout->alignment = MAX(layout->alignment, types_number(type, DW_AT_alignment));
-    if (depth == TYPES_DEEPEST || dwarf_hasattr(type, DW_AT_declaration) ||
+    bool is_array = dwarf_tag(type) == DW_TAG_array_type && types_of(type, &element);
+    bool has_parts = types_is_record(type) || is_array;
+    if (depth == TYPES_DEEPEST || (!size && !has_parts) || dwarf_hasattr(type, DW_AT_declaration) ||
         dwarf_hasattr(type, DW_AT_GNU_vector) || encoding == DW_ATE_decimal_float ||
         strstr(types_name(type), "loat128")) {
         layout->is_unknown = true;
     } else if (types_is_record(type)) {
         add_fields(layout, type, offset, word, depth);
-    } else if (dwarf_tag(type) == DW_TAG_array_type && types_of(type, &element)) {
+    } else if (is_array) {
         uint64_t step = types_size(&element, word);
         for (uint64_t at = 0; step && at < size && (at == 0 || layout->size <= LARGEST_WALKED); at += step)
             add_type(layout, &element, offset + at, word, depth + 1);
@@ -74,10 +76,8 @@ static void add_type(struct layout *layout, Dwarf_Die *type, uint64_t offset, un
         uint64_t part = encoding ? size / 2 : word;
         for (uint64_t at = 0; at < size; at += part)
             add_scalar(layout, offset + at, part, encoding);
-    } else if (size) {
-        add_scalar(layout, offset, size, encoding == DW_ATE_float);
     } else {
-        layout->is_unknown = true;
+        add_scalar(layout, offset, size, encoding == DW_ATE_float);
     }
 }
 

@@ -36,7 +36,7 @@ bool types_is_string(Dwarf_Die *type);
 bool types_is_passed_by_reference(Dwarf_Die *type);
 
 #define FOR_EACH_CHILD(child, parent)                                                                        \
-    for (Dwarf_Die child, *more_##child = dwarf_child(parent, &child) == 0 ? &child : NULL; more_##child;    \
-         more_##child = dwarf_siblingof(&child, &child) == 0 ? &child : NULL)
+    for (Dwarf_Die child, *more_##child = dwarf_child(parent, &(child)) == 0 ? &(child) : NULL;              \
+         more_##child; more_##child = dwarf_siblingof(&(child), &(child)) == 0 ? &(child) : NULL)
 
 #endif

@@ -134,7 +134,7 @@ void values_read_result(const struct signature *signature, const Function *funct
 }
 
 /* Writes a byte as C would have it between these quotes, and gives the end. */
-static char *put_escaped(char *at, UChar byte, char quote)
+static char *put_escaped(char *at, UChar byte, UChar quote)
 {
     static const char plain[] = "\n\r\t\\", letters[] = "nrt\\";
     const char *known = byte ? VG_(strchr)(plain, (char)byte) : NULL;

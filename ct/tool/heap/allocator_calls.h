@@ -9,7 +9,7 @@
 
 #include "model/heap/heap.h"
 
-void allocator_calls_start(Heap *heap);
+void allocator_calls_start(Heap *fed);
 /* Watches the function if this symbol of it names an allocator. */
 void allocator_calls_consider(Function *function, const char *symbol);
 
