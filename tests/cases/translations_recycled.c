@@ -5,8 +5,9 @@
 FRAME void milestone(void) { burn(10); }
 FRAME void afterwards(void) { burn(10); }
 
+/* Each `pause` is a translation of its own, on either engine. */
 void long_road(void);
-ASSEMBLY(long_road, "push %rax\n.rept 50\n.rept 2000\njmp 1f; nop; 1:\n.endr\ncall milestone\n.endr\npop %rax; ret");
+ASSEMBLY(long_road, "push %rax\n.rept 50\n.rept 2000\npause\n.endr\ncall milestone\n.endr\npop %rax; ret");
 
 FRAME void lap(void)
 {
