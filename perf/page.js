@@ -11,21 +11,23 @@ async function playRound(page, time) {
     const press = (name, key) => time(name, () => page.keyboard.press(key));
     await time("open the page", async () => {
         await page.goto(pathToFileURL(file).href);
-        await page.waitForSelector("#function-rows .row");
+        await page.waitForSelector("#list-rows .row");
     });
     await press("nothing", "x");
     await press("select a box", "ArrowDown");
     await press("zoom in", "+");
-    await press("pan", "Shift+ArrowRight");
+    await page.keyboard.down("Shift");
+    await press("pan", "ArrowRight");
+    await page.keyboard.up("Shift");
     await press("zoom out", "0");
     await page.keyboard.press("/");
     await press("search", "e");
     await press("go to a match", "Enter");
     await page.keyboard.press("Escape");
-    await time("sort by name", () => page.locator("#function-head button").last().dispatchEvent("click"));
+    await time("sort by name", () => page.$eval("#list-head :last-child", (button) => button.click()));
     await press("switch to bottom-up", "2");
     await press("zoom bottom-up", "+");
-    if (await page.isDisabled("#view-timeline")) return;
+    if (await page.$("#view-timeline:disabled")) return;
     await press("switch to the timeline", "3");
     await press("zoom the timeline", "+");
 }
@@ -35,14 +37,15 @@ async function playRound(page, time) {
     const times = {};
     let notes = [];
     for (let round = 0; round < ROUNDS; round++) {
-        const page = await browser.newPage({ viewport: { width: 1600, height: 1000 }, reducedMotion: "reduce" });
+        const page = await browser.newPage();
+        await page.setViewport({ width: 1600, height: 1000 });
         await playRound(page, async (name, action) => {
             const start = performance.now();
             await action();
             await settle(page);
             (times[name] ??= []).push(performance.now() - start);
         });
-        notes = await page.locator("#note-list li").allTextContents();
+        notes = await page.$$eval("#note-list li", (all) => all.map((note) => note.textContent));
         await page.close();
     }
     await browser.close();

@@ -10,6 +10,7 @@
 #include "annotate/export/pprof.h"
 #include "annotate/export/replay.h"
 #include "annotate/html/html.h"
+#include "annotate/html/suite.h"
 #include "annotate/views/views.h"
 
 #define FILTER                                                                                               \
@@ -29,7 +30,7 @@ static const struct format formats[] = {
     {"folded", folded_write, ANALYSIS | TAKES(SHOW) | TAKES(COLLAPSE_RECURSION), NULL, 0, false, NULL, 0},
     {"json", json_report_write, ANALYSIS, changes_write_json, CHANGES, false, standings_write_json, SUITE},
     {"ctrace", merged_write, INLINES, NULL, 0, false, NULL, 0},
-    {"html", html_write, PAGE, html_write, PAGE, false, NULL, 0},
+    {"html", html_write, PAGE, html_write, PAGE, false, html_write_suite, SUITE | TAKES(FULL_NAMES)},
     {"pprof", pprof_write, ANALYSIS | TAKES(SHOW), NULL, 0, true, NULL, 0},
     {"perfetto", perfetto_write, FILTER | TAKES(FULL_NAMES), NULL, 0, false, NULL, 0},
     {"replay", replay_write, FILTER | TAKES(FULL_NAMES) | TAKES(REPLAY), NULL, 0, false, NULL, 0},

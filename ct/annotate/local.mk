@@ -46,6 +46,12 @@ annotate_sources = \
     ct/annotate/export/pprof.h \
     ct/annotate/export/replay.c \
     ct/annotate/export/replay.h \
+    ct/annotate/html/calls.c \
+    ct/annotate/html/calls.h \
+    ct/annotate/html/document.c \
+    ct/annotate/html/document.h \
+    ct/annotate/html/gaps.c \
+    ct/annotate/html/gaps.h \
     ct/annotate/html/heap.c \
     ct/annotate/html/heap.h \
     ct/annotate/html/html.c \
@@ -54,8 +60,12 @@ annotate_sources = \
     ct/annotate/html/notes.h \
     ct/annotate/html/page.c \
     ct/annotate/html/page.h \
+    ct/annotate/html/scopes.c \
+    ct/annotate/html/scopes.h \
     ct/annotate/html/source.c \
     ct/annotate/html/source.h \
+    ct/annotate/html/suite.c \
+    ct/annotate/html/suite.h \
     ct/annotate/html/timeline.c \
     ct/annotate/html/timeline.h \
     ct/annotate/html/tree.c \

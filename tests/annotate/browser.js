@@ -1,10 +1,10 @@
-// Starts the Chromium on PATH, kept off the network.
+// Starts the Chromium or the Firefox on PATH, kept off the network.
 const { execSync } = require("node:child_process");
-const { chromium } = require("playwright-core");
+const puppeteer = require("puppeteer-core");
 
-exports.launch = () =>
-    chromium.launch({
-        executablePath: execSync("command -v chromium", { encoding: "utf8" }).trim(),
+const BROWSERS = {
+    chromium: {
+        browser: "chrome",
         args: [
             "--disable-gpu",
             "--disable-quic",
@@ -12,7 +12,30 @@ exports.launch = () =>
             "--disable-background-networking",
             "--disable-component-update",
             "--disable-sync",
+            "--host-resolver-rules=MAP * ~NOTFOUND",
+            "--force-prefers-reduced-motion",
+            ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
         ],
+    },
+    "firefox-esr": {
+        browser: "firefox",
+        extraPrefsFirefox: {
+            "network.dns.disabled": true,
+            "network.trr.mode": 5,
+            "network.captive-portal-service.enabled": false,
+            "network.connectivity-service.enabled": false,
+            "dom.ipc.processCount": 1,
+            "dom.ipc.processPrelaunch.enabled": false,
+            "ui.prefersReducedMotion": 1,
+        },
+    },
+};
+
+exports.launch = (name = "chromium") =>
+    puppeteer.launch({
+        executablePath: execSync(`command -v ${name}`, { encoding: "utf8" }).trim(),
+        timeout: 120000,
+        ...BROWSERS[name],
     });
 
 /** Waits until the page has drawn what it was last asked to. */

@@ -4,12 +4,12 @@
 
 /* A run of many dumps has more sizes than any screen has pixels, so those in one such share of it are joined.
  */
-enum { INTERVALES = 4096 };
+enum { INTERVALS = 4096 };
 
 static void join_close_sizes(GArray *sizes)
 {
     struct heap_size *all = &g_array_index(sizes, struct heap_size, 0), *kept = all;
-    uint64_t interval = (all[sizes->len - 1].clock - all[0].clock) / INTERVALES;
+    uint64_t interval = (all[sizes->len - 1].clock - all[0].clock) / INTERVALS;
     for (guint index = 1; index < sizes->len; index++) {
         if (all[index].clock - kept->clock >= interval || index == sizes->len - 1) {
             *++kept = all[index];

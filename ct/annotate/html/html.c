@@ -1,124 +1,21 @@
-/* Puts the page together: page/ is compiled in, and the data goes into it as compressed JSON in base 64,
- * where nothing that a user wrote can be taken for markup. A *scope* is the whole profile or one thread of
- * it. */
+/* Puts one report's data together. Its *figures* are written once for all the code, and once more for only
+ * the user's, so that the page can switch between the two. */
 #include "annotate/html/html.h"
 
-#include <stdlib.h>
-#include <zlib.h>
+#include <inttypes.h>
 
+#include "annotate/html/document.h"
 #include "annotate/html/heap.h"
 #include "annotate/html/notes.h"
+#include "annotate/html/scopes.h"
 #include "annotate/html/source.h"
 #include "annotate/html/timeline.h"
-#include "annotate/html/tree.h"
+#include "annotate/report/frames.h"
 #include "annotate/report/sources.h"
 #include "profile/paths.h"
 
-enum { MOST_THREADS = 64, COMPRESSION_LEVEL = 4 };
-
-static const unsigned char page_bytes[] = {
-#include "annotate/html/page.inc"
-    0};
-
-static void write_tables(struct page *page, struct analysis *const *analyses)
-{
-    struct rows functions, pairs;
-    page_table_init(page, &functions);
-    page_table_init(page, &pairs);
-    for (uint32_t side = 0; side < page->side_count; side++) {
-        const struct cost_table *table = analysis_functions(analyses[side]);
-        for (const struct cost_row *from = table->rows; from < table->rows + table->count; from++) {
-            struct page_row *row = page_row(&functions, page_function(page, side, from->id), 0, 0);
-            row->calls += side == SIDE_NEW ? from->calls : 0;
-            page_add_costs(page, side, row->costs, from->self);
-            page_add_costs(page, side, row->costs + page_columns(page), from->inclusive);
-        }
-        table = analysis_pairs(analyses[side]);
-        for (const struct cost_row *from = table->rows; from < table->rows + table->count; from++) {
-            struct page_row *row = page_row(&pairs, page_function(page, side, from->caller),
-                                            page_function(page, side, from->id), 0);
-            row->calls += side == SIDE_NEW ? from->calls : 0;
-            page_add_costs(page, side, row->costs, from->inclusive);
-        }
-    }
-    page_table_write(page, "functions", &functions,
-                     (const char *[]){"id", NULL, NULL, "calls", "self", "total"});
-    page_table_write(page, "pairs", &pairs,
-                     (const char *[]){"caller", "callee", NULL, "calls", "total", NULL});
-}
-
-static void write_scope(struct page *page, struct analysis *const *analyses, const char *name, double share)
-{
-    json_object(page->json, NULL);
-    page_text(page, "name", name ? name : "All threads");
-    json_number(page->json, "thread", analyses[SIDE_NEW]->filter.thread);
-    json_array(page->json, "totals");
-    for (uint32_t side = 0; side < page->side_count; side++)
-        for (uint32_t i = 0; i < page->metric_count; i++)
-            json_quotient(page->json, NULL, metric_value(page->metrics->pdata[i], analyses[side]->totals),
-                          page_divisor(page, side * page->metric_count + i));
-    json_close(page->json);
-    write_tables(page, analyses);
-    html_write_tree(page, analyses, share, name);
-    json_close(page->json);
-}
-
-static void write_thread(struct page *page, struct analysis *const *whole, uint32_t number, double share)
-{
-    struct filter filter = whole[SIDE_NEW]->filter;
-    filter.thread = number;
-    struct analysis *analyses[2] = {NULL, NULL};
-    for (uint32_t side = 0; side < page->side_count; side++)
-        analyses[side] = analysis_new(page->profiles[side], &filter, NULL);
-
-    struct profile *profile = page->profiles[SIDE_NEW];
-    const char *given = profile_thread(profile, rows_find(&profile->threads, &number))->name;
-    g_autofree char *name = given && *given ? g_strdup_printf("Thread %u (%s)", number, given)
-                                            : g_strdup_printf("Thread %u", number);
-    if (analyses[SIDE_NEW] && analyses[page->side_count - 1])
-        write_scope(page, analyses, name, share);
-    else
-        page_note(page, "%s has no view of its own, since the profiles do not both have it.", name);
-    for (uint32_t side = 0; side < page->side_count; side++)
-        if (analyses[side])
-            analysis_free(analyses[side]);
-}
-
-static int compare_by_cost(const void *left, const void *right)
-{
-    const struct cost_row *a = left, *b = right;
-    return (a->self[0] < b->self[0]) - (a->self[0] > b->self[0]);
-}
-
-static int compare_by_id(const void *left, const void *right)
-{
-    const struct cost_row *a = left, *b = right;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-/* With several threads, half of the room for trees goes to the whole. Of the rest, half is shared equally
- * among the threads, and half by their cost. */
-static void write_scopes(struct page *page, struct analysis *const *analyses)
-{
-    struct analysis *analysis = analyses[SIDE_NEW];
-    const struct cost_table *table = analysis->profile->has_paths ? analysis_threads(analysis) : NULL;
-    uint32_t count = table && table->count > 1 ? table->count : 0;
-    json_array(page->json, "scopes");
-    write_scope(page, analyses, NULL, count ? 0.5 : 1);
-    if (count) {
-        g_autofree struct cost_row *threads = g_memdup2(table->rows, count * sizeof *threads);
-        qsort(threads, count, sizeof *threads, compare_by_cost);
-        count = MIN(count, MOST_THREADS + 1);
-        qsort(threads, count, sizeof *threads, compare_by_id);
-        if (count < table->count || !threads[0].id)
-            page_note(page, "Only %u threads have views of their own. The rest are in \"All threads\".",
-                      count - !threads[0].id);
-        for (uint32_t i = !threads[0].id; i < count; i++)
-            write_thread(page, analyses, threads[i].id,
-                         (1.0 / count + (double)threads[i].self[0] / MAX(1, analysis->totals[0])) / 4);
-    }
-    json_close(page->json);
-}
+/* The trees of the user's code get this share of the room that those of all the code have. */
+#define OWN_CODE_SHARE 0.25
 
 /* A program that is installed in the system is still the program; its shared libraries are not. */
 static const char *kind_of(const struct profile *profile, const struct function *function)
@@ -127,11 +24,19 @@ static const char *kind_of(const struct profile *profile, const struct function 
         return "label";
     if (function->kind == FUNCTION_ROOT || function->kind == FUNCTION_PLACEHOLDER)
         return "root";
+    if (profile->script_rank)
+        return frames_is_own(profile, function) ? "program" : "library";
     const char *object = profile_object(profile, function->object)->path;
     bool in_library = sources_is_library(object) && sources_is_system(object);
     return in_library || (function->file && sources_is_system(profile_file(profile, function->file)))
                ? "library"
                : "program";
+}
+
+static void write_build(struct page *page, const struct object *object)
+{
+    g_autofree char *stamp = g_strdup_printf("%" PRIu64 " %" PRIu64, object->size, object->modified);
+    page_text(page, "build", *object->build_id ? object->build_id : stamp);
 }
 
 static void write_functions(struct page *page, struct printed_names *names)
@@ -161,23 +66,35 @@ static void write_functions(struct page *page, struct printed_names *names)
         page_text(page, "object", paths_base_name(profile_object(profile, function->object)->path));
         json_number(page->json, "file", start.file);
         json_number(page->json, "line", start.line);
+        if (profile_is_nameless(profile, entry->id))
+            write_build(page, profile_object(profile, function->object));
         json_close(page->json);
     }
     json_close(page->json);
 }
 
+static char *title_of(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    const char *path = profile_input(profile, 1)->path;
+    if (report->benchmark)
+        return g_strdup(report->benchmark->name);
+    if (report->old)
+        return g_strconcat(profile_input(report->old->profile, 1)->path, " → ", path, NULL);
+    if (!*profile->command)
+        return g_strdup(path);
+    return profile->inputs.end > 2
+               ? g_strdup_printf("%s (%u profiles)", profile->command, profile->inputs.end - 1)
+               : g_strdup(profile->command);
+}
+
 static void write_head(struct page *page)
 {
-    for (uint32_t side = 0; side < page->side_count; side++) {
-        const struct profile *profile = page->profiles[side];
-        const char *path = profile_input(profile, 1)->path;
-        g_autofree char *title =
-            page->side_count > 1 || !*profile->command ? g_strdup(path)
-            : profile->inputs.end > 2
-                ? g_strdup_printf("%s (%u profiles)", profile->command, profile->inputs.end - 1)
-                : g_strdup(profile->command);
-        page_text(page, side == SIDE_NEW ? "title" : "baseline", title);
-    }
+    const struct report *report = page->report;
+    g_autofree char *title = title_of(report);
+    page_text(page, "title", title);
+    json_bool(page->json, "isDiff", report->old);
+    json_bool(page->json, "isScript", report->profile->script_rank);
     json_array(page->json, "events");
     for (uint32_t i = 0; i < page->metric_count; i++) {
         const struct metric *metric = page->metrics->pdata[i];
@@ -190,19 +107,47 @@ static void write_head(struct page *page)
     json_close(page->json);
 }
 
-static bool write_data(struct page *page, const struct report *report, struct analysis *const *analyses,
-                       GError **error)
+static bool write_figures(struct page *page, struct analysis *const *analyses, double share,
+                          const char *subject, GError **error)
+{
+    html_write_scopes(page, analyses, share, subject);
+    html_write_lines(page, analyses[SIDE_NEW]);
+    return html_write_timeline(page, analyses[SIDE_NEW], error);
+}
+
+/* There are none if the command line has chosen the code already, or if none is known to be the user's. */
+static bool write_own_figures(struct page *page, struct analysis *const *whole, double share, GError **error)
+{
+    struct analysis *analyses[2] = {NULL, NULL};
+    for (uint32_t side = 0; side < page->side_count && !page->options->mine && !page->options->only; side++) {
+        struct filter filter = whole[side]->filter;
+        filter.is_mine = frames_is_own;
+        analyses[side] = analysis_new(page->profiles[side], &filter, NULL);
+    }
+    bool is_written = true;
+    if (analyses[SIDE_NEW] && analyses[page->side_count - 1]) {
+        json_object(page->json, "mine");
+        is_written = write_figures(page, analyses, share * OWN_CODE_SHARE, "your code", error);
+        json_close(page->json);
+    } else {
+        json_null(page->json, "mine");
+    }
+    analysis_free(analyses[SIDE_NEW]);
+    analysis_free(analyses[SIDE_OLD]);
+    return is_written;
+}
+
+static bool write_data(struct page *page, struct analysis *const *analyses, double share, GError **error)
 {
     json_object(page->json, NULL);
     write_head(page);
-    html_note_profiles(page, report);
-    write_scopes(page, analyses);
-    html_note_inlines(page, report);
-    html_write_lines(page, analyses[SIDE_NEW]);
-    if (!html_write_timeline(page, analyses[SIDE_NEW], error))
+    html_note_profiles(page, page->report);
+    if (!write_figures(page, analyses, share, NULL, error) ||
+        !write_own_figures(page, analyses, share, error))
         return false;
+    html_note_charts(page, page->report);
     html_write_heap(page);
-    write_functions(page, report->names);
+    write_functions(page, page->report->names);
     html_write_files(page);
     json_array(page->json, "notes");
     for (guint i = 0; i < page->notes->len; i++)
@@ -210,17 +155,6 @@ static bool write_data(struct page *page, const struct report *report, struct an
     json_close(page->json);
     json_close(page->json);
     return true;
-}
-
-static void write_page(FILE *out, const GString *json)
-{
-    uLongf size = compressBound(json->len);
-    g_autofree Bytef *packed = g_malloc(size);
-    if (compress2(packed, &size, (const Bytef *)json->str, json->len, COMPRESSION_LEVEL) != Z_OK)
-        g_error("out of memory");
-    g_autofree char *data = g_base64_encode(packed, size);
-    g_auto(GStrv) halves = g_strsplit((const char *)page_bytes, "@DATA@", 2);
-    fprintf(out, "%s%s%s", halves[0], data, halves[1]);
 }
 
 /* Those that --show names, or else all that add up. */
@@ -235,11 +169,11 @@ static GPtrArray *choose_metrics(const struct report *report, GError **error)
     return chosen;
 }
 
-enum status html_write(struct report *report, GError **error)
+bool html_add_report(GString *blocks, const char *id, struct report *report, double share, GError **error)
 {
     g_autoptr(GPtrArray) metrics = choose_metrics(report, error);
     if (!metrics)
-        return STATUS_ERROR;
+        return false;
     struct analysis *analyses[2] = {report->analysis, report->old ? report->old->analysis : NULL};
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     struct page page = {.report = report,
@@ -251,16 +185,16 @@ enum status html_write(struct report *report, GError **error)
                         .profiles = {report->profile, report->old ? report->old->profile : NULL}};
     struct diff *diff = report->old ? diff_new(analyses[SIDE_OLD], analyses[SIDE_NEW], error) : NULL;
     if (report->old && !diff)
-        return STATUS_ERROR;
+        return false;
     page.diff = diff;
     page.json = json_new(NULL, JSON_COMPACT);
     rows_init(&page.functions, sizeof(struct page_function), sizeof(uint32_t));
     rows_init(&page.files, sizeof(struct page_file), sizeof(struct page_file));
     rows_init(&page.shown_lines, sizeof(struct position), sizeof(struct position));
 
-    bool written = write_data(&page, report, analyses, error);
+    bool written = write_data(&page, analyses, share, error);
     if (written)
-        write_page(report->out, page.json->text);
+        document_add_block(blocks, id, page.json);
 
     json_free(page.json);
     rows_clear(&page.functions);
@@ -268,5 +202,14 @@ enum status html_write(struct report *report, GError **error)
     rows_clear(&page.shown_lines);
     if (diff)
         diff_free(diff);
-    return written ? STATUS_OK : STATUS_ERROR;
+    return written;
+}
+
+enum status html_write(struct report *report, GError **error)
+{
+    g_autoptr(GString) blocks = g_string_new(NULL);
+    if (!html_add_report(blocks, "data", report, 1, error))
+        return STATUS_ERROR;
+    document_write(report->out, blocks);
+    return STATUS_OK;
 }

@@ -6,4 +6,7 @@
 
 report_writer html_write;
 
+/* Adds a report's data to the blocks of document.h. Its trees get this share of the room that a page has. */
+bool html_add_report(GString *blocks, const char *id, struct report *report, double share, GError **error);
+
 #endif

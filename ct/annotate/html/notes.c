@@ -2,6 +2,7 @@
 #include "annotate/html/notes.h"
 
 #include "annotate/diff/likeness.h"
+#include "annotate/html/gaps.h"
 #include "annotate/report/caveats.h"
 #include "annotate/text/text.h"
 
@@ -39,6 +40,7 @@ static void note_profile(struct page *page, const struct report *report, const c
             "may show more than its true total.",
             lead);
     caveats_add(page->notes, lead, report, page->metrics->pdata[0]);
+    html_note_gaps(page, profile, lead);
     for (guint i = 0; i < profile->warnings->len; i++)
         page_note(page, "%s%s", lead, (const char *)profile->warnings->pdata[i]);
 }
@@ -68,7 +70,7 @@ static bool has_inlined_functions(struct analysis *analysis)
     return false;
 }
 
-void html_note_inlines(struct page *page, const struct report *report)
+static void note_inlines(struct page *page, const struct report *report)
 {
     struct analysis *analysis = report->analysis;
     if (report->old) {
@@ -86,4 +88,11 @@ void html_note_inlines(struct page *page, const struct report *report)
             "%s of %s is in inlined code on paths too cold to have line counts of their own. The graphs "
             "give it to the real function, and the tables to the inlined one.",
             share, metric->name);
+}
+
+void html_note_charts(struct page *page, const struct report *report)
+{
+    note_inlines(page, report);
+    if (report->profile->timeline_threshold)
+        g_ptr_array_add(page->notes, caveats_timeline(report->profile->timeline_threshold));
 }

@@ -8,7 +8,7 @@
 /* The filter, the caveats of the recording, and the warnings of loading. */
 void html_note_profiles(struct page *page, const struct report *report);
 
-/* The inlined cost that the tables have and the graphs do not. */
-void html_note_inlines(struct page *page, const struct report *report);
+/* What the tables have and the charts do not: some inlined cost, and the timeline's short calls. */
+void html_note_charts(struct page *page, const struct report *report);
 
 #endif

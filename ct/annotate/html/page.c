@@ -34,8 +34,10 @@ void page_note(struct page *page, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(page->notes, g_strdup_vprintf(format, arguments));
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (!g_ptr_array_find_with_equal_func(page->notes, note, g_str_equal, NULL))
+        g_ptr_array_add(page->notes, g_steal_pointer(&note));
 }
 
 void page_table_init(const struct page *page, struct rows *table)
@@ -65,10 +67,10 @@ static int compare_keys(const void *left, const void *right)
     return 0;
 }
 
-void page_text(struct page *page, const char *key, const char *text)
+void page_json_text(struct json *json, const char *key, const char *text)
 {
     g_autofree char *clean = text_clean(text);
-    json_text(page->json, key, clean);
+    json_text(json, key, clean);
 }
 
 uint64_t page_divisor(const struct page *page, size_t column)

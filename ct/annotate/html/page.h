@@ -56,6 +56,7 @@ uint32_t page_matched_function(struct page *page, uint32_t match);
 
 uint32_t page_file(struct page *page, enum page_side side, uint32_t file);
 
+/* Adds a note, unless the page has it already. */
 void page_note(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void page_table_init(const struct page *page, struct rows *table);
@@ -79,6 +80,11 @@ struct page_row *page_line_row(struct page *page, struct rows *table, uint32_t o
 void page_lines_write(struct page *page, struct rows *table);
 
 /* Like json_text, for text that the page shows: control characters are spelt out as on a terminal. */
-void page_text(struct page *page, const char *key, const char *text);
+void page_json_text(struct json *json, const char *key, const char *text);
+
+static inline void page_text(struct page *page, const char *key, const char *text)
+{
+    page_json_text(page->json, key, text);
+}
 
 #endif

@@ -2,7 +2,7 @@
  * and markers are few, and are objects. */
 #include "annotate/html/timeline.h"
 
-#include "annotate/report/caveats.h"
+#include "profile/analysis/processes.h"
 #include "profile/analysis/timeline.h"
 
 static void write_intervals(struct page *page, const struct timeline *timeline, const struct track *track,
@@ -27,16 +27,22 @@ static void write_intervals(struct page *page, const struct timeline *timeline, 
     page_table_write(page, name, &table, (const char *[]){"begin", "length", "id", "depth", NULL, NULL});
 }
 
-/* Few spans have values, so those are an object whose keys are the spans' places in their table. */
-static void write_values(struct page *page, const struct timeline *timeline, const struct track *track)
+/* Few spans have values or are cut, so those are an object whose keys are the spans' places in their table.
+ */
+static void write_remarks(struct page *page, const struct timeline *timeline, const struct track *track)
 {
-    json_object(page->json, "values");
+    json_object(page->json, "remarks");
     for (uint32_t i = track->first, span = 0; i < track->end; i++) {
         const struct interval *interval = &timeline->slices[i].interval;
-        if (interval->values) {
+        if (interval->values || interval->flags) {
             g_autofree char *key = g_strdup_printf("%u", span),
-                            *text = call_values_describe(interval->values);
-            page_text(page, key, text);
+                            *values =
+                                interval->values ? call_values_describe(interval->values) : g_strdup("");
+            json_object(page->json, key);
+            page_text(page, "values", values);
+            json_bool(page->json, "beganEarlier", interval->flags & SPAN_BEGAN_EARLIER);
+            json_bool(page->json, "stillOpen", interval->flags & SPAN_STILL_OPEN);
+            json_close(page->json);
         }
         span += interval->kind == INTERVAL_CALL;
     }
@@ -65,13 +71,10 @@ static void write_named(struct page *page, const struct timeline *timeline, cons
 
 static void write_track(struct page *page, const struct timeline *timeline, const struct track *track)
 {
-    const struct profile *profile = page->profiles[SIDE_NEW];
-    g_autofree char *name =
-        profile->inputs.end > 2
-            ? g_strdup_printf("%s of %s", track->name, profile_input(profile, track->input)->path)
-            : g_strdup(track->name);
+    g_autofree char *name = timeline_track_title(timeline, page->profiles[SIDE_NEW], track);
     json_object(page->json, NULL);
     page_text(page, "name", name);
+    json_number(page->json, "process", track->input);
     json_array(page->json, "threads");
     const struct slice *slices = timeline->slices;
     for (uint32_t i = track->first; i < track->end; i++)
@@ -79,10 +82,26 @@ static void write_track(struct page *page, const struct timeline *timeline, cons
             json_number(page->json, NULL, slices[i].interval.thread);
     json_close(page->json);
     write_intervals(page, timeline, track, INTERVAL_CALL, "spans");
-    write_values(page, timeline, track);
+    write_remarks(page, timeline, track);
     write_intervals(page, timeline, track, INTERVAL_TURN, "turns");
     write_named(page, timeline, track, INTERVAL_SYSCALL, "syscalls");
     write_named(page, timeline, track, INTERVAL_MARK, "marks");
+    json_close(page->json);
+}
+
+static void write_parts(struct page *page, const struct profile *profile)
+{
+    g_autoptr(GArray) periods = processes_periods(profile);
+    json_array(page->json, "parts");
+    for (guint i = 0; i < periods->len; i++) {
+        const struct period *period = &g_array_index(periods, struct period, i);
+        json_object(page->json, NULL);
+        json_number(page->json, "process", period->process);
+        json_number(page->json, "number", period->number);
+        json_number(page->json, "begin", period->begin);
+        json_number(page->json, "end", period->end);
+        json_close(page->json);
+    }
     json_close(page->json);
 }
 
@@ -100,14 +119,13 @@ bool html_write_timeline(struct page *page, struct analysis *analysis, GError **
     json_number(page->json, "begin", timeline->begin);
     json_number(page->json, "end", timeline->end);
     json_number(page->json, "threshold", profile->timeline_threshold);
+    write_parts(page, profile);
     json_array(page->json, "tracks");
     for (uint32_t id = 0; id < timeline->track_count; id++)
         if (timeline->tracks[id].end)
             write_track(page, timeline, &timeline->tracks[id]);
     json_close(page->json);
     json_close(page->json);
-    if (profile->timeline_threshold)
-        g_ptr_array_add(page->notes, caveats_timeline(profile->timeline_threshold));
     timeline_free(timeline);
     return true;
 }

@@ -140,29 +140,6 @@ static uint64_t write_paths(struct cut *cut, uint32_t lowest)
     return cut_cost;
 }
 
-/* The self cost, by function, of the paths that were cut or folded. Only an unfiltered profile knows the
- * latter. */
-static void write_missing(struct cut *cut, struct analysis *const *analyses)
-{
-    struct page *page = cut->page;
-    struct rows table;
-    page_table_init(page, &table);
-    for (uint32_t id = 1; id < cut->tree->nodes.end; id++) {
-        const struct node *node = tree_node(cut->tree, id);
-        if (!cut->page_rows[id] && cut->ranks[id])
-            add_columns(cut, page_row(&table, function_of(cut, node), 0, 0)->costs, node->costs);
-    }
-    for (uint32_t side = 0; side < page->side_count && !analysis_is_filtered(analyses[side]); side++) {
-        const struct profile *profile = page->profiles[side];
-        for (uint32_t id = 1; id < profile->folded_edges.end; id++) {
-            const struct folded_edge *folded = rows_at(&profile->folded_edges, id);
-            uint32_t function = page_function(page, side, profile_edge(profile, folded->edge)->callee);
-            page_add_costs(page, side, page_row(&table, function, 0, 0)->costs, folded->costs);
-        }
-    }
-    page_table_write(page, "missing", &table, (const char *[]){"id", NULL, NULL, NULL, "self", NULL});
-}
-
 /* The row for a line of a site-tree node, or NULL if it gets none. */
 static struct page_row *line_row(struct cut *cut, struct analysis *analysis, struct rows *table,
                                  uint32_t lowest, uint32_t site_node, uint32_t position_id)
@@ -243,7 +220,6 @@ void html_write_tree(struct page *page, struct analysis *const *analyses, double
         uint32_t room = share * MOST_NUMBERS / (3 + 2 * page_columns(page));
         uint32_t lowest = lowest_rank(with_rank, room);
         note_cut(&cut, with_rank, lowest, write_paths(&cut, lowest), scope);
-        write_missing(&cut, analyses);
         fill_lines(&cut, analyses[SIDE_NEW], &lines, lowest_rank(with_rank, room / PATHS_PER_LISTING));
     } else {
         json_null(page->json, "tree");

@@ -4,7 +4,7 @@
 
 #include "annotate/html/page.h"
 
-/* Writes a scope's `tree`, `missing` and `lines`, in this share of the room that the page has for trees.
+/* Writes a scope's `tree` and `lines`, in this share of the room that the page has for trees.
  * There is an analysis for each side. Adds a note if paths were left out, naming the scope unless that is
  * NULL. */
 void html_write_tree(struct page *page, struct analysis *const *analyses, double share, const char *scope);

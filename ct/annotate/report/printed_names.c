@@ -7,6 +7,8 @@
 #include "annotate/report/frames.h"
 #include "annotate/report/printed_paths.h"
 #include "annotate/text/distinguish.h"
+#include "profile/paths.h"
+#include "profile/scripts.h"
 
 struct entry {
     const struct profile *profile;
@@ -93,14 +95,16 @@ static bool add_differences(struct printed_names *names, struct entry **group, g
 {
     g_autofree const char **wholes = g_new(const char *, count);
     g_autofree guint *indexes = g_new(guint, count);
-    guint distinct = 0;
+    guint distinct = 0, in_python = 0;
     for (guint i = 0; i < count; i++) {
         const char *whole = function_of(group[i])->name;
         if (!distinct || strcmp(whole, wholes[distinct - 1]) != 0)
             wholes[distinct++] = whole;
         indexes[i] = distinct - 1;
+        in_python += g_strcmp0(scripts_language(whole), "Python") == 0;
     }
-    if (distinct == 1)
+    /* Python's names differ only in their files, which are a report's places. */
+    if (distinct == 1 || in_python == count)
         return false;
     g_auto(GStrv) texts = distinguish(wholes, distinct);
     for (guint i = 0; i < count; i++)

@@ -61,6 +61,12 @@ static inline struct standing *standings_row(const struct standings *standings, 
     return &g_array_index(standings->rows, struct standing, index);
 }
 
+/* "1 of 57 benchmarks failed", "Compared: no change in 3 benchmarks" and the like. Freed with g_free. */
+char *standings_summarise(const struct standings *standings);
+
+/* "broken", "measured" and so on, as JSON has them. */
+const char *standing_state_name(enum standing_state state);
+
 /* Whether it is a reason for the exit status. */
 bool standing_has_failed(const struct standing *standing);
 

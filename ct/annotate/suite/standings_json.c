@@ -63,7 +63,7 @@ static void write_verdicts(struct json *json, const struct standing *standing)
     json_close(json);
 }
 
-static void write_standing(struct json *json, const struct standing *standing, bool is_diff)
+const char *standing_state_name(enum standing_state state)
 {
     static const char *const states[] = {[STANDING_BROKEN] = "broken",
                                          [STANDING_UNREADABLE] = "unreadable",
@@ -72,9 +72,14 @@ static void write_standing(struct json *json, const struct standing *standing, b
                                          [STANDING_NEW] = "new",
                                          [STANDING_GONE] = "gone",
                                          [STANDING_UNMATCHED] = "unmatched"};
+    return states[state];
+}
+
+static void write_standing(struct json *json, const struct standing *standing, bool is_diff)
+{
     json_object(json, NULL);
     json_text(json, "name", standing->name);
-    json_text(json, "state", states[standing->state]);
+    json_text(json, "state", standing_state_name(standing->state));
     json_bool(json, "failed", standing_has_failed(standing));
     json_object(json, "totals");
     for (guint i = 0; i < standing->totals->len; i++)

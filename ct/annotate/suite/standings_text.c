@@ -221,8 +221,7 @@ static guint count_failed(const struct standings *standings)
     return count;
 }
 
-/* "1 of 57 benchmarks failed", "No benchmark changed" and the like. */
-static char *summarise(const struct standings *standings)
+char *standings_summarise(const struct standings *standings)
 {
     guint failed = count_failed(standings), compared = 0, changed = 0, judged = 0;
     for (guint i = 0; i < standings->rows->len; i++) {
@@ -260,7 +259,7 @@ static void print_all(struct printer *printer)
 {
     const struct standings *standings = printer->standings;
     const struct options *options = standings->options;
-    g_autofree char *summary = summarise(standings),
+    g_autofree char *summary = standings_summarise(standings),
                     *folders = g_strjoinv(options->diff ? " -> " : ", ", options->files);
     if (printer->is_markdown)
         fprintf(printer->terminal.out, "### ctrace: %c%s\n", g_ascii_tolower(*summary), summary + 1);

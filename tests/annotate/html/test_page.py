@@ -1,86 +1,70 @@
-"""The HTML report in headless Chromium. The scenarios are in drive_page.js; each also fails on a console error, an
-uncaught exception or a request."""
+"""The HTML report in headless Chromium and Firefox. Each of scenarios/ also fails on a console error, an uncaught
+exception or a request."""
 
 import re
 from pathlib import Path
 
 import pytest
 
+import page_samples as samples
 from annotate.samples import node, write_hostile, write_shop
-from profile_writer import ProfileWriter
 from support import annotate, callgrind, compile_program, ctrace
 
 pytestmark = pytest.mark.heavy
 
 HERE = Path(__file__).parent
-SCENARIOS = re.findall(r"^    async (\w+)\(user", (HERE / "drive_page.js").read_text(), re.MULTILINE)
-
-# All of serve's own code, which is at the offset of line 11, is an inlined function.
-INLINED = ["function inlined 1 0 1 50 tiny", "scope 0 6 1 11", "scopes 2 200b 1 200c 0"]
-
-
-def write_huge(path, branches=1200, leaves=1000):
-    """More paths than a page has room for."""
-    writer = ProfileWriter()
-    writer.add("resolved", writer.object("huge"))
-    names = ["main", *(f"leaf_{i}" for i in range(leaves)), *(f"branch_{i}" for i in range(branches))]
-    main, *others = (writer.function(name, offset=offset) for offset, name in enumerate(names))
-    root = writer.context(0, writer.edge(0, main), 1)
-    for branch in others[leaves:]:
-        parent = writer.context(root, writer.edge(main, branch), 1)
-        for index, leaf in enumerate(others[:leaves]):
-            writer.context(parent, writer.edge(branch, leaf), 1, [3 if index < 100 else 1])
-    return writer.write(path)
-
-
-def write_deep(path, depth=40):
-    """The user's two functions stand between two long chains of a library's."""
-    writer = ProfileWriter()
-    for binary in ("deep", "/usr/lib/liblayers.so"):
-        writer.add("resolved", writer.object(binary))
-    file = writer.file("deep.c")
-    chain = [(f"layer_{i}", 2, i) for i in range(2 * depth)]
-    functions = [*chain[:depth], ("main", 1, 1, file, 1), ("scope::" * 20 + "work", 1, 2, file, 2), *chain[depth:]]
-    costs = {depth + 1: 2, len(functions) - 1: 1}
-    for level, function in enumerate(functions):
-        writer.context(level, writer.edge(level, writer.function(*function)), 1, [costs.get(level, 0)])
-    return writer.write(path)
-
-
-def write_heap(path):
-    """The heap holds 1 KiB in the first half of the run, peaks at 3 MiB in the middle, and ends with 100 bytes."""
-    writer = ProfileWriter(events=("Ir", "PeakBytes", "LeakBytes"))
-    writer.add("resolved", writer.object("holder"))
-    main, holder = (writer.function(name, offset=offset) for offset, name in enumerate(["main", "holder"]))
-    root = writer.context(0, writer.edge(0, main), 1, [900, 0, 100])
-    writer.context(root, writer.edge(main, holder), 2, [100, 3 << 20, 0])
-    writer.add("heap", 1, 1, 3 << 20, 500, 100, 7)
-    for size in (0, 1024, 1024), (500, 3 << 20, 100), (1000, 100, 100):
-        writer.add("heap-size", *size)
-    return writer.write(path)
+SCENARIOS = [name for file in sorted(HERE.glob("scenarios/*.js"))
+             for name in re.findall(r"^    async (\w+)\(user", file.read_text(), re.MULTILINE)]
+# Firefox is much slower to drive, so it plays those that depend on a browser's layout, events, history or storage.
+IN_FIREFOX = """zoom heap hostile_text double_click_on_a_callee theme_is_remembered search_box_has_room
+    back_gives_the_earlier_view reload_in_an_open_track long_payload run_in_parts suite_comparison""".split()
 
 
 @pytest.fixture(scope="module")
-def results():
+def pages():
     counted = compile_program(HERE / "../counted.S", "-nostdlib", "-static")
-    pages = {
+    old, new = samples.write_suites()
+    arguments = {
         "shop": [write_shop("shop.out")],
         "diff": ["--diff", write_shop("old.out", audit=1000), write_shop("new.out", parse=3000)],
         "hostile": [write_hostile("hostile.out")],
-        "inlined": [write_shop("inlined.out", extra=INLINED)],
+        "inlined": [write_shop("inlined.out", extra=samples.INLINED)],
         "folded": [ctrace("--max-contexts=100", "true", output="folded.out").profile],
-        "deep": [write_deep("deep.out")],
-        "huge": [write_huge("huge.out")],
-        "heap": [write_heap("heap.out")],
         "callgrind": [callgrind(counted).profile],
+        **{name: [getattr(samples, f"write_{name}")(f"{name}.out")]
+           for name in "deep huge heap cold names rebuilt crowd script tracks".split()},
+        "cold-diff": ["--diff", samples.write_cold("colder.out", hot=400, name="vanished"), "cold.out"],
+        "parts": [samples.write_part(number) for number in (4, 1, 2)],
+        "traced": [samples.record_traced("traced.out")],
+        "suite": [new],
     }
-    for name, arguments in pages.items():
-        annotate("--format=html", "-o", f"{name}.html", *arguments)
-    faults = node(HERE / "drive_page.js", Path.cwd())
-    assert list(faults) == SCENARIOS
+    for name, rest in arguments.items():
+        annotate("--format=html", "-o", f"{name}.html", *rest)
+    annotate("--format=html", "-o", "suites.html", "--diff", old, new, "--fail-above=1%", status=2)
+    return Path.cwd()
+
+
+def play(pages, browser, scenarios):
+    faults = node(HERE / "drive_page.js", pages, browser, *scenarios)
+    assert list(faults) == scenarios
     return faults
 
 
+@pytest.fixture(scope="module")
+def in_chromium(pages):
+    return play(pages, "chromium", SCENARIOS)
+
+
+@pytest.fixture(scope="module")
+def in_firefox(pages):
+    return play(pages, "firefox-esr", IN_FIREFOX)
+
+
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_page(results, scenario):
-    assert results[scenario] == ""
+def test_page(in_chromium, scenario):
+    assert in_chromium[scenario] == ""
+
+
+@pytest.mark.parametrize("scenario", IN_FIREFOX)
+def test_page_in_firefox(in_firefox, scenario):
+    assert in_firefox[scenario] == ""

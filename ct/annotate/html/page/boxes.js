@@ -20,6 +20,8 @@ export class Box {
         this.width = 0;
         this.left = 0;
         this.depth = 0;
+        /** What its children's widths are multiplied by, so that they fit under it. See CallTree.bottomUp. */
+        this.scale = 1;
         /** In the top-down graph, its row of the scope's tree. */
         this.row = -1;
         /** @type {Box | null} */
@@ -43,6 +45,8 @@ export class Box {
         this.made.sort((a, b) => Number(a.id === LEFT_OUT) - Number(b.id === LEFT_OUT) || b.width - a.width);
         let left = this.left;
         for (const child of this.made) {
+            child.width *= this.scale;
+            child.scale *= this.scale;
             child.left = left;
             child.depth = this.depth + 1;
             child.parent = this;
@@ -56,6 +60,11 @@ export class Box {
         const boxes = [];
         for (let box = /** @type {Box} */ (this); box.parent; box = box.parent) boxes.push(box);
         return boxes.reverse();
+    }
+
+    /** As the state has it. */
+    get path() {
+        return this.ancestry.map(({ id }) => id).join(".");
     }
 }
 
@@ -106,18 +115,23 @@ export class CallTree {
         return box.add(this.now[row], this.before[row], this.width[row]);
     }
 
-    /** The first level has each function's whole self cost, also where the tree lacks some of its paths. */
+    /** The top row has the table's self costs, where the tree has others: it lacks small paths, and on cold ones gives
+     * inlined code to the real function. What the tree lacks of a function is striped. Where it has more, the callers
+     * are drawn narrower. A diff's tree has no inlined functions at all, so there the top row is the tree's own. */
     bottomUp() {
         const walks = new Walks(this);
-        const byFunction = new Map(walks.split(0, walks.count).map((box) => [box.id, box]));
-        const { id: ids, self } = currentScope().missing;
-        ids.forEach((id, i) => {
-            const known = byFunction.get(id) ?? new Box(id);
-            const missing = new Box(LEFT_OUT).add(self[state.event][i], self[oldColumn()][i]);
-            const box = new Box(id, () => [...known.expand(known), missing]);
-            byFunction.set(id, box.add(known.now, known.before, known.width).add(missing.now, missing.before));
-        });
-        const boxes = [...byFunction.values()];
+        let boxes = walks.split(0, walks.count);
+        if (!isDiff) {
+            const inTree = new Map(boxes.map((box) => [box.id, box]));
+            const { id: ids, self } = currentScope().functions;
+            boxes = ids.map((id, row) => {
+                const [cost, known] = [self[state.event][row], inTree.get(id) ?? new Box(id)];
+                const lacking = new Box(LEFT_OUT).add(cost - known.now, cost - known.now);
+                const box = new Box(id, () => [...known.expand(known), lacking]).add(cost, cost);
+                box.scale = known.now > cost * (1 + 1e-9) ? cost / known.now : 1;
+                return box;
+            });
+        }
         const root = new Box(0, () => boxes);
         for (const box of boxes) root.add(box.now, box.before, box.width);
         const unlisted = new Box(LEFT_OUT).add(this.now[0] - root.now, this.before[0] - root.before);
@@ -125,23 +139,13 @@ export class CallTree {
         return root.add(unlisted.now, unlisted.before);
     }
 
-    /** The cost of the paths with a matching function on them, each counted once. @param {boolean[]} matches */
-    matchedCost(matches) {
-        let cost = 0;
-        for (let row = 1; row < this.parent.length;) {
-            const matched = matches[this.table.id[row]];
-            if (matched) cost += this.now[row];
-            row += matched ? this.size[row] : 1;
-        }
-        return cost;
-    }
-
     /** The functions on the path to this one that costs, or in a diff changed, the most. @param {number} id */
     hottestPath(id) {
         const heat = (/** @type {number} */ row) => Math.abs(this.now[row] - (isDiff ? this.before[row] : 0));
+        const { width, table } = this;
         let best = 0;
-        for (let row = 1; row < this.parent.length; row++)
-            if (this.table.id[row] === id && (!best || heat(row) > heat(best))) best = row;
+        for (let row = table.id.indexOf(id, 1); row > 0; row = table.id.indexOf(id, row + 1))
+            if (width[row] && (!best || (heat(row) - heat(best) || width[row] - width[best]) > 0)) best = row;
         const ids = [];
         for (; best > 0; best = this.parent[best]) ids.push(this.table.id[best]);
         return ids.reverse();
@@ -202,7 +206,7 @@ class Walks {
 let built = { key: "", tree: null, roots: {} };
 
 export function currentTree() {
-    const key = `${state.scope} ${state.event}`;
+    const key = `${state.mine} ${state.thread} ${state.event}`;
     const table = currentScope().tree;
     if (built.key !== key) built = { key, tree: table && new CallTree(table), roots: {} };
     return built.tree;
@@ -219,4 +223,10 @@ export function selectedBox() {
     let box = state.path ? currentRoot() : null;
     for (const id of state.path.split(".")) box = box?.children.find((child) => child.id === Number(id)) ?? null;
     return box;
+}
+
+/** The selected box, if it is a path to the selected function. It may instead stand in for one that has no box. */
+export function selectedPathBox() {
+    const box = state.view === "flame" ? selectedBox() : null;
+    return box?.id === state.id ? box : null;
 }

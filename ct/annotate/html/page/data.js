@@ -1,18 +1,45 @@
-// Unpacks the report, which is compressed JSON in base 64, and answers simple questions about it.
+// Unpacks the data, which is compressed JSON in base 64. A suite's page has a block of it for the table and one for
+// each benchmark, and shows the one that its address names.
 
-import { byId, element } from "./format.js";
+import { hash } from "./format.js";
 
-/** @returns {Promise<Report>} */
-function unpack() {
-    const text = atob(byId("data").textContent ?? "");
-    byId("data").remove();
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+/** @param {string} text */
+function unpack(text) {
+    const binary = atob(text);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < binary.length; i++) bytes[i] = binary.charCodeAt(i);
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-export const report = await unpack();
-export const isDiff = "baseline" in report;
+/** Empty if there is no such block. @param {string} id */
+function blockText(id) {
+    return document.getElementById(id)?.textContent ?? "";
+}
+
+/** The fields of the address's fragment. */
+export function linkFields() {
+    return new URLSearchParams(location.hash.slice(1));
+}
+
+/** @type {Suite | null} */
+export const suite = blockText("suite-data") ? await unpack(blockText("suite-data")) : null;
+
+/** The benchmark that the address names, if the page has its profile. */
+export function linkedBenchmark() {
+    const wanted = linkFields().get("benchmark");
+    return suite?.benchmarks.find(({ name, block }) => block && name === wanted);
+}
+
+export const benchmark = linkedBenchmark();
+const packed = blockText(benchmark?.block ?? "data");
+export const isOverview = !packed;
+
+/** A suite's table has no profile, and starts none of the modules that show one. @type {Report} */
+export const report = isOverview ? { functions: [] } : await unpack(packed);
+export const { isDiff } = report;
+
+/** Tells this data from any other. A compressed stream ends with a checksum of what it holds. */
+export const fingerprint = hash(packed.length + packed.slice(-16));
 
 /** The first index at which the sorted values reach `value`. @param {number[]} values @param {number} value */
 export function lowerBound(values, value) {
@@ -25,40 +52,9 @@ export function lowerBound(values, value) {
     return low;
 }
 
-/** @param {number} id */
-export function placeOf(id) {
-    const { file, line, object } = report.functions[id];
-    const source = file ? report.files[file].name + (line ? `:${line}` : "") : "";
-    return [source, object].filter(Boolean).join(" · ");
-}
-
-/** A function's name, between a swatch of its kind and remarks on it. @param {number} id */
-export function nameCell(id, place = "") {
-    const { name, short, kind, inlined } = report.functions[id];
-    const swatch = element("i", `swatch ${kind}${inlined ? " inlined" : ""}`);
-    const symbol = element(inlined ? "em" : "span", short.includes("::") ? "qualified" : "", element("bdi", "", short));
-    const remarks = [inlined ? "inlined" : "", kind === "label" ? "label" : "", place].filter(Boolean);
-    const cell = element("span", "name", swatch, symbol, element("small", "", remarks.join(" · ")));
-    cell.title = name;
-    return cell;
-}
-
-/** The head of a tooltip. @param {number} id */
-export function describeFunction(id) {
-    return [nameCell(id), element("div", "faint", placeOf(id))];
-}
-
-/** @type {{query: string, matches: boolean[] | null}} */
-let lastSearch = { query: "", matches: null };
-
-/** Which functions' names contain the text, in any case; null for no text. @param {string} query */
-export function searchMatches(query) {
-    if (query !== lastSearch.query) {
-        const wanted = query.toLowerCase();
-        // A type would match every function that takes it, so only a query with a bracket looks at whole names.
-        const form = /[<>(),]/.test(query) ? "name" : "short";
-        const matches = query ? report.functions.map((entry) => entry[form].toLowerCase().includes(wanted)) : null;
-        lastSearch = { query, matches };
-    }
-    return lastSearch.matches;
+/** A function of an object that works its result out only once for each.
+ * @template {object} Key @template Value @param {(key: Key) => Value} make @returns {(key: Key) => Value} */
+export function cached(make) {
+    const made = new WeakMap();
+    return (key) => (made.has(key) ? made : made.set(key, make(key))).get(key);
 }

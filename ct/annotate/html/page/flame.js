@@ -1,10 +1,12 @@
 // Draws the top-down and bottom-up flame graphs, and moves the selection through them.
 
 import { LEFT_OUT, currentRoot, currentTree, selectedBox } from "./boxes.js";
-import { describeFunction, isDiff, report } from "./data.js";
-import { count, element, facts, growth, percent, signed } from "./format.js";
+import { isDiff, report } from "./data.js";
+import { byId, count, element, facts, growth, percent, signed } from "./format.js";
+import { describeFunction, shortName } from "./names.js";
 import { Painter, ROW } from "./paint.js";
-import { briefCost, currentTotal, eventUnit, exactCost, state, update } from "./state.js";
+import { briefCost, currentScope, currentTotal, eventUnit, exactCost, functionRow } from "./state.js";
+import { oldColumn, select, state } from "./state.js";
 import { areaOf, bringIntoRange, reveal, scrollChart, viewport, zoomTo } from "./viewport.js";
 
 /** @typedef {import("./boxes.js").Box} FlameBox */
@@ -37,40 +39,45 @@ function boxFacts(box) {
     return calls ? [...rows, ["Calls", count(calls), `${briefCost(box.now / calls)} each`]] : rows;
 }
 
+/** What a figure of the bottom-up graph is, if that is not the table's self cost. @param {FlameBox} box */
+function bottomUpRemark(box) {
+    const [spender] = box.ancestry;
+    if (box.depth > 1) {
+        const extra = spender.scale < 1 ? ", with some inlined code that was counted together with it," : "";
+        return `Self cost of ${shortName(spender.id)}${extra} when it is reached this way:`;
+    }
+    const [{ self }, row] = [currentScope().functions, functionRow(box.id)];
+    const [now = 0, before = 0] = [self[state.event][row], self[oldColumn()][row]];
+    if (exactCost(now) === exactCost(box.now) && exactCost(before) === exactCost(box.before)) return "";
+    const inTable = `Its self cost in the table is ${exactCost(before)} → ${exactCost(now)}.`;
+    return `${inTable} This graph gives inlined code to the real function, and may lack small paths.`;
+}
+
 /** @param {FlameBox} box */
 function describeBox(box) {
     const head = box.id > 0 ? describeFunction(box.id) : [element("b", "", box.id ? "Left out" : "Everything")];
-    if (box.id === LEFT_OUT)
-        head.push(element("div", "faint", "Small paths: their cost is known, but not their calls."));
-    if (state.view === "callers" && box.depth > 1 && box.id > 0) {
-        const spender = report.functions[box.ancestry[0].id].short;
-        head.push(element("div", "faint", `Self cost of ${spender} when it is reached this way:`));
-    }
-    return [...head, facts(boxFacts(box))];
+    let remark = box.id > 0 && state.view === "callers" ? bottomUpRemark(box) : "";
+    if (box.id === LEFT_OUT) remark = "Small or cold paths: their cost is known, but not their calls.";
+    return [...head, ...(remark ? [element("div", "faint", remark)] : []), facts(boxFacts(box))];
 }
 
 /** @param {FlameBox} box */
 function selectBox(box) {
-    if (box.id !== LEFT_OUT) update({ id: box.id, path: box.ancestry.map(({ id }) => id).join("."), lines: "" });
+    if (box.id !== LEFT_OUT) select(box.id, box.path);
 }
 
 /** @param {FlameBox} box */
 function zoomToBox(box) {
     zoomTo(...boxRange(box));
-    if (!box.depth || box.depth * ROW > viewport.top + viewport.height / 2) scrollChart((box.depth - 3) * ROW);
+    if (!box.depth || box.depth * ROW > state.top + viewport.height / 2) scrollChart((box.depth - 3) * ROW);
 }
 
 /** @param {Painter} painter @param {FlameBox} box @param {Area} area @param {boolean} selected */
 function drawBox(painter, box, area, selected) {
     const figure = area.width < 60 ? "" : isDiff ? growth(box.now, box.before) : percent(box.now, currentTotal());
     if (box.id > 0) {
-        painter.functionBox(
-            area,
-            box.id,
-            figure,
-            selected,
-            isDiff ? painter.changeFill(box.now, box.before) : undefined,
-        );
+        const fill = isDiff ? painter.changeFill(box.now, box.before) : undefined;
+        painter.functionBox(area, box.id, figure, selected, { fill });
     } else if (box.id === LEFT_OUT) {
         painter.hatch(area);
         painter.label(area, "left out", figure, painter.faint);
@@ -103,31 +110,27 @@ function drawDust(painter, boxes, y) {
 }
 
 /** @param {FlameBox} box */
-function moveToBox(box) {
-    selectBox(box);
+function revealBox(box) {
     bringIntoRange(...boxRange(box));
     reveal((box.depth - 1) * ROW, (box.depth + 2) * ROW);
 }
 
-/** Scrolls a selection that is far down into view, past the frames that start a program: Rust has a screenful.
- * @param {number} height Of the chart. */
-export function scrollToSelection(height) {
-    const box = selectedBox();
+/** Scrolls a selection that is far down into view, past the frames that start a program: Rust has a screenful. */
+export function scrollToSelection() {
+    const [box, height] = [selectedBox(), byId("chart").clientHeight];
     if (!box || box.depth * ROW < 0.6 * height) return;
     const { functions } = report;
     const first = box.ancestry.find(({ id }) => functions[id]?.kind === "program" && functions[id].file) ?? box;
     scrollChart(Math.max((first.depth - 1) * ROW, box.depth * ROW - 0.6 * height));
 }
 
-/** Selects the function's widest box, and brings it into view. @param {number} id */
-export function findInFlame(id) {
-    const path = state.view === "flame" ? currentTree()?.hottestPath(id) : [id];
-    update({ id, path: path?.join(".") ?? "" });
+/** Brings the selected box into view, and zooms in if it is too narrow to read. */
+export function focusSelectedBox() {
     const box = selectedBox();
     if (!box) return;
-    moveToBox(box);
+    revealBox(box);
     const [left, right] = boxRange(box);
-    if (areaOf(left, right, 0, 0).width < 40) zoomTo(left - (right - left), right + (right - left));
+    if ((right - left) / (state.right - state.left) < 1 / 30) zoomTo(left - (right - left), right + (right - left));
 }
 
 /** @type {Chart} */
@@ -178,7 +181,10 @@ export const flameChart = {
             ArrowRight: siblings[place + 1],
         };
         const next = neighbours[name];
-        if (next && next.id !== LEFT_OUT) moveToBox(next);
+        if (next && next.id !== LEFT_OUT) {
+            selectBox(next);
+            revealBox(next);
+        }
         return name in neighbours;
     },
 

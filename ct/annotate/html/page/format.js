@@ -1,10 +1,15 @@
 // Numbers as text, and elements from text. The page never parses a profile's text as HTML.
 
 const grouped = new Intl.NumberFormat("en-US");
+const twoDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 2 });
+const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
 
-/** @param {number} value */
+/** A quotient below 100 keeps some decimals: 0.37 and 12.5. @param {number} value */
 export function count(value) {
-    return grouped.format(Math.round(value));
+    const size = Math.abs(value);
+    // A sum of quotients can be off in its last bits.
+    if (size >= 100 || size < 1e-9) return grouped.format(Math.round(value) || 0);
+    return (size < 1 ? twoDigits : threeDigits).format(value);
 }
 
 /** Three significant digits: 1.23M. @param {number} value */
@@ -42,6 +47,16 @@ export function growth(now, before) {
     return signed(now - before, (change) => percent(change, before));
 }
 
+/** Eight letters and digits that stand for a text. @param {string} text */
+export function hash(text) {
+    let [low, high] = [0x811c9dc5, 0x9e3779b1];
+    for (let i = 0; i < text.length; i++) {
+        low = Math.imul(low ^ (low >>> 15) ^ text.charCodeAt(i), 0x2c1b3c6d);
+        high = Math.imul(high ^ (high >>> 13) ^ low, 0x297a2d39);
+    }
+    return ((high >>> 23) * 2 ** 32 + (low >>> 0)).toString(36).padStart(8, "0");
+}
+
 /** @param {string} tag @param {string} classes @param {(Node | string)[]} children */
 export function element(tag, classes, ...children) {
     const made = document.createElement(tag);
@@ -53,6 +68,11 @@ export function element(tag, classes, ...children) {
 /** @param {string} id */
 export function byId(id) {
     return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+export function openDialog(id) {
+    /** @type {HTMLDialogElement} */ (byId(id)).showModal();
 }
 
 /** A cell with a bar behind its text. @param {string} text @param {number} share @param {string} classes */
@@ -70,10 +90,10 @@ export function changeCell(change, largest, format) {
     return cell;
 }
 
-/** @param {number} part @param {number} whole */
-export function shareCell(part, whole) {
+/** @param {number} part @param {number} whole @param {(value: number) => string} format For its tooltip. */
+export function shareCell(part, whole, format) {
     const cell = barCell(percent(part, whole), part / whole, part ? "" : "faint");
-    cell.title = count(part);
+    cell.title = format(part);
     return cell;
 }
 

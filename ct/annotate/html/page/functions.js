@@ -1,14 +1,11 @@
-// The table of functions. Only the rows in view exist as elements.
+// The table of functions.
 
-import { isDiff, nameCell, placeOf, report, searchMatches } from "./data.js";
-import { brief, byId, changeCell, count, element, shareCell } from "./format.js";
-import { briefCost, currentScope, currentTotal, oldColumn, state, update, watch } from "./state.js";
-
-const LINE = 24;
-const list = byId("function-list");
-
-/** The visible rows of the scope's table, in order. @type {number[]} */
-let order = [];
+import { isDiff, report } from "./data.js";
+import { findFunction } from "./find.js";
+import { brief, changeCell, count, element, shareCell } from "./format.js";
+import { nameCell, placeOf } from "./names.js";
+import { currentSearch } from "./search.js";
+import { briefCost, currentScope, currentTotal, exactCost, oldColumn, select, state, update } from "./state.js";
 
 /** @typedef {{title: string, help: string, value(row: number): number | string, cell(row: number): Node}} Column */
 
@@ -20,13 +17,18 @@ function tableColumns() {
         title,
         help,
         value: (row) => costs[state.event][row],
-        cell: (row) => shareCell(costs[state.event][row], currentTotal()),
+        cell: (row) => shareCell(costs[state.event][row], currentTotal(), exactCost),
     });
     /** @param {Costs} costs @param {string} title @param {string} help @returns {Column} */
     const change = (costs, title, help) => {
         const of = (/** @type {number} */ row) => costs[state.event][row] - costs[oldColumn()][row];
         const largest = id.reduce((most, _, row) => Math.max(most, Math.abs(of(row))), 0);
-        return { title, help, value: (row) => Math.abs(of(row)), cell: (row) => changeCell(of(row), largest, briefCost) };
+        return {
+            title,
+            help,
+            value: (row) => Math.abs(of(row)),
+            cell: (row) => changeCell(of(row), largest, briefCost),
+        };
     };
     /** @type {Column} */
     const name = {
@@ -58,92 +60,35 @@ function tableColumns() {
     };
 }
 
-/** @type {Record<string, Column>} */
-let columns = {};
-
-function drawRows() {
-    const ids = currentScope().functions.id;
-    const first = Math.floor(list.scrollTop / LINE);
-    const rows = order.slice(first, first + Math.ceil(list.clientHeight / LINE) + 1).map((row, i) => {
-        const line = element("div", "row", ...Object.values(columns).map(({ cell }) => cell(row)));
-        Object.assign(line, { role: "option", ariaSelected: String(ids[row] === state.id) });
-        line.style.top = `${(first + i) * LINE}px`;
-        return line;
-    });
-    byId("function-rows").replaceChildren(...(order.length ? rows : [element("p", "empty", "No function matches.")]));
-}
-
-function sortRows() {
-    columns = tableColumns();
+/** @returns {Listing} */
+export function functionListing() {
+    const columns = tableColumns();
     const { id, total } = currentScope().functions;
-    const matches = searchMatches(state.search);
+    const search = currentSearch();
     const sign = state.sort.startsWith("-") ? -1 : 1;
     const sorted = Object.keys(columns).find((key) => key === state.sort.replace("-", "")) ?? "total";
     const values = id.map((_, row) => columns[sorted].value(row));
     const costs = total[state.event];
-    order = [...id.keys()].filter((row) => matches?.[id[row]] ?? true);
+    const order = [...id.keys()].filter((row) => search?.functions[id[row]] ?? true);
     order.sort((a, b) => (values[a] < values[b] ? -sign : values[a] > values[b] ? sign : costs[b] - costs[a]));
 
-    const heads = Object.entries(columns).map(([key, { title, help }], place) => {
-        const head = byId("function-head").children[place] ?? element("button", key === "name" ? "" : "number");
+    /** @param {[string, Column]} entry */
+    const head = ([key, { title, help }]) => {
         const descending = key === sorted ? sign > 0 : key !== "name";
-        return Object.assign(head, {
-            textContent: title + (key === sorted ? (sign < 0 ? " ↓" : " ↑") : ""),
+        const arrow = key === sorted ? (sign < 0 ? " ↓" : " ↑") : "";
+        return Object.assign(element("button", key === "name" ? "" : "number", title + arrow), {
             title: help,
             onclick: () => update({ sort: (descending ? "-" : "") + key }),
         });
-    });
-    if (!byId("function-head").children.length) byId("function-head").append(...heads);
-    byId("function-count").textContent = (matches ? `${count(order.length)} of ` : "") + count(id.length);
-    byId("function-rows").style.height = `${order.length * LINE}px`;
-    list.scrollTop = 0;
-    drawRows();
-}
-
-function selectedPlace() {
-    const ids = currentScope().functions.id;
-    return order.findIndex((row) => ids[row] === state.id);
-}
-
-function revealSelectedRow() {
-    const top = selectedPlace() * LINE;
-    if (top >= 0) list.scrollTop = Math.max(top + LINE - list.clientHeight, Math.min(list.scrollTop, top));
-    drawRows();
-}
-
-/** The function in this place of the table, or 0. @param {number} place */
-export function listedFunction(place) {
-    return currentScope().functions.id[order[place]] ?? 0;
-}
-
-/** The listed function after or before the selected one, going round. @param {number} step */
-export function nextListedFunction(step) {
-    return listedFunction((Math.max(selectedPlace(), step < 0 ? 0 : -1) + step + order.length) % order.length);
-}
-
-/** @param {(id: number) => void} find Shows a function in the chart. */
-export function startFunctions(find) {
-    const select = (/** @type {number} */ id) => id && update({ id, path: "" });
-    // Rows are replaced when the selection changes, so the list itself takes the clicks.
-    list.onclick = (event) => {
-        const id = listedFunction(
-            Math.floor((event.clientY - byId("function-rows").getBoundingClientRect().top) / LINE),
-        );
-        if (id && event.detail > 1) find(id);
-        else select(id);
     };
-    list.onkeydown = (event) => {
-        const page = Math.floor(list.clientHeight / LINE);
-        const step = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
-            event.key
-        ];
-        if (step) select(listedFunction(Math.max(0, Math.min(order.length - 1, selectedPlace() + step))));
-        else if (event.key === "Enter" && state.id) find(state.id);
-        else return;
-        event.preventDefault();
+    return {
+        size: id.length,
+        order,
+        columns: "58px 58px 52px 1fr",
+        heads: () => Object.entries(columns).map(head),
+        cells: (row) => Object.values(columns).map(({ cell }) => cell(row)),
+        isSelected: (row) => id[row] === state.id,
+        choose: (row) => select(id[row]),
+        open: (row) => findFunction(id[row]),
     };
-    list.onscroll = drawRows;
-    new ResizeObserver(drawRows).observe(list);
-    watch(["event", "scope", "search", "sort"], sortRows);
-    watch(["id"], revealSelectedRow);
 }

@@ -1,8 +1,9 @@
 // The strip above the chart: the heap's size over the run, with its peak.
 
+import { showCosts } from "./controls.js";
 import { isDiff, lowerBound, report } from "./data.js";
 import { brief, byId, bytes, count, element } from "./format.js";
-import { state, update, watch } from "./state.js";
+import { state, watch } from "./state.js";
 
 /** The size of the drawing in its own units. It is stretched to fit the strip. */
 const [HEAP_WIDTH, HEAP_HEIGHT] = [10000, 1000];
@@ -35,7 +36,7 @@ function heapEventButton(name, text, title) {
     const event = report.events.findIndex((entry) => entry.name === name);
     if (event < 0) return element("span", "", text);
     const button = Object.assign(element("button", "", text), { title });
-    button.onclick = () => update({ event, ...(state.view === "timeline" ? {} : { left: 0, right: 1 }) });
+    button.onclick = () => showCosts({ event });
     watch(["event"], () => (button.ariaPressed = String(state.event === event)));
     return button;
 }

@@ -1,8 +1,10 @@
 // How a box is coloured and drawn, in the flame graphs and the timeline alike. Hue says whose code it is, and
 // varies a little with the name so that neighbours differ. In a diff it says how the cost changed.
 
-import { report, searchMatches } from "./data.js";
+import { report } from "./data.js";
+import { currentSearch } from "./search.js";
 import { state } from "./state.js";
+import { isDark } from "./theme.js";
 
 export const ROW = 20;
 const INK_ON_BRIGHT = "#161a21";
@@ -19,12 +21,12 @@ export class Painter {
     constructor(context) {
         this.context = context;
         this.style = getComputedStyle(document.documentElement);
-        this.dark = document.documentElement.dataset.theme === "dark";
+        this.dark = isDark();
         this.ink = this.colour("ink");
         this.faint = this.colour("faint");
         this.line = this.colour("line");
         this.neutral = this.colour("neutral");
-        this.matches = searchMatches(state.search);
+        this.search = currentSearch();
         context.font = FONT;
         context.textBaseline = "middle";
         this.letter = context.measureText("m").width;
@@ -89,16 +91,33 @@ export class Painter {
         context.restore();
     }
 
+    /** Gives a box a torn edge. @param {Area} area @param {number} side -1 for the left, and 1 for the right. */
+    tear({ x, y, width, height }, side) {
+        if (width < 8) return;
+        const { context } = this;
+        const edge = Math.round(side < 0 ? x : Math.min(x + width - 1, context.canvas.clientWidth));
+        context.beginPath();
+        for (let i = 0; i <= 6; i++) context.lineTo(edge - (i % 2) * 3 * side, y + (i * (height - 1)) / 6);
+        context.fillStyle = this.colour("page");
+        context.fill();
+    }
+
+    /** Cuts the end off a text that is too wide. @param {string} text @param {Area} area */
+    fit(text, { width }) {
+        const room = Math.floor((width - 8) / this.letter);
+        return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+    }
+
     /** Writes as much of the text as fits, then the figure if there is still room.
      * @param {Area} area @param {string} text @param {string} figure */
     label({ x, y, width, height }, text, figure = "", colour = this.ink) {
         const room = Math.floor((width - 8) / this.letter);
         if (room < 3) return;
         const { context } = this;
-        // The end of a qualified name says the most.
-        const last = text.slice(text.includes("::") ? text.lastIndexOf("::") + 2 : 0);
+        // The end of a qualified name says the most, and so does the offset of a function that has no name.
+        const last = text.match(/\+0x\w+$/)?.[0] ?? text.slice(text.includes("::") ? text.lastIndexOf("::") + 2 : 0);
         let cut = last.length > room ? last.slice(0, room - 1) + "…" : last;
-        if (last.length + 6 < room) cut = "…" + text.slice(1 - room);
+        if (last.length < text.length && last.length + 6 < room) cut = "…" + text.slice(1 - room);
         context.fillStyle = colour;
         context.fillText(text.length > room ? cut : text, x + 4, y + height / 2, width - 8);
         if (text.length + figure.length + 2 > room) return;
@@ -109,17 +128,18 @@ export class Painter {
 
     /** A function's box, faded if a search misses it, and outlined if it or its function is selected.
      * @param {Area} area @param {number} id @param {string} figure @param {boolean} selected
-     * @param {string} [fill] Instead of the function's own colour. */
-    functionBox(area, id, figure, selected, fill) {
+     * @param {{fill?: string, suffix?: string}} extras Another colour than its own, and a text to follow its name. */
+    functionBox(area, id, figure, selected, { fill, suffix = "" } = {}) {
         const { context } = this;
         const { short, inlined } = report.functions[id];
-        const missed = this.matches && !this.matches[id];
+        const missed = this.search && !this.search.functions[id];
         context.globalAlpha = missed ? 0.22 : 1;
         this.fill(area, fill ?? (functionFills[Number(this.dark)][id] ??= this.functionFill(id)));
         if (area.width > 20) {
             if (inlined) context.font = `italic ${FONT}`;
             context.globalAlpha = missed ? 0.5 : 1;
-            this.label(area, short, figure, fill || inlined || missed ? this.ink : INK_ON_BRIGHT);
+            const text = short.length * this.letter + 40 < area.width ? this.fit(short + suffix, area) : short;
+            this.label(area, text, figure, fill || inlined || missed ? this.ink : INK_ON_BRIGHT);
             if (inlined) context.font = FONT;
         }
         context.globalAlpha = 1;

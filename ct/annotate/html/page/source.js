@@ -1,10 +1,11 @@
 // The selected function's source, with the cost of each line: for the selected path where the profile knows that,
 // and otherwise for all of the function's calls.
 
-import { selectedBox } from "./boxes.js";
+import { selectedPathBox } from "./boxes.js";
 import { isDiff, lowerBound, report } from "./data.js";
 import { byId, element, shareCell } from "./format.js";
-import { currentScope, currentTotal, state, update } from "./state.js";
+import { placeOf } from "./names.js";
+import { currentFigures, currentScope, currentTotal, exactCost, isGone, state, update } from "./state.js";
 
 /** Lines shown on either side of one that has a cost. html/source.c embeds as many. */
 const CONTEXT_LINES = 5;
@@ -48,7 +49,7 @@ function lineCosts(table, owner) {
  * @param {string} number @param {HTMLElement} text
  */
 function lineRow({ self = 0, total = 0 }, whole, hottest, number, text) {
-    const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole) : element("span", "")));
+    const cells = [self, total].map((cost) => (cost ? shareCell(cost, whole, exactCost) : element("span", "")));
     const row = element("div", "row", ...cells, element("span", "number faint", number), text);
     row.style.setProperty("--heat", String(total / hottest || 0));
     if (total && total === hottest) row.classList.add("hottest");
@@ -80,9 +81,26 @@ function fileListing(file, costs, whole, hottest) {
     return listing;
 }
 
+/** Why the selected function has no lines. */
+function whyNoLines() {
+    const { kind, file, inlined, object } = report.functions[state.id];
+    const place = placeOf(state.id);
+    if (isGone(state.id)) {
+        const fate = inlined
+            ? "its code did not run, or has another name"
+            : "it did not run, was renamed, or was inlined";
+        const was = place && ` It was in ${place}.`;
+        return `It is gone from the new profile, whose lines this panel shows: ${fate}.${was}`;
+    }
+    if (kind === "label" || kind === "root") return "It is not a function, so it has no source.";
+    if (object === "<generated>") return "Its code was made while the program ran, and has no lines.";
+    if (file || inlined) return "None of its cost has a known line here.";
+    return "No source lines are known for it. They need debug information (-g).";
+}
+
 export function renderSource() {
     const panel = byId("source");
-    const box = state.view === "flame" ? selectedBox() : null;
+    const box = selectedPathBox();
     const onPath = box ? lineCosts(currentScope().lines, box.row) : [];
     const known = onPath.reduce((sum, { line, total }) => sum + (line ? total : 0), 0);
     const usePath = box && known > 0 && (state.lines ? state.lines === "path" : known >= ENOUGH_KNOWN * box.now);
@@ -93,12 +111,12 @@ export function renderSource() {
             onclick: () => update({ lines }),
         });
 
-    const costs = usePath ? onPath : lineCosts(report.lines, state.id);
+    const costs = usePath ? onPath : lineCosts(currentFigures().lines, state.id);
     const whole = usePath ? currentTotal() : report.scopes[0].totals[state.event];
     const remarks = [];
-    if (state.id && !costs.length) remarks.push("No source lines are known for it. They need debug information (-g).");
+    if (state.id && !costs.length) remarks.push(whyNoLines());
     if (usePath && known < box.now) remarks.push("What has no known line on this path may have one under All calls.");
-    if (costs.length && !usePath && state.scope) remarks.push("These are the costs of all threads.");
+    if (costs.length && !usePath && state.thread) remarks.push("These are the costs of all threads.");
     if (costs.length && isDiff) remarks.push("These are the costs of the new profile.");
 
     const hottest = costs.reduce((most, { total }) => Math.max(most, total), 0);

@@ -1,78 +1,84 @@
-// All that the user has chosen. It is mirrored in the address's fragment, so the address is a link to the view.
+// All that the user has chosen, and the figures that follow from it. link.js mirrors it in the page's address.
 
-import { isDiff, report } from "./data.js";
+import { cached, isDiff, report } from "./data.js";
 import { brief, bytes, count } from "./format.js";
 
-const defaults = {
+export const defaults = {
     view: "flame",
     event: 0,
-    scope: 0,
+    /** Its number; 0 for all. */
+    thread: 0,
+    /** Whether only the user's code is shown. */
+    mine: Boolean(report.isScript && report.mine),
     search: "",
+    /** The left panel's: "functions", "calls" or "marks". */
+    list: "functions",
     sort: isDiff ? "-change" : "-self",
     /** The selected function; 0 for none. */
     id: 0,
-    /** The selected box: in a flame graph the functions that lead to it, in the timeline its track, depth and place. */
+    /** The selected box of a flame graph, as the functions that lead to it, with a dot between two. */
     path: "",
+    /** The selected call or marker: "span.TRACK.ROW", "mark.TRACK.ROW" or "slow.ROW". */
+    item: "",
+    /** The tracks that the user has opened or closed, with a dot between two. */
+    toggled: "",
     /** Whose line costs the source shows: "path", "all", or "" for the path's where they are known. */
     lines: "",
-    /** The visible range, in fractions of the chart's width. */
+    /** The visible range, in fractions of the chart's width, and how many pixels it is scrolled down. */
     left: 0,
     right: 1,
+    top: 0,
 };
 
 export const state = { ...defaults };
 
-/** @type {{keys: string[], render: () => void}[]} */
+/** The keys that choose which costs are shown. @type {(keyof state)[]} */
+export const COSTS = ["event", "thread", "mine"];
+/** @type {(keyof state)[]} */
+export const SELECTION = ["id", "path", "item"];
+export const EVERYTHING = /** @type {(keyof state)[]} */ (Object.keys(state));
+
+/** @type {{keys: (keyof state)[], render: () => void}[]} */
 const watchers = [];
-let saveTimer = 0;
 
 /** Calls `render` whenever one of the keys changes. @param {(keyof state)[]} keys @param {() => void} render */
 export function watch(keys, render) {
     watchers.push({ keys, render });
 }
 
-/** @param {Record<string, unknown>} values @param {Record<string, unknown>} from */
-function differences(values, from) {
-    return Object.keys(values).filter((key) => values[key] !== from[key]);
-}
-
-export function saveLink() {
-    const entries = Object.entries(state).filter(([key]) => differences(state, defaults).includes(key));
-    history.replaceState(null, "", "#" + new URLSearchParams(entries.map(([key, value]) => [key, String(value)])));
-}
-
 /** @param {Partial<typeof state>} changes */
-export function update(changes) {
-    const changed = differences(changes, state);
+export function update(changes, rendersAll = false) {
+    const before = { ...state };
     Object.assign(state, changes);
-    for (const { keys, render } of watchers) if (keys.some((key) => changed.includes(key))) render();
-    // Browsers limit how often the address may change.
-    clearTimeout(saveTimer);
-    saveTimer = setTimeout(saveLink, 150);
+    for (const { keys, render } of watchers) if (rendersAll || keys.some((key) => state[key] !== before[key])) render();
 }
 
-/** Takes the state from the address, where it fits this report, and renders everything. */
-export function followLink() {
-    const link = new URLSearchParams(location.hash.slice(1));
-    const index = (/** @type {string} */ key, /** @type {unknown[]} */ list) =>
-        list[Number(link.get(key))] ? Number(link.get(key)) : 0;
-    const [left, right] = [Number(link.get("left") ?? 0), Number(link.get("right") ?? 1)];
-    const view = link.get("view");
-    Object.assign(state, defaults, 0 <= left && left < right && right <= 1 ? { left, right } : {}, {
-        view: view === "callers" || (view === "timeline" && report.timeline) ? view : defaults.view,
-        event: index("event", report.events),
-        scope: index("scope", report.scopes),
-        id: index("id", report.functions),
-        search: link.get("search") ?? "",
-        sort: link.get("sort") ?? defaults.sort,
-        path: link.get("path") ?? "",
-        lines: link.get("lines") ?? "",
-    });
-    for (const { render } of watchers) render();
+/** Replaces the whole selection. @param {number} id */
+export function select(id, path = "", item = "") {
+    update({ id, path, item, lines: "" });
+}
+
+/** The numbers of the selected item if it is of this kind, and otherwise none. @param {string} kind */
+export function selectedItem(kind) {
+    const [first, ...numbers] = state.item.split(".");
+    return first === kind ? numbers.map(Number) : [];
+}
+
+/** @returns {Figures} */
+export function currentFigures() {
+    return (state.mine && report.mine) || report;
 }
 
 export function currentScope() {
-    return report.scopes[state.scope];
+    const { scopes } = currentFigures();
+    return scopes.find(({ thread }) => thread === state.thread) ?? scopes[0];
+}
+
+const functionRows = cached((/** @type {Scope} */ { functions }) => new Map(functions.id.map((id, row) => [id, row])));
+
+/** A function's row in the scope's table, or -1. @param {number} id */
+export function functionRow(id) {
+    return functionRows(currentScope()).get(id) ?? -1;
 }
 
 /** The column of the chosen event in the old profile; without one, in the only profile. */
@@ -82,6 +88,13 @@ export function oldColumn() {
 
 export function currentTotal() {
     return currentScope().totals[state.event];
+}
+
+/** Whether only the old profile of a diff has the function. @param {number} id */
+export function isGone(id) {
+    const { calls, total } = currentScope().functions;
+    const row = functionRow(id);
+    return isDiff && row >= 0 && !calls[row] && report.events.every((_, event) => !total[event][row]);
 }
 
 /** What the chosen event counts, as a word to put after a number. */

@@ -2,7 +2,8 @@
 // Only what is visible is drawn, so the work of a frame does not grow with the profile.
 
 import { byId } from "./format.js";
-import { state, update } from "./state.js";
+import { continueGesture } from "./history.js";
+import { EVERYTHING, state, update, watch } from "./state.js";
 
 const ZOOM_MILLISECONDS = 160;
 const scroller = byId("chart");
@@ -25,8 +26,8 @@ export const viewport = {
 let drawPending = false;
 /** @type {{left: number, right: number, start: number} | null} */
 let glide = null;
-/** A position to scroll to once the chart is that tall. @type {number | null} */
-let wantedTop = null;
+/** The state's `top` has been set, and the chart is yet to be drawn tall enough to scroll there. */
+let mustScroll = false;
 
 function drawChart() {
     drawPending = false;
@@ -38,7 +39,7 @@ function drawChart() {
     else glide = null;
 
     Object.assign(viewport, { width: scroller.clientWidth, height: scroller.clientHeight, targets: [] });
-    viewport.top = wantedTop ?? scroller.scrollTop;
+    viewport.top = mustScroll ? state.top : scroller.scrollTop;
     canvas.width = Math.round(viewport.width * devicePixelRatio);
     canvas.height = Math.round(viewport.height * devicePixelRatio);
     canvas.style.height = `${viewport.height}px`;
@@ -46,9 +47,13 @@ function drawChart() {
     context.scale(devicePixelRatio, devicePixelRatio);
     const height = viewport.chart?.draw(context) ?? 0;
     byId("extent").style.height = `${Math.max(height, viewport.height)}px`;
-    if (wantedTop !== null) scroller.scrollTop = wantedTop;
-    if (Math.abs(scroller.scrollTop - viewport.top) >= 1) redraw();
-    wantedTop = null;
+    if (mustScroll) scroller.scrollTop = state.top;
+    mustScroll = false;
+    noteScroll();
+}
+
+function noteScroll() {
+    if (!mustScroll && Math.abs(scroller.scrollTop - state.top) >= 1) update({ top: Math.round(scroller.scrollTop) });
 }
 
 export function redraw() {
@@ -58,14 +63,13 @@ export function redraw() {
 
 /** @param {number} top */
 export function scrollChart(top) {
-    wantedTop = Math.max(0, top);
-    redraw();
+    update({ top: Math.round(Math.max(0, top)) });
 }
 
 /** Scrolls no further than is needed to show these heights. @param {number} top @param {number} bottom */
 export function reveal(top, bottom) {
-    if (top < viewport.top) scrollChart(top);
-    else if (bottom > viewport.top + viewport.height) scrollChart(bottom - viewport.height);
+    if (top < state.top) scrollChart(top);
+    else if (bottom > state.top + scroller.clientHeight) scrollChart(bottom - scroller.clientHeight);
 }
 
 /** @param {number} left @param {number} width */
@@ -82,10 +86,13 @@ export function zoomTo(left, right) {
     setRange(left, right - left);
 }
 
-/** Zooms out if none of this range is visible. @param {number} left @param {number} right */
+/** Pans, and zooms out if need be, when none of this range is visible. @param {number} left @param {number} right */
 export function bringIntoRange(left, right) {
     const width = state.right - state.left;
-    if (right <= state.left || left >= state.right) zoomTo(left, left + Math.max(width, right - left));
+    const margin = Math.max(0, width - (right - left)) / 4;
+    const isOutside =
+        right > left ? right <= state.left || left >= state.right : left < state.left || left > state.right;
+    if (isOutside) zoomTo(left - margin, left - margin + Math.max(width, right - left));
 }
 
 /** @param {number} factor @param {number} anchor The fraction of the screen's width that stays in place. */
@@ -143,6 +150,7 @@ function listenToPointer() {
         drag = { x: event.clientX, y: event.clientY, moved: true };
         tooltip.hidden = true;
         scroller.scrollTop += down;
+        continueGesture();
         panBy(across);
     };
     canvas.onpointerup = (event) => {
@@ -155,6 +163,7 @@ function listenToPointer() {
     canvas.ondblclick = (event) => targetAt(event)?.zoom();
     canvas.onwheel = (event) => {
         tooltip.hidden = true;
+        continueGesture();
         if (event.ctrlKey || event.metaKey)
             zoomBy(Math.exp(Math.max(-50, Math.min(50, event.deltaY)) / 120), event.offsetX / viewport.width);
         else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) panBy(event.deltaX);
@@ -164,7 +173,8 @@ function listenToPointer() {
 }
 
 /** Returns whether the key meant something. @param {KeyboardEvent} event */
-export function chartKey({ key, shiftKey }) {
+export function chartKey({ key, shiftKey, repeat }) {
+    if (repeat) continueGesture();
     if (key === "+" || key === "=") zoomBy(0.5, 0.5);
     else if (key === "-") zoomBy(2, 0.5);
     else if (key === "0") zoomTo(0, 1);
@@ -176,6 +186,8 @@ export function chartKey({ key, shiftKey }) {
 
 export function startViewport() {
     listenToPointer();
-    scroller.onscroll = redraw;
+    scroller.onscroll = noteScroll;
+    watch(["top"], () => (mustScroll = Math.abs(scroller.scrollTop - state.top) >= 1));
+    watch(EVERYTHING, redraw);
     new ResizeObserver(redraw).observe(scroller);
 }
