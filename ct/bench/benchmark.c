@@ -109,12 +109,12 @@ char **listing_ask(const struct listing *listing, GPtrArray *words, const char *
     return output ? g_strsplit(output->str, "\n", -1) : NULL;
 }
 
-char *listing_filter(const char *option, const char *name, const char *special)
+char *listing_filter(const char *before, const char *name, const char *special, const char *after)
 {
-    GString *filter = g_string_append_c(g_string_new(option), '^');
+    GString *filter = g_string_new(before);
     for (; *name; name++)
         g_string_append_c(g_string_append(filter, strchr(special, *name) ? "\\" : ""), *name);
-    return g_string_free(g_string_append_c(filter, '$'), false);
+    return g_string_free(g_string_append(filter, after), false);
 }
 
 void words_add(GPtrArray *words, const char *const *texts)

@@ -49,6 +49,8 @@ struct listing {
 
 struct framework {
     const char *measures; /* the value of ctrace's --benchmarks */
+    const char
+        *own_input; /* NULL, or matches the notes of input from outside that only the framework reads */
     bool has_timed_loop, has_report, keeps_output;
     bool (*list)(struct listing *listing, GError **error);
     /* These may be NULL. */
@@ -75,9 +77,8 @@ GPtrArray *listing_words(const struct listing *listing, GError **error);
 char **listing_ask(const struct listing *listing, GPtrArray *words, const char *const *arguments,
                    GError **error);
 
-/* `option`, and then a regular expression for just this name, in which the `special` characters are escaped.
- */
-char *listing_filter(const char *option, const char *name, const char *special);
+/* A regular expression: the name with its `special` characters escaped, between the other two texts. */
+char *listing_filter(const char *before, const char *name, const char *special, const char *after);
 
 /* Adds copies of texts, which end with NULL. */
 void words_add(GPtrArray *words, const char *const *texts);

@@ -21,7 +21,7 @@ static bool list(struct listing *listing, GError **error)
         if (!**line || g_strv_contains((const char *const *)banner, *line))
             continue;
         /* The last of a repeated flag counts, so the user can override the first two. */
-        g_autofree char *filter = listing_filter("--benchmark_filter=", *line, SPECIAL_CHARACTERS);
+        g_autofree char *filter = listing_filter("--benchmark_filter=^", *line, SPECIAL_CHARACTERS, "$");
         GPtrArray *run = listing_add(listing, *line)->words;
         words_add(run, (const char *[]){words->pdata[0], "--benchmark_min_time=0",
                                         "--benchmark_repetitions=2", NULL});

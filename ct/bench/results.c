@@ -250,6 +250,15 @@ static void relabel(struct profile *profile, const struct benchmark *benchmark,
     }
 }
 
+static void drop_own_input(struct profile *profile, const struct framework *framework)
+{
+    for (uint32_t id = 1; framework->own_input && id < profile->notes.end; id++) {
+        struct note *note = rows_at(&profile->notes, id);
+        if (options_glob_matches(framework->own_input, note->name))
+            note->count = 0;
+    }
+}
+
 static bool add_group(const struct addition *addition, struct group *group, GError **error)
 {
     struct results *results = addition->results;
@@ -263,6 +272,7 @@ static bool add_group(const struct addition *addition, struct group *group, GErr
     entry->iterations = group->iterations;
     entry->profile = file_name_for(group->name);
     relabel(profile, addition->benchmark, entry);
+    drop_own_input(profile, addition->benchmark->framework);
     g_autofree char *path = g_build_filename(results->folder, entry->profile, NULL);
     bool is_written = write_profile(profile, path, error) &&
                       (!results->options->keeps_sources || copy_sources(results, profile, error));

@@ -179,6 +179,14 @@ static void before_first_instruction(ThreadId tid)
     turns_begin_thread(tid);
 }
 
+/* A benchmark's costs are discarded where its measured part begins. Its threads should then take the same
+ * turns however long the set-up was, or a change to the set-up would show in the count. */
+static void discard(void)
+{
+    if (options.benchmarks != BENCHMARKS_NONE)
+        turns_restart();
+}
+
 static void before_fork(ThreadId tid)
 {
     (void)tid;
@@ -285,6 +293,7 @@ const Feature repeatable_feature = {
     .start = start,
     .finish = family_leave,
     .write = write,
+    .discard = discard,
     .thread_started = thread_started,
     .thread_ended = turns_end_thread,
     .before_running = before_running,

@@ -62,6 +62,8 @@ fn cases(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("group");
     group.bench_with_input(BenchmarkId::new("a+b [c]", 1000), &1000, |bencher, &turns| bencher.iter(|| spin(turns)));
     group.finish();
+    criterion.bench_function(&"long ".repeat(30), |bencher| bencher.iter(|| spin(1000)));
+    criterion.bench_function(&"long ".repeat(31), |bencher| bencher.iter(|| spin(500_000)));
     criterion.bench_function("broken", |bencher| bencher.iter(|| assert!(black_box(false), "no input")));
 }
 

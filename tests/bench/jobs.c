@@ -1,5 +1,6 @@
 /* Does what its first argument says. It is linked statically, so that recording it is quick. */
 #include <ctrace.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,28 @@ static void regions(const char *odd_name)
     CTRACE_BENCHMARK_END(1);
 }
 
+static volatile int ball;
+
+static void *play(void *side)
+{
+    for (int i = 0; i < 3; i++, ball++)
+        while (ball % 2 != (long)side)
+            ;
+    return NULL;
+}
+
+/* The threads spin until their turns end, so the count shows where the turns fall. */
+static void rally(unsigned long set_up)
+{
+    spin(set_up);
+    pthread_t other;
+    CTRACE_BENCHMARK_BEGIN("rally");
+    pthread_create(&other, NULL, play, (void *)1);
+    play(0);
+    pthread_join(other, NULL);
+    CTRACE_BENCHMARK_END(1);
+}
+
 static int misuse(void)
 {
     return CTRACE_BENCHMARK_END(1) != CTRACE_ERROR_UNBALANCED ||
@@ -40,6 +63,8 @@ int main(int count, char **arguments)
         spin(strtoul(value, NULL, 10));
     } else if (strcmp(job, "regions") == 0) {
         regions(value);
+    } else if (strcmp(job, "rally") == 0) {
+        rally(strtoul(value, NULL, 10));
     } else if (strcmp(job, "misuse") == 0) {
         return misuse();
     } else if (strcmp(job, "exit") == 0) {

@@ -118,6 +118,12 @@ def test_each_benchmark_has_its_own_seed():
     assert len(set(temporary_names("seeded", "--seed=5"))) == 1
 
 
+def test_the_length_of_the_set_up_does_not_move_the_turns_of_threads():
+    bench("-o", "short", "a=./jobs rally 1000")
+    bench("-o", "long", "a=./jobs rally 7654321")
+    assert costs("short") == costs("long") and costs("short")["a/rally"] > 100000
+
+
 def test_a_word_of_the_shell_starts_a_shell():
     bench("-o", "out", "a=exec ./jobs regions x")
     assert_costs(costs("out")["a/x"], 10000)

@@ -77,11 +77,13 @@ def test_criterion(criterion_libraries):
     counts = costs("old")
     assert "broken exited with status 101" in result.stderr and counts.pop("broken") is None
     clock = counts.pop("clock")
-    assert sorted(counts) == ["batched", "custom", "first call", "group/a+b [c]/1000", "plain", "plain too"]
+    long = "long " * 20 + "..."
+    assert f"{long} #2 cannot be run alone" in result.stderr and counts.pop(f"{long} #2") is None
+    assert sorted(counts) == ["batched", "custom", "first call", "group/a+b [c]/1000", long, "plain", "plain too"]
     for count in counts.values():
         assert_costs(count, 2000)
     assert function(report("old", "--benchmark=clock"), "clock_gettime")["calls"] == 1 and clock < 2300
-    assert sorted(os.listdir(".")) == ["a", "old"]
+    assert sorted(os.listdir(".")) == ["a", "old"] and "may not repeat" not in annotate("old").stdout
 
     bench("-o", "new", "--filter=plain*", "--filter=batched", build_criterion(criterion_libraries, ELSEWHERE, True))
     entries = by_name("--diff", "old", "new")

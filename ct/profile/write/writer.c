@@ -279,6 +279,8 @@ static void write_notes(struct writer *writer)
     write_number(writer, end);
     for (uint32_t id = 1; id < profile->notes.end; id++) {
         const struct note *note = rows_at(&profile->notes, id);
+        if (!note->count)
+            continue;
         begin_line(writer, "note");
         write_text(writer, note->name, false);
         write_number(writer, note->count);

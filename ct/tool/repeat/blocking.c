@@ -85,24 +85,30 @@ void blocking_end(const Runner *caller)
         disarm_real_timer(caller);
 }
 
-/* A thread that waits for the disk or for a CPU has another state. */
-static bool is_asleep(const Runner *runner)
+/* A thread that waits for the disk or for a CPU has another state. One whose call has returned would be
+ * asleep too while it waited for the core's lock, so it first gets a chance to take that. */
+static bool is_asleep(const Runner *self, const Runner *runner)
 {
     char path[64], status[128];
     VG_(sprintf)(path, "/proc/self/task/%d/stat", runner->kernel_id);
+    runners_release_core(self);
+    LINUX_CALL(sched_yield);
+    runners_acquire_core(self);
     linux_read_file(path, status, sizeof status);
     const char *end_of_name = VG_(strrchr)(status, ')');
     return !end_of_name || end_of_name[2] == 'S';
 }
 
-bool blocking_holds_up_others(const Runner *holder)
+bool blocking_holds_up_others(const Runner *self, const Runner *holder)
 {
     if (!blocking.caller || blocking.caller != holder)
         return false;
     if (!blocking.noticed)
         blocking.noticed = clocks_real();
-    Time blocked = clocks_real() - blocking.noticed;
-    if (blocked < PATIENCE || !others_could_run() || (blocked < DISK_PATIENCE && !is_asleep(holder)))
+    Time noticed = blocking.noticed, blocked = clocks_real() - noticed;
+    if (blocked < PATIENCE || !others_could_run() || (blocked < DISK_PATIENCE && !is_asleep(self, holder)))
+        return false;
+    if (blocking.caller != holder || blocking.noticed != noticed) /* the call ended while it was looked at */
         return false;
     note_call(holder);
     table_put(&blocking.blocked, blocking.call.number, blocking.call.subject, &blocking);

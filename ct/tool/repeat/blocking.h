@@ -22,7 +22,8 @@ bool blocking_begin(const Runner *caller, KernelCall call);
 /* The call has returned or been interrupted. */
 void blocking_end(const Runner *caller);
 
-/* For a thread that wakes from a nap: whether it should take the turn from this one. */
-bool blocking_holds_up_others(const Runner *holder);
+/* For a thread that wakes from a nap: whether it should take the turn from the holder. Other threads may run
+ * before the answer comes, if that is no. */
+bool blocking_holds_up_others(const Runner *self, const Runner *holder);
 
 #endif

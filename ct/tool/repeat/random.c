@@ -2,7 +2,7 @@
 
 #include "tool/valgrind/core.h"
 
-static uint64_t states[RANDOM_SCHEDULE + 1];
+static uint64_t states[RANDOM_SCHEDULE + 1], first_of_schedule;
 
 /* This is the SplitMix64 generator. */
 uint64_t random_next(RandomStream stream)
@@ -16,7 +16,12 @@ uint64_t random_next(RandomStream stream)
 void random_seed(uint64_t seed)
 {
     states[RANDOM_PROGRAM] = seed;
-    states[RANDOM_SCHEDULE] = random_next(RANDOM_PROGRAM);
+    states[RANDOM_SCHEDULE] = first_of_schedule = random_next(RANDOM_PROGRAM);
+}
+
+void random_rewind_schedule(void)
+{
+    states[RANDOM_SCHEDULE] = first_of_schedule;
 }
 
 void random_fill(void *bytes, size_t size)

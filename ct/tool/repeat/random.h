@@ -8,6 +8,7 @@
 typedef enum { RANDOM_PROGRAM, RANDOM_SCHEDULE } RandomStream;
 
 void random_seed(uint64_t seed);
+void random_rewind_schedule(void);
 uint64_t random_next(RandomStream stream);
 /* Takes the bytes from the program's stream. */
 void random_fill(void *bytes, size_t size);

@@ -31,6 +31,17 @@ void turns_prolong(void)
     turns.turn_end = clocks_now() + LONGEST_TURN;
 }
 
+/* Generated code may be running, and then keeps the old end of its slice. So the new turn must outlast any
+ * old one. */
+void turns_restart(void)
+{
+    random_rewind_schedule();
+    for (size_t i = 0; i < runners_all()->count; i++)
+        runners_all()->items[i]->turn_length = FIRST_TURN;
+    turns.turn_end = clocks_now() + 2 * LONGEST_TURN;
+    turns_plan();
+}
+
 void turns_set_slice(void)
 {
     uint64_t clock = instrumentation_is_on() ? recorder.clock : slice.unrecorded;
@@ -121,7 +132,7 @@ static void wake_from_nap(Runner *self, bool is_cut_short)
         waits_nudge(self);
     if (self->is_queued)
         idle_interrupt();
-    if (blocking_holds_up_others(turns.holder)) {
+    if (blocking_holds_up_others(self, turns.holder)) {
         turns.holder->is_away = true;
         turns.holder = self;
         turns.is_vacant = true;

@@ -31,6 +31,8 @@ void turns_end_slice(ThreadId tid);
 void turns_plan(void);
 /* Lets the running thread go on for as long as any turn lasts. */
 void turns_prolong(void);
+/* Makes the turns from now on independent of how long the program has run so far. */
+void turns_restart(void);
 
 /* Lets the threads that are ready run first. */
 void turns_yield(ThreadId tid);
