@@ -110,8 +110,10 @@ static bool receive(void *buffer, size_t size)
 /* Adds room at the end, and returns it. */
 static char *extend(Bytes *bytes, size_t size)
 {
-    while (bytes->capacity - bytes->count < size)
-        bytes->items = memory_grow(bytes->items, &bytes->capacity, 1);
+    if (bytes->capacity - bytes->count < size) {
+        bytes->capacity = 2 * bytes->count + size;
+        bytes->items = host_resize(bytes->items, bytes->capacity);
+    }
     bytes->count += size;
     return bytes->items + bytes->count - size;
 }
