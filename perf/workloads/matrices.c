@@ -13,6 +13,7 @@ int main(void)
         b[i] = i % 11;
     }
     for (int round = 0; round < ROUNDS; round++)
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIZE, SIZE, SIZE, 1, a, SIZE, b, SIZE, 1, c, SIZE);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, SIZE, SIZE, SIZE, 1, a, SIZE, b, SIZE, 1, c,
+                    SIZE);
     printf("%g\n", c[SIZE + 1]);
 }

@@ -148,7 +148,8 @@ def test_markdown_keeps_names_as_text():
 @pytest.mark.parametrize("arguments, message", [
     (["new", "--benchmark=smal"], "new has no benchmark 'smal'; the nearest are 'small'"),
     (["--diff", "old", "new", "--benchmark=added"], "old has no benchmark 'added'"),
-    (["new", "--view=lines"], "name one benchmark with --benchmark"), (["new", "--format=pprof"], "shows one benchmark"),
+    (["new", "--view=lines"], "name one benchmark with --benchmark"),
+    (["new", "--format=pprof"], "shows one benchmark"),
     (["new", "--fail-above=1%"], "--fail-above needs --diff"), (["old", "new"], "another folder has this benchmark"),
     (["old/0.ctrace", "--benchmark=big"], "is a file"), (["empty"], "not one that ctrace_bench wrote"),
     (["--diff", "old", "new", "--fail-above=x"], "takes a percentage"), (["new", "--show=Dr"], "no event 'Dr'"),
