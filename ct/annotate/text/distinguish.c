@@ -9,7 +9,8 @@
 
 #include "profile/names.h"
 
-/* A part up to the first length is shown whole. An ellipsis stands only for more than the second. */
+/* A part up to the first length is shown whole, unless it has template arguments within it, which are most
+ * often defaults such as an allocator. An ellipsis stands only for more than the second length. */
 enum { LONGEST_WHOLE_PART = 32, LONGEST_BRIDGE = 6 };
 
 struct entry {
@@ -90,7 +91,8 @@ static void append_part(GString *out, struct entry *entry, size_t from, size_t t
         head++;
     while (tail > from && !strchr(">)]", name[tail]))
         tail--;
-    show(entry, from, to - from <= LONGEST_WHOLE_PART ? to : head);
+    bool is_whole = to - from <= LONGEST_WHOLE_PART && !memchr(name + head, '<', to - head);
+    show(entry, from, is_whole ? to : head);
     if (tail > from)
         show(entry, tail, to);
     for (size_t end = from; from < to; from = end) {

@@ -40,6 +40,8 @@ def listed(profile, count, **options):
     {"f(int)::{lambda()#1}::operator()() const": "f(int)::{lambda#1}",
      "f(long)::{lambda()#1}::operator()() const": "f(long)::{lambda#1}"},
     {LONG.format("Order"): "std::map<...Order...>::at", LONG.format("shop::Item"): "std::map<...shop::Item...>::at"},
+    {"std::vector<int, std::allocator<int> >::begin()": "std::vector<int...>::begin",
+     "std::vector<Order, std::allocator<Order> >::begin()": "std::vector<Order...>::begin"},
     {"int get<1>()": "int get<1>()", "long get<1>()": "long get<1>()"},
 ], ids=lambda printed: next(iter(printed.values())))
 def test_only_the_part_that_differs_is_added(printed):
