@@ -63,6 +63,7 @@ static void begin_call(ThreadId tid)
     process_before_syscall(tid, number, call->arguments, CALL_ARGUMENTS);
 
     turns_leave_kernel(tid); /* if the core has restarted the last call, nothing else said that it ended */
+    signals_forget_lost(tid);
     clocks_charge(COST_OF_SYSCALL);
     if (row->answer && !VG_(is_exiting)(tid))
         current->answer = row->answer(call);

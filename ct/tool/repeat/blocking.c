@@ -56,7 +56,7 @@ static void disarm_real_timer(const Runner *caller)
     if (old[1].seconds || old[1].units)
         return;
     note_call(caller);
-    signals_expect(timer->signal);
+    signals_expect(timer->signal, NULL);
     clocks_skip_to(clocks_now() + timers_left(timer));
     timers_advance(timer);
 }

@@ -2,9 +2,16 @@
 
 #include "tool/repeat/outside.h"
 
+/* A signal that the process has sent to itself, and that has not arrived yet. */
+typedef struct {
+    uint64_t serial;
+    Int signal;
+    Int receiver; /* a thread's kernel id, or 0 for the process */
+} Expected;
+
 static struct {
-    uint64_t expected[_VKI_NSIG + 1]; /* sent by the process to itself, and not yet received */
-    uint64_t all_expected;
+    ARRAY(Expected) expected; /* oldest first */
+    uint64_t last_serial;
 } signals;
 
 SignalSet signals_unblocked(ThreadId tid)
@@ -42,13 +49,42 @@ bool signals_restarts(Int signal, bool even_after_handler)
     return action.ksa_handler == VKI_SIG_DFL || (even_after_handler && action.sa_flags & VKI_SA_RESTART);
 }
 
-static bool take_expected(Int signal)
+/* The oldest that is expected, or NULL. */
+static Expected *find_expected(Int signal, Int receiver)
 {
-    if (!signals.expected[signal])
+    for (size_t i = 0; i < signals.expected.count; i++)
+        if (signals.expected.items[i].signal == signal && signals.expected.items[i].receiver == receiver)
+            return &signals.expected.items[i];
+    return NULL;
+}
+
+/* Says whether the signal that a thread has got was expected. The kernel hands out the thread's own signals
+ * before those of the process. */
+static bool take_expected(ThreadId tid, Int signal)
+{
+    Expected *taken = find_expected(signal, runners_by_tid(tid)->kernel_id);
+    taken = taken ? taken : find_expected(signal, 0);
+    if (!taken)
         return false;
-    signals.expected[signal]--;
-    signals.all_expected--;
+    const Expected *last = &signals.expected.items[--signals.expected.count];
+    VG_(memmove)(taken, taken + 1, (last - taken) * sizeof *taken);
     return true;
+}
+
+/* The kernel shows a thread only its own signals and those of the process. */
+void signals_forget_lost(ThreadId tid)
+{
+    if (!signals.expected.count)
+        return;
+    SignalSet pending = signals_pending();
+    size_t kept = 0;
+    for (size_t i = 0; i < signals.expected.count; i++) {
+        Expected each = signals.expected.items[i];
+        bool is_shown = !each.receiver || each.receiver == runners_by_tid(tid)->kernel_id;
+        if (is_shown ? pending & signal_bit(each.signal) : runners_by_kernel_id(each.receiver) != NULL)
+            signals.expected.items[kept++] = each;
+    }
+    signals.expected.count = kept;
 }
 
 Int signals_first(SignalSet wanted, SignalSet kept)
@@ -59,25 +95,33 @@ Int signals_first(SignalSet wanted, SignalSet kept)
         if (only & kept || !signals_is_ignored(signal))
             return signal;
         LINUX_CALL(rt_sigtimedwait, (UWord)&only, 0, (UWord) & (struct vki_timespec){0}, sizeof only);
-        take_expected(signal);
+        take_expected(VG_(get_running_tid)(), signal);
     }
     return 0;
 }
 
-void signals_expect(Int signal)
+uint64_t signals_expect(Int signal, const Runner *receiver)
 {
-    signals.expected[signal]++;
-    signals.all_expected++;
+    Int kernel_id = receiver ? receiver->kernel_id : 0;
+    /* Only real-time signals queue up. The kernel merges any other with one that is pending. */
+    const Expected *same = signal < VKI_SIGRTMIN ? find_expected(signal, kernel_id) : NULL;
+    if (same)
+        return same->serial;
+    array_push(&signals.expected, (Expected){++signals.last_serial, signal, kernel_id});
+    return signals.last_serial;
 }
 
-bool signals_is_expected(Int signal)
+bool signals_is_expected(uint64_t serial)
 {
-    return signals.expected[signal];
+    for (size_t i = 0; i < signals.expected.count; i++)
+        if (signals.expected.items[i].serial == serial)
+            return true;
+    return false;
 }
 
 bool signals_any_expected(void)
 {
-    return signals.all_expected;
+    return signals.expected.count;
 }
 
 /* These come as a rule from the thread's own instruction or system call. */
@@ -88,7 +132,7 @@ static bool is_self_inflicted(Int signal)
 
 bool signals_receive(ThreadId tid, Int signal)
 {
-    if (take_expected(signal) || is_self_inflicted(signal))
+    if (take_expected(tid, signal) || is_self_inflicted(signal))
         return false;
     char cause[32];
     if (signal < VKI_SIGRTMIN)
@@ -101,7 +145,7 @@ bool signals_receive(ThreadId tid, Int signal)
 
 void signals_forget(void)
 {
-    VG_(memset)(&signals, 0, sizeof signals);
+    signals.expected.count = 0;
 }
 
 void signals_deliver(ThreadId tid)

@@ -8,6 +8,7 @@
 #define REPEAT_SIGNALS_H
 
 #include "tool/repeat/linux.h"
+#include "tool/repeat/runners.h"
 
 typedef uint64_t SignalSet;
 
@@ -33,17 +34,24 @@ bool signals_is_ignored(Int signal);
 /* Whether a system call that this signal interrupts starts again. Some calls never do after a handler. */
 bool signals_restarts(Int signal, bool even_after_handler);
 
-/* The process sends itself this signal. */
-void signals_expect(Int signal);
-bool signals_is_expected(Int signal);
+/* The process is about to send itself this signal, to one thread or, if `receiver` is NULL, to any. The
+ * signal is *expected* until it arrives. The result, which is never 0, identifies it for signals_is_expected.
+ */
+uint64_t signals_expect(Int signal, const Runner *receiver);
+bool signals_is_expected(uint64_t serial);
 bool signals_any_expected(void);
 /* The thread gets this signal. Returns whether it came from outside, which is then noted. */
 bool signals_receive(ThreadId tid, Int signal);
+/* A signal can go without arriving: the kernel drops it when the program comes to ignore it, or when its
+ * thread ends. It would then pass for the next one from outside, and its timer would send no other. This
+ * stops expecting those. It is for the start of a system call, when the core holds no signal that it has
+ * taken from the kernel and not yet delivered. */
+void signals_forget_lost(ThreadId tid);
 /* Nothing is pending in a forked child. */
 void signals_forget(void);
 
-/* Starts the handler of every pending signal that the calling thread has not blocked. The core must be about
- * to look the thread's next instruction up afresh. */
+/* Starts the handler of every pending signal that the calling thread has not blocked. The thread must have
+ * the turn, and the core must be about to look its next instruction up afresh. */
 void signals_deliver(ThreadId tid);
 
 #endif

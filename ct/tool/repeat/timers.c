@@ -15,7 +15,7 @@ void timers_set(Timer *timer, Time due, Time interval)
     }
     timer->due = due;
     timer->interval = interval;
-    timer->has_repeated = false;
+    timer->is_left_to_parent = false;
 }
 
 static Time until_due(const Timer *timer)
@@ -31,8 +31,18 @@ Time timers_left(const Timer *timer)
 void timers_start_child(void)
 {
     for (size_t i = armed.count; i-- > 0;)
-        if (!armed.items[i]->has_descriptor)
+        if (armed.items[i]->has_descriptor)
+            armed.items[i]->is_left_to_parent = true;
+        else
             timers_set(armed.items[i], 0, 0);
+}
+
+bool timers_any_left_to_parent(void)
+{
+    for (size_t i = 0; i < armed.count; i++)
+        if (armed.items[i]->is_left_to_parent)
+            return true;
+    return false;
 }
 
 void timers_end_thread(ThreadId tid)
@@ -47,16 +57,19 @@ bool timers_any_armed(void)
     return timers_next(NULL) != NEVER;
 }
 
-static bool is_ticking(Clock clock, const Runner *running)
+/* Whether the timer comes closer to acting while this thread runs, or while none does if that is NULL. */
+static bool is_ticking(const Timer *timer, const Runner *running)
 {
-    return !clock_counts_work(clock) ||
-           (running && (clock.kind == CLOCK_OF_PROCESS || clock.tid == running->tid));
+    Clock clock = timer->clock;
+    if (!clock_counts_work(clock))
+        return !timer->is_left_to_parent;
+    return running && (clock.kind == CLOCK_OF_PROCESS || clock.tid == running->tid);
 }
 
 bool timers_any_signal(void)
 {
     for (size_t i = 0; i < armed.count; i++)
-        if (armed.items[i]->signal && is_ticking(armed.items[i]->clock, NULL))
+        if (armed.items[i]->signal && is_ticking(armed.items[i], NULL))
             return true;
     return false;
 }
@@ -65,7 +78,7 @@ Time timers_next(const Runner *running)
 {
     Time soonest = NEVER;
     for (size_t i = 0; i < armed.count; i++)
-        if (is_ticking(armed.items[i]->clock, running))
+        if (is_ticking(armed.items[i], running))
             soonest = VG_MIN(soonest, until_due(armed.items[i]));
     return time_sum(clocks_now(), soonest);
 }
@@ -75,7 +88,7 @@ Timer *timers_first_to_interrupt(const Runner *runner)
     Timer *first = NULL;
     for (size_t i = 0; i < armed.count; i++) {
         Timer *timer = armed.items[i];
-        if (timer->signal && is_ticking(timer->clock, NULL) &&
+        if (timer->signal && is_ticking(timer, NULL) &&
             signal_bit(timer->signal) & signals_unblocked(runner->tid) &&
             !signals_is_ignored(timer->signal) && (!first || until_due(timer) < until_due(first)))
             first = timer;
@@ -91,11 +104,10 @@ uint64_t timers_advance(Timer *timer)
     }
     uint64_t expiries = 1 + (clocks_read(timer->clock) - timer->due) / timer->interval;
     timer->due = time_sum(timer->due, expiries * timer->interval);
-    timer->has_repeated = true;
     return expiries;
 }
 
-static void send_signal(Timer *timer, Runner *last, uint64_t expiries, bool has_repeated)
+static void send_signal(Timer *timer, Runner *last, uint64_t expiries)
 {
     Runner *preferred = clock_counts_work(timer->clock) ? last : runners_main();
     Runner *receiver = timer->receiver ? runners_by_kernel_id(timer->receiver)
@@ -104,7 +116,7 @@ static void send_signal(Timer *timer, Runner *last, uint64_t expiries, bool has_
         return;
     /* A timer has at most one signal pending, however long the program keeps it blocked. */
     bool is_blocked = !receiver || waits_choose_receiver(timer->signal, receiver) != receiver;
-    if (has_repeated && is_blocked && signals_is_expected(timer->signal)) {
+    if (is_blocked && signals_is_expected(timer->last_signal)) {
         timer->overrun = VG_MIN(timer->overrun + expiries, INT32_MAX);
         return;
     }
@@ -113,7 +125,7 @@ static void send_signal(Timer *timer, Runner *last, uint64_t expiries, bool has_
     info._sifields._timer._tid = timer->id;
     info._sifields._timer._overrun = timer->overrun;
     info._sifields._timer._sigval = timer->value;
-    signals_expect(timer->signal);
+    timer->last_signal = signals_expect(timer->signal, receiver);
     if (receiver) {
         LINUX_CALL(rt_tgsigqueueinfo, VG_(getpid)(), receiver->kernel_id, timer->signal, (UWord)&info);
         waits_nudge(receiver);
@@ -122,18 +134,29 @@ static void send_signal(Timer *timer, Runner *last, uint64_t expiries, bool has_
     }
 }
 
+static void expire_if_due(Timer *timer, Runner *last)
+{
+    if (until_due(timer) || timer->is_left_to_parent)
+        return;
+    uint64_t expiries = timers_advance(timer);
+    if (timer->has_descriptor)
+        LINUX_CALL(write, timer->descriptor, (UWord)&expiries, sizeof expiries);
+    else if (timer->signal)
+        send_signal(timer, last, expiries);
+}
+
 void timers_expire(Runner *last)
 {
     for (size_t i = 0; i < armed.count;) {
         Timer *timer = armed.items[i];
-        if (!until_due(timer)) {
-            bool has_repeated = timer->has_repeated;
-            uint64_t expiries = timers_advance(timer);
-            if (timer->has_descriptor)
-                LINUX_CALL(write, timer->descriptor, (UWord)&expiries, sizeof expiries);
-            else if (timer->signal)
-                send_signal(timer, last, expiries, has_repeated);
-        }
-        i += timer->due != 0;
+        expire_if_due(timer, last);
+        i += timer->due != 0; /* otherwise it has left the list */
     }
+}
+
+void timers_take_over(Timer *timer)
+{
+    REQUIRE(timer->is_left_to_parent && timer->has_descriptor && timer->due);
+    timer->is_left_to_parent = false;
+    expire_if_due(timer, NULL);
 }

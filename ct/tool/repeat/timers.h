@@ -9,8 +9,8 @@ typedef struct {
     Clock clock;
     Time due; /* on that clock; 0 if the timer is not armed */
     Time interval;
-    bool has_repeated; /* it has expired since it was last set */
-    Int overrun;       /* the expiries that its last signal stood for, besides one */
+    uint64_t last_signal; /* what signals_expect gave for it, or 0 */
+    Int overrun;          /* the expiries that its last signal stood for, besides one */
 
     /* What it does when it expires. */
     Int signal;   /* 0 for none */
@@ -19,6 +19,9 @@ typedef struct {
     vki_sigval_t value;
     bool has_descriptor; /* an eventfd stands in for the timerfd, and counts the expiries */
     Int descriptor;
+    /* A forked child shares that eventfd with its parent, which goes on adding the expiries to it. So the
+     * child's timer does nothing until the child itself uses the descriptor. */
+    bool is_left_to_parent;
 } Timer;
 
 /* Arms the timer, or disarms it if `due` is 0. A timer must be disarmed before it is released. */
@@ -28,6 +31,10 @@ Time timers_left(const Timer *timer);
 /* Disarms the timers that a forked child does not inherit, or those on the CPU time of a thread that ends. */
 void timers_start_child(void);
 void timers_end_thread(ThreadId tid);
+/* Whether any timer is left to the parent. */
+bool timers_any_left_to_parent(void);
+/* This process counts the expiries of such a timer from now on, starting with any that are overdue. */
+void timers_take_over(Timer *timer);
 
 /* Whether a timer would expire if all threads waited, and whether one would send a signal then. */
 bool timers_any_armed(void);

@@ -147,6 +147,89 @@ SCENARIO(timers_count_missed_expiries)
     assert(!timer_delete(timer) && read(copy, &expiries, sizeof expiries) && expiries == 1);
 }
 
+/* Gives the value that came with the next signal, which must arrive within two hours. */
+static int next_value(int signals)
+{
+    struct signalfd_siginfo record;
+    assert(poll(&(struct pollfd){signals, POLLIN, 0}, 1, 2 * HOUR / MILLISECOND) == 1);
+    assert(read(signals, &record, sizeof record) == sizeof record);
+    return record.ssi_int;
+}
+
+SCENARIO(timers_share_a_signal)
+{
+    sigset_t only = block_signal(SIGRTMIN);
+    int signals = signalfd(-1, &only, 0);
+    int64_t first = now() + HOUR;
+    for (int value = 0; value < 2; value++) {
+        timer_t timer;
+        timer_create(CLOCK_MONOTONIC,
+                     &(struct sigevent){.sigev_signo = SIGRTMIN, .sigev_value.sival_int = value}, &timer);
+        timer_settime(timer, TIMER_ABSTIME, &(struct itimerspec){{3600, 0}, timespec_of(first)}, NULL);
+    }
+    for (int i = 0; i < 8; i++)
+        assert(next_value(signals) == i % 2);
+}
+
+/* The kernel merges a standard signal with one that is already pending. */
+SCENARIO(a_timer_follows_merged_signals)
+{
+    sigset_t only = block_signal(SIGALRM);
+    int signals = signalfd(-1, &only, 0);
+    kill(getpid(), SIGALRM);
+    kill(getpid(), SIGALRM);
+    next_value(signals);
+    setitimer(ITIMER_REAL, &(struct itimerval){{3600, 0}, {3600, 0}}, NULL);
+    for (int i = 0; i < 3; i++)
+        next_value(signals);
+}
+
+static int start_descriptor(int64_t interval)
+{
+    int fd = timerfd_create(CLOCK_MONOTONIC, 0);
+    timerfd_settime(fd, 0, &(struct itimerspec){timespec_of(interval), timespec_of(interval)}, NULL);
+    return fd;
+}
+
+static uint64_t read_expiries(int fd)
+{
+    uint64_t expiries;
+    assert(read(fd, &expiries, sizeof expiries) == sizeof expiries);
+    return expiries;
+}
+
+/* The child's sleep is real, since its parent has a timer running. */
+SCENARIO(a_child_adds_no_expiries)
+{
+    enum { INTERVAL = 50 * MILLISECOND };
+    int64_t began = now();
+    int fd = start_descriptor(INTERVAL), status;
+    if (!fork())
+        _exit(usleep(175000));
+    assert(wait(&status) > 0 && !status);
+    usleep(1);
+    int64_t expiries = read_expiries(fd);
+    assert(expiries >= 3 && expiries <= (now() - began) / INTERVAL);
+}
+
+SCENARIO(a_child_can_wait_for_an_inherited_timer)
+{
+    int fds[3], epoll = epoll_create1(0), status;
+    for (int i = 0; i < 3; i++)
+        fds[i] = start_descriptor(HOUR);
+    struct epoll_event event = {EPOLLIN};
+    epoll_ctl(epoll, EPOLL_CTL_ADD, fds[2], &event);
+    if (!fork()) {
+        assert(read_expiries(fds[0]) == 1);
+        assert(poll(&(struct pollfd){fds[1], POLLIN, 0}, 1, 1) == 1);
+        assert(epoll_wait(epoll, &event, 1, 1) == 1);
+        _exit(0);
+    }
+    for (int i = 0; i < 3; i++)
+        close(fds[i]);
+    assert(wait(&status) > 0 && !status);
+}
+
 SCENARIO(bad_arguments_fail)
 {
     assert(syscall(SYS_clock_gettime, CLOCK_MONOTONIC, 8) && errno == EFAULT);

@@ -147,6 +147,21 @@ SCENARIO(await_signal_beside_work)
         pause();
 }
 
+/* Of the three signals that the process sends itself, the kernel merges one and drops another. */
+SCENARIO(await_signal_after_lost_ones)
+{
+    sigset_t only = block_signal(SIGUSR1);
+    raise(SIGUSR1);
+    signal(SIGUSR1, SIG_IGN);
+    count_signals(SIGUSR1, 0);
+    raise(SIGUSR1);
+    raise(SIGUSR1);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    assert(signals_taken[SIGUSR1] == 1);
+    signals_taken[SIGUSR1] = 0;
+    await_signal();
+}
+
 SCENARIO(await_death)
 {
     puts("ready");

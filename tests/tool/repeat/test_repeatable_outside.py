@@ -94,8 +94,9 @@ def test_input_is_awaited_and_named_by_the_gate():
                      " ".join(verdict.split()))
 
 
-def test_a_signal_from_outside_is_named():
-    with launch(scenarios("outside"), "await_signal") as process:
+@pytest.mark.parametrize("scenario", ["await_signal", "await_signal_after_lost_ones"])
+def test_a_signal_from_outside_is_named(scenario):
+    with launch(scenarios("outside"), scenario) as process:
         assert process.stdout.readline() == b"ready\n"
         process.send_signal(signal.SIGUSR1)
         assert process.wait(timeout=120) == 0

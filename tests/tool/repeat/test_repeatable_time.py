@@ -11,9 +11,14 @@ pytestmark = pytest.mark.every_valgrind
 
 @pytest.mark.parametrize("scenario", [
     "an_instruction_is_a_nanosecond", "sleeps_jump", "an_alarm_interrupts", "timers_count_instructions",
-    "timers_count_missed_expiries", "bad_arguments_fail"])
+    "timers_count_missed_expiries", "timers_share_a_signal", "a_timer_follows_merged_signals", "bad_arguments_fail"])
 def test_scenario(scenario):
     assert outside_notes(repeatably(scenarios("clocks"), scenario).profile) == {}
+
+
+@pytest.mark.parametrize("scenario", ["a_child_adds_no_expiries", "a_child_can_wait_for_an_inherited_timer"])
+def test_a_timerfd_across_fork(scenario):
+    repeatably(scenarios("clocks"), scenario, output="out.%p")
 
 
 @pytest.mark.parametrize("scenario", ["an_instruction_is_a_nanosecond", "timers_count_instructions"])

@@ -5,6 +5,7 @@
 
 enum { MEMORY_DEVICES = 1, DEVICE_RANDOM = 8, DEVICE_URANDOM = 9 };
 enum { CLOSE_RANGE_ONLY_AT_EXEC = 4 };
+enum { DEEPEST_EPOLL = 5 }; /* the kernel lets no more be nested */
 
 static ARRAY(Opened *) by_fd; /* NULL where nothing is known yet */
 
@@ -89,16 +90,36 @@ void descriptors_set_member(Opened *epoll, Int fd, bool is_member)
         table_remove(&epoll->members, fd, 0);
 }
 
-/* A member that has been closed has left the epoll. The kernel limits how deep epolls can be nested. */
+/* The member at this place in an epoll's table, or NULL. One that has been closed has left the epoll. */
+static Opened *member_at(const Opened *epoll, size_t place)
+{
+    const TableEntry *entry = &epoll->members.entries[place];
+    return entry->value && entry->value == known(entry->first) ? entry->value : NULL;
+}
+
+static void take_over_timers(Opened *opened, int depth)
+{
+    if (opened->timer.is_left_to_parent)
+        timers_take_over(&opened->timer);
+    for (size_t i = 0; i < opened->members.capacity && depth < DEEPEST_EPOLL; i++)
+        if (member_at(opened, i))
+            take_over_timers(member_at(opened, i), depth + 1);
+}
+
+void descriptors_use(Int fd)
+{
+    if (!known(fd) || !timers_any_left_to_parent())
+        return;
+    take_over_timers(known(fd), 0);
+    turns_plan();
+}
+
 static bool has_outside_member(const Opened *epoll, int depth)
 {
-    enum { DEEPEST = 5 };
-    for (size_t i = 0; i < epoll->members.capacity && depth < DEEPEST; i++) {
-        const TableEntry *entry = &epoll->members.entries[i];
-        const Opened *member = entry->value;
-        if (member && member == known(entry->first) &&
-            (member->kind == OPENED_EPOLL ? has_outside_member(member, depth + 1)
-                                          : descriptors_is_outside(member)))
+    for (size_t i = 0; i < epoll->members.capacity && depth < DEEPEST_EPOLL; i++) {
+        const Opened *member = member_at(epoll, i);
+        if (member && (member->kind == OPENED_EPOLL ? has_outside_member(member, depth + 1)
+                                                    : descriptors_is_outside(member)))
             return true;
     }
     return false;

@@ -37,6 +37,8 @@ Opened *descriptors_add_own(Int fd, OpenedKind kind);
 /* The number has been closed, or is about to mean something else. */
 void descriptors_forget(Int fd);
 void descriptors_set_member(Opened *epoll, Int fd, bool is_member);
+/* The program is about to read or poll the descriptor. A forked child takes over the timers behind it. */
+void descriptors_use(Int fd);
 
 /* Whether something outside the process can decide when it is ready. */
 bool descriptors_is_outside(const Opened *opened);

@@ -27,6 +27,9 @@ static void note_outside_answer(Polling *polling, bool has_waited)
     bool is_epoll = list->count == 1 && descriptors_find(list->items[0].fd)->kind == OPENED_EPOLL;
     for (size_t i = 0; i < list->count; i++) {
         struct vki_pollfd *descriptor = &list->items[i];
+        /* A signalfd is ready with the process's own signal. Reading it notes any from outside. */
+        if (descriptors_find(descriptor->fd)->kind == OPENED_SIGNALS && signals_any_expected())
+            continue;
         if (is_outside(descriptor) && (has_waited || descriptor->events & VKI_POLLIN) &&
             (is_epoll || LINUX_CALL(poll, (UWord)descriptor, 1, 0) > 0)) {
             call_note(polling->call);
@@ -46,6 +49,8 @@ static Word poll_until_answered(Polling *polling)
     }
     wait.descriptors = polling->descriptors.items;
     wait.descriptor_count = polling->descriptors.count;
+    for (size_t i = 0; i < wait.descriptor_count; i++)
+        descriptors_use(wait.descriptors[i].fd);
     for (bool has_waited = false;; has_waited = true) {
         Word result = polling->attempt(polling);
         if (result > 0)
@@ -174,9 +179,12 @@ static Word epoll(Call *call)
 
 static void after_epoll_control(const Call *call, Word result)
 {
-    if (!result && call->arguments[1] != VKI_EPOLL_CTL_MOD)
-        descriptors_set_member(descriptors_find(call->arguments[0]), call->arguments[2],
-                               call->arguments[1] == VKI_EPOLL_CTL_ADD);
+    if (result || call->arguments[1] == VKI_EPOLL_CTL_MOD)
+        return;
+    bool is_added = call->arguments[1] == VKI_EPOLL_CTL_ADD;
+    descriptors_set_member(descriptors_find(call->arguments[0]), call->arguments[2], is_added);
+    if (is_added) /* another thread may already be waiting for the epoll */
+        descriptors_use(call->arguments[2]);
 }
 
 const CallRow poll_calls[] = {

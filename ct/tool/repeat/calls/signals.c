@@ -13,7 +13,7 @@ static Word send_to_thread(Call *call)
     const UWord *arguments = call->arguments + (call->number != __NR_tkill);
     Runner *receiver = runners_by_kernel_id(arguments[0]);
     if (receiver && is_signal(arguments[1])) {
-        signals_expect(arguments[1]);
+        signals_expect(arguments[1], receiver);
         waits_nudge(receiver);
     }
     return CALL_PASS;
@@ -25,13 +25,14 @@ static Word send_to_process(Call *call)
     bool is_kill = call->number == __NR_kill;
     if (!is_signal(signal) || (target != pid && !(is_kill && (!target || target == -VG_(getpgrp)()))))
         return CALL_PASS;
-    signals_expect(signal);
     /* The core would give it to the sender, but programs count on the kernel's choice of the first thread. */
     Runner *receiver = waits_choose_receiver(signal, runners_main());
     if (is_kill && target == pid && receiver && receiver->tid != call->tid) {
+        signals_expect(signal, receiver);
         waits_nudge(receiver);
         return LINUX_CALL(tgkill, pid, receiver->kernel_id, signal);
     }
+    signals_expect(signal, NULL);
     waits_nudge_for(signal_bit(signal));
     return CALL_PASS;
 }

@@ -105,6 +105,7 @@ static Word before_reading(Call *call)
     const Opened *opened = descriptors_find(fd);
     if (opened->kind == OPENED_FILE || opened->kind == OPENED_RANDOM)
         return CALL_PASS;
+    descriptors_use(fd);
     UShort ready = readiness(fd, VKI_POLLIN, 0);
     /* What a pipe holds after its writers have gone no longer depends on their speed. */
     bool is_complete = opened->kind == OPENED_PIPE && ready & LINUX_POLLHUP;
@@ -159,7 +160,7 @@ static Word write_some(const Call *call, Buffers buffers, size_t done)
     if (!(mode & VKI_O_NONBLOCK))
         LINUX_CALL(fcntl, fd, VKI_F_SETFL, mode);
     if (result == -VKI_EPIPE && !(flags_of(call) & VKI_MSG_NOSIGNAL))
-        signals_expect(VKI_SIGPIPE);
+        signals_expect(VKI_SIGPIPE, runners_by_tid(call->tid));
     return result;
 }
 
