@@ -313,6 +313,13 @@ static void add_likely_target(IRSB *out, const Stub *stub)
         return;
     IRExpr *target = ir_word(likely);
     IRExpr *is_likely = ir_assign(out, Ity_I1, IRExpr_Binop(IR_WORD_OP(CmpEQ), out->next, target));
+    /* A slice that has just ended is noticed only by the core's lookup, which this jump would skip. */
+    if (options.repeatable) {
+        IRExpr *ended = ir_assign(out, Ity_I8, IRExpr_Load(Iend_LE, Ity_I8, ir_word((UWord)&slice.ended)));
+        IRExpr *goes_on =
+            ir_assign(out, Ity_I1, IRExpr_Binop(Iop_CmpEQ8, ended, IRExpr_Const(IRConst_U8(0))));
+        is_likely = ir_assign(out, Ity_I1, IRExpr_Binop(Iop_And1, is_likely, goes_on));
+    }
     addStmtToIRSB(out, IRStmt_Exit(is_likely, Ijk_Boring, target->Iex.Const.con, out->offsIP));
 }
 

@@ -43,9 +43,11 @@ def test_a_call_that_blocks_in_the_kernel_is_no_deadlock(scenario, call):
     assert scenario in outside_notes(repeatably(scenarios("threads"), scenario).profile)[call]
 
 
-def test_threads_and_timers_repeat_on_either_engine():
+@pytest.mark.parametrize("variant", [1, 2, 3, 6])
+def test_threads_and_timers_repeat_on_either_engine(variant):
     program = compile_program(HERE / "programs/tangle.c")
-    first, second = (repeatably(f"--engine={name}", program, 1, 50, output=name).profile for name in ("direct", "vex"))
+    first, second = (repeatably(f"--engine={name}", program, variant, 50, output=name).profile
+                     for name in ("direct", "vex"))
     assert folded(first) == folded(second)
     assert any(path.startswith("<signal SIGPROF>") for path in folded(first))
     assert outside_notes(first) == {}

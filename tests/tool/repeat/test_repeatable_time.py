@@ -27,6 +27,12 @@ def test_time_passes_alike_with(option, scenario):
     repeatably(option, scenarios("clocks"), scenario)
 
 
+def test_either_engine_interrupts_at_the_same_places():
+    direct, vex = (int(repeatably(f"--engine={name}", scenarios("clocks"), "a_timer_interrupts_a_call_of_a_library",
+                                  output=name).stdout) for name in ("direct", "vex"))
+    assert 0 < direct == vex < 200
+
+
 @pytest.mark.parametrize("options, seconds", [([], 1767225600), (["--start-time=5"], 5)])
 def test_date(options, seconds):
     assert repeatably(*options, scenarios("clocks"), "date").stdout.split() == [str(seconds)] * 3
