@@ -194,11 +194,11 @@ static uint32_t salt_of(const Extent *extent)
     return number * SALT_STRIDE % LANDING_COUNT;
 }
 
-uint32_t copies_add_indirect_jump(Site *site, bool through_stub)
+uint32_t copies_add_indirect_jump(Site *site, bool through_stub, bool is_return)
 {
     static Site nowhere; /* no route has it, and NULL would match an empty one */
     IndirectJump jump = {site ? site : &nowhere, site && !through_stub ? salt_of(&site->extent) : 0,
-                         through_stub};
+                         through_stub, is_return};
     return (uintptr_t)add_record(&jump, sizeof jump, _Alignof(IndirectJump));
 }
 

@@ -71,6 +71,7 @@ typedef struct {
     Site *site;
     uint32_t salt;
     bool through_stub; /* it is the jump of an absorbed PLT stub */
+    bool is_return;    /* while instrumentation is off, a return is copied as an indirect jump */
 } IndirectJump;
 
 void copies_init(void);
@@ -95,7 +96,7 @@ void copies_emit_call(Address address);
 bool copies_run_on(const Exit *exit);
 
 /* The record of an indirect jump at this site, which is NULL while instrumentation is off. */
-uint32_t copies_add_indirect_jump(Site *site, bool through_stub);
+uint32_t copies_add_indirect_jump(Site *site, bool through_stub, bool is_return);
 
 void copies_kill(Copy *copy);
 /* The copy with the instruction at `code`, and its spot. NULL if no instruction of the program's is there. */

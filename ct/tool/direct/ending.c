@@ -68,7 +68,8 @@ static void go_to_r11(const Body *body)
         return;
     }
     bool through_stub = block->stub.instructions;
-    uint32_t jump = copies_add_indirect_jump(keeps_frames(body) ? site_of(body, 0) : NULL, through_stub);
+    uint32_t jump = copies_add_indirect_jump(keeps_frames(body) ? site_of(body, 0) : NULL, through_stub,
+                                             block_last(block)->kind == KIND_RETURN);
     emit_variable(STORE, R11, &machine.target);
     emit_store_32(&machine.jump, jump);
     if (block->first_move >= 0) {

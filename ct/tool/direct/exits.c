@@ -1,5 +1,6 @@
 #include "tool/direct/exits.h"
 
+#include "tool/direct/block.h"
 #include "tool/direct/copier.h"
 #include "tool/direct/registers.h"
 #include "tool/direct/signals.h"
@@ -105,6 +106,27 @@ static const void *go_on_in_time(Address address)
     return time_is_up() ? end_slice(address) : go_on_at(address);
 }
 
+/* A repeatable run must end its slices where VEX does (repeat/blocks.h), and not wherever an exit happens to
+ * be taken. So a return ends only a slice that is overdue. */
+static const void *go_on_after_return(Address address)
+{
+    bool ends = options.repeatable ? *run.clock >= slice.overdue : time_is_up();
+    return ends ? end_slice(address) : go_on_at(address);
+}
+
+/* Likewise, a tail call ends none if it goes forwards to an address that is known in advance. */
+static const void *go_on_after_tail_call(const Link *link)
+{
+    if (!time_is_up())
+        return go_on_at(link->target);
+    Address from = link->site->address;
+    Instruction jump = block_decode(from);
+    Address next = from + jump.length;
+    bool is_known =
+        jump.kind != KIND_JUMP_INDIRECT && (link->target == next || link->target == next + jump.displacement);
+    return is_known && link->target > from ? go_on_at(link->target) : end_slice(link->target);
+}
+
 /* --- The exits --- */
 
 static void mend(const Exit *exit, const Copy *copy)
@@ -160,7 +182,7 @@ static const void *follow_return(void)
     transfer_return_timed(arrive(target), target);
     if (!resume) {
         machine.sp += ARCH_RETURN_SLOT;
-        return go_on_in_time(target);
+        return go_on_after_return(target);
     }
     publish();
     machine.next = copies_code(resume);
@@ -196,6 +218,8 @@ static const void *follow_indirect_jump(bool after_move)
     const IndirectJump *jump = (const IndirectJump *)copies_code(machine.jump);
     const Extent *extent = &jump->site->extent;
     Address target = machine.target;
+    if (jump->is_return && time_is_up())
+        return go_on_after_return(target);
     bool may_stay = !after_move && !jump->through_stub;
     if (!run.is_recorded || (may_stay && extent->start < target && target < extent->end))
         return land(jump, target);
@@ -238,10 +262,10 @@ const void *exits_take(void)
         return follow_return();
     case EXIT_RETURN_DROPPING:
         transfer_return_timed(arrive(r11), r11);
-        return go_on_in_time(r11);
+        return go_on_after_return(r11);
     case EXIT_JUMP:
         transfer_jump(arrive(((Link *)r11)->target), (Link *)r11);
-        return go_on_in_time(((Link *)r11)->target);
+        return go_on_after_tail_call((Link *)r11);
     case EXIT_JUMP_UNKNOWN:
     case EXIT_MOVED_JUMP:
         return follow_indirect_jump(kind == EXIT_MOVED_JUMP);

@@ -150,9 +150,24 @@ static void replace_helper(Rewrite *rewrite, Int index)
     }
 }
 
+/* Where the block goes, if VEX will find that to be a constant, or else NULL. An indirect jump to a constant
+ * has its target in a temporary (direct_mend). VEX then jumps straight there, and does not look at its own
+ * time slice. */
+static IRConst *constant_target(const IRSB *block)
+{
+    const IRExpr *target = block->next;
+    for (Int i = block->stmts_used; target->tag == Iex_RdTmp && i-- > 0;) {
+        const IRStmt *statement = block->stmts[i];
+        if (statement->tag == Ist_WrTmp && statement->Ist.WrTmp.tmp == target->Iex.RdTmp.tmp)
+            target = statement->Ist.WrTmp.data;
+    }
+    return target->tag == Iex_Const ? target->Iex.Const.con : NULL;
+}
+
 static void end_block(Rewrite *rewrite)
 {
     IRSB *out = rewrite->out;
+    IRConst *target = constant_target(out);
     IRJumpKind kind = out->jumpkind;
     count_unrecorded(rewrite);
     if (kind == Ijk_Sys_syscall || kind == Ijk_Yield)
@@ -161,10 +176,10 @@ static void end_block(Rewrite *rewrite)
         add_indirect_test(out, &slice.overdue);
     else if (kind != Ijk_Call && kind != Ijk_Boring)
         return;
-    else if (out->next->tag != Iex_Const)
+    else if (!target)
         add_indirect_test(out, &slice.end);
-    else if (kind == Ijk_Call || jumps_back(rewrite, out->next->Iex.Const.con))
-        add_direct_test(out, NULL, out->next->Iex.Const.con);
+    else if (kind == Ijk_Call || out->next->tag != Iex_Const || jumps_back(rewrite, target))
+        add_direct_test(out, NULL, target);
 }
 
 void blocks_rewrite(IRSB **block)

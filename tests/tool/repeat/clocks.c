@@ -1,7 +1,6 @@
 /* Scenarios of clocks, sleeps and timers. The long waits would outlast any test if they were real. */
 #include "scenario.h"
 
-#include <dlfcn.h>
 #include <linux/capability.h>
 #include <linux/rtc.h>
 #include <semaphore.h>
@@ -124,27 +123,6 @@ SCENARIO(timers_count_instructions)
     while (signals_taken[SIGALRM] < 15)
         pause();
     assert(signals_taken[SIGPROF] == 10);
-}
-
-static volatile int interruptions, at_entry;
-static greg_t entry;
-
-static void note_place(int signal, siginfo_t *info, void *context)
-{
-    interruptions++;
-    at_entry += ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] == entry;
-}
-
-/* The loop can be interrupted at two places: after its call through the PLT, and after its jump back. This
- * prints how many of 200 signals came at the first. */
-SCENARIO(a_timer_interrupts_a_call_of_a_library)
-{
-    entry = (greg_t)dlsym(RTLD_NEXT, "rand_r");
-    sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = note_place, .sa_flags = SA_SIGINFO}, NULL);
-    setitimer(ITIMER_PROF, &(struct itimerval){{0, 101}, {0, 101}}, NULL);
-    for (unsigned seed = 1; interruptions < 200;)
-        rand_r(&seed);
-    printf("%d\n", at_entry);
 }
 
 SCENARIO(timers_count_missed_expiries)

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tool.repeat.repeat_support import outside_notes, repeatably, scenarios
+from support import compile_program
+from tool.repeat.repeat_support import HERE, outside_notes, repeatably, scenarios
 
 pytestmark = pytest.mark.every_valgrind
 
@@ -27,10 +28,13 @@ def test_time_passes_alike_with(option, scenario):
     repeatably(option, scenarios("clocks"), scenario)
 
 
-def test_either_engine_interrupts_at_the_same_places():
-    direct, vex = (int(repeatably(f"--engine={name}", scenarios("clocks"), "a_timer_interrupts_a_call_of_a_library",
-                                  output=name).stdout) for name in ("direct", "vex"))
-    assert 0 < direct == vex < 200
+@pytest.mark.parametrize("option", ["--instr-atstart=yes", "--instr-atstart=no", "--collect-atstart=no"])
+def test_either_engine_is_interrupted_at_the_same_places(option):
+    program = compile_program(HERE / "places.c")
+    direct, vex = (repeatably(option, f"--engine={name}", program, output=name).stdout.splitlines()
+                   for name in ("direct", "vex"))
+    assert direct == vex
+    assert len(direct) == 11 and all(len(set(line.split()[1:])) > 1 for line in direct)
 
 
 @pytest.mark.parametrize("options, seconds", [([], 1767225600), (["--start-time=5"], 5)])
