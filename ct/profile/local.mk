@@ -28,6 +28,8 @@ profile_sources = \
     ct/profile/calls.c \
     ct/profile/calls.h \
     ct/profile/costs.h \
+    ct/profile/digests.c \
+    ct/profile/digests.h \
     ct/profile/facts.c \
     ct/profile/facts.h \
     ct/profile/heap.c \

@@ -35,6 +35,7 @@ struct profile *profile_new(void)
     rows_init(&profile->slow_calls, sizeof(struct slow_call), 0);
     INIT(notes, note, name, 0);
     INIT(facts, fact, value, 0);
+    INIT(digests, file_digests, path, 0);
     INIT(heap_dumps, heap_dump, live, 0);
     INIT(heap_sizes, heap_size, clock, 0);
     rows_init(&profile->files, sizeof(char *), sizeof(char *));
@@ -73,6 +74,7 @@ void profile_free(struct profile *profile)
         &profile->flat_costs, &profile->flat_calls, &profile->inputs,    &profile->marks,
         &profile->notes,      &profile->spreads,    &profile->intervals, &profile->facts,
         &profile->heap_dumps, &profile->heap_sizes, &profile->call_bins, &profile->slow_calls,
+        &profile->digests,
     };
     for (size_t table = 0; table < G_N_ELEMENTS(tables); table++)
         rows_clear(tables[table]);

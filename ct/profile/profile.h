@@ -186,6 +186,11 @@ struct fact {
     const char *name, *value;
 };
 
+/* See digests.h. They are empty if the inputs disagree. */
+struct file_digests {
+    const char *path, *digests;
+};
+
 /* How a real function's cost, with that of the code inlined into it, varies across inputs. */
 enum spread_list {
     SPREAD_SELF_MINIMUM,
@@ -226,7 +231,7 @@ struct profile {
     GPtrArray *definitions;      /* the distinct `event:` lines */
     GPtrArray *warnings;         /* sentences for the user; main prints them */
 
-    struct rows objects, files, functions, positions, scopes, edges;
+    struct rows objects, files, digests, functions, positions, scopes, edges;
     struct rows contexts, roots, loops, folded, folded_edges;
     struct rows counters, items, sets;
     struct rows flat_costs, flat_calls;

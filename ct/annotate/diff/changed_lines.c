@@ -129,7 +129,8 @@ static void add_listed_line(struct sheet *sheet, const struct line_changes *line
         sheet_cell(sheet, line->lines[side] && (side == DIFF_NEW || line_changes_file(lines, line->file)->map)
                               ? g_strdup_printf("%u", line->lines[side])
                               : g_strdup(""));
-    sheet_cell(sheet, line_changes_text(lines, line));
+    char *text = line_changes_text(lines, line);
+    sheet_cell(sheet, text ? text : g_strdup(""));
     sheet_decorate(sheet,
                    !state                       ? "  "
                    : g_str_equal(state, "new")  ? "+ "

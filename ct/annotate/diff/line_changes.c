@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "annotate/text/text.h"
+#include "profile/digests.h"
 #include "profile/paths.h"
 
 enum { MOST_NAMED_FILES = 3 };
@@ -91,6 +92,22 @@ static GPtrArray *split_lines(const struct source *source)
     return lines;
 }
 
+/* Finds one side's source, unless it has changed since the run. Returns the digests of the version that ran,
+ * if the profile has them. */
+static const char *read_side(const struct joining *joining, struct file_pair *file, enum diff_side side)
+{
+    if (!file->paths[side])
+        return NULL;
+    struct profile *profile = joining->sides[side]->profile;
+    const struct source *source = sources_find(joining->lines->sources[side], file->paths[side]);
+    const char *saved = digests_find(profile, file->paths[side]);
+    g_autofree char *current = source && saved ? source_digests(source) : NULL;
+    bool is_stale = source && (saved ? strcmp(saved, current) != 0 : source_is_newer(source, profile));
+    file->sources[side] = is_stale ? NULL : source;
+    file->is_doubtful |= is_stale;
+    return saved;
+}
+
 /* Reads both versions of a file, the first time that it is asked for, and matches their lines if it can. */
 static struct file_pair *read_pair(const struct joining *joining, uint32_t index)
 {
@@ -98,21 +115,25 @@ static struct file_pair *read_pair(const struct joining *joining, uint32_t index
     if (file->is_read)
         return file;
     file->is_read = true;
-    for (int side = 0; side < DIFF_SIDES; side++) {
-        const struct source *source =
-            file->paths[side] ? sources_find(joining->lines->sources[side], file->paths[side]) : NULL;
-        bool is_stale = source && source_is_newer(source, joining->sides[side]->profile);
-        file->sources[side] = is_stale ? NULL : source;
-        file->is_doubtful |= is_stale;
-    }
+    const char *old_digests = read_side(joining, file, DIFF_OLD);
+    const char *new_digests = read_side(joining, file, DIFF_NEW);
     const struct source *old = file->sources[DIFF_OLD], *new = file->sources[DIFF_NEW];
+    g_autoptr(GPtrArray) old_lines = NULL, new_lines = NULL;
     /* One file cannot be both versions, whatever its time says. */
     if (old && new != NULL && strcmp(old->path, new->path) != 0) {
-        g_autoptr(GPtrArray) old_lines = split_lines(old), new_lines = split_lines(new);
+        old_lines = split_lines(old);
+        new_lines = split_lines(new);
+    } else if (old_digests && (new_digests || new != NULL)) {
+        g_autofree char *current = new_digests ? NULL : source_digests(new);
+        old_lines = digests_split(old_digests);
+        new_lines = digests_split(new_digests ? new_digests : current);
+    }
+    if (old_lines) {
         file->map = line_map_new(old_lines, new_lines);
         file->is_doubtful = !file->map;
+    } else {
+        file->is_doubtful |= !old != !new && file->paths[DIFF_OLD] && file->paths[DIFF_NEW];
     }
-    file->is_doubtful |= !old != !new && file->paths[DIFF_OLD] && file->paths[DIFF_NEW];
     return file;
 }
 
@@ -273,6 +294,7 @@ char *line_changes_caveat(const struct line_changes *lines, const GPtrArray *sho
         return NULL;
     return g_strdup_printf(
         "The two versions of %s could not be compared, so lines are matched by their distance from "
-        "the start of their function. --old-sources names a folder with the old version.",
+        "the start of their function, which is wrong in one that gained or lost lines. --old-sources names a "
+        "folder with the old version; a profile saved with --format=ctrace before the edit needs none.",
         names->str);
 }

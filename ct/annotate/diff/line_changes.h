@@ -1,8 +1,9 @@
 /* A diff by source line.
  *
  * Where both versions of a file are at hand, its lines are matched by their text
- * (profile/compare/line_map.h). Otherwise a line is matched by its distance from the start of its function,
- * which is right unless lines were added or removed in that function itself. */
+ * (profile/compare/line_map.h), and where a saved profile has digests of them, by those (profile/digests.h).
+ * Otherwise a line is matched by its distance from the start of its function, which is right unless lines
+ * were added or removed in that function itself. */
 #ifndef ANNOTATE_LINE_CHANGES_H
 #define ANNOTATE_LINE_CHANGES_H
 

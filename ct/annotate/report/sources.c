@@ -5,6 +5,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
+#include "profile/digests.h"
 #include "profile/paths.h"
 
 enum { MAXIMUM_SIZE = 256 << 20 };
@@ -110,6 +111,17 @@ const char *source_line(const struct source *source, uint32_t line, size_t *leng
         end--;
     *length = (size_t)(end - start);
     return start;
+}
+
+char *source_digests(const struct source *source)
+{
+    GString *digests = g_string_new(NULL);
+    for (uint32_t line = 1; line <= source->line_count; line++) {
+        size_t length = 0;
+        const char *text = source_line(source, line, &length);
+        digests_append(digests, text, length);
+    }
+    return g_string_free(digests, false);
 }
 
 bool source_is_newer(const struct source *source, const struct profile *profile)

@@ -34,6 +34,9 @@ const struct source *sources_find(struct sources *sources, const char *path);
 /* The raw bytes of a line, counted from 1, without its line ending; NULL if the file has no such line. */
 const char *source_line(const struct source *source, uint32_t line, size_t *length);
 
+/* The digests of its lines (profile/digests.h), to be freed with g_free. */
+char *source_digests(const struct source *source);
+
 /* Whether the file changed after the profile was written. */
 bool source_is_newer(const struct source *source, const struct profile *profile);
 

@@ -1,6 +1,7 @@
 #include "profile/read/merge_lists.h"
 
 #include "profile/costs.h"
+#include "profile/digests.h"
 #include "profile/facts.h"
 
 static void *copy_row(struct rows *into, const struct rows *from, uint32_t id)
@@ -78,6 +79,10 @@ static void merge_notes(struct profile *into, const struct profile *from, const 
     for (uint32_t id = 1; id < from->facts.end; id++) {
         const struct fact *fact = rows_at(&from->facts, id);
         facts_add(into, fact->name, fact->value);
+    }
+    for (uint32_t id = 1; id < from->digests.end; id++) {
+        const struct file_digests *file = rows_at(&from->digests, id);
+        digests_add(into, file->path, file->digests);
     }
     for (guint index = 0; index < from->definitions->len; index++)
         profile_add_once(into, into->definitions, from->definitions->pdata[index]);

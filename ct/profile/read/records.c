@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "profile/digests.h"
 #include "profile/facts.h"
 #include "profile/read/call_records.h"
 #include "profile/read/clock_records.h"
@@ -74,6 +75,15 @@ static void read_file(struct records *records)
 {
     const char *path = read_text(records, true);
     *(const char **)rows_add(&records->profile->files) = path;
+}
+
+static void read_digests(struct records *records)
+{
+    const char *path = read_text(records, false), *digests = read_text(records, true);
+    if (strlen(digests) % DIGEST_LENGTH)
+        scanner_fail(records->scanner, "a line's digest is cut short");
+    else
+        digests_add(records->profile, path, digests);
 }
 
 static void read_function(struct records *records)
@@ -320,6 +330,7 @@ static const struct record_kind {
     {"heap-size", .read_alone = clock_records_read_heap_size, .repeats = true},
     {"heap", .read_alone = clock_records_read_heap},
     {"file", .read = read_file},
+    {"digests", .read = read_digests},
     {"aliases", .read = read_aliases},
     {"object", .read = read_object},
     {"resolved", .read = read_resolved, .repeats = true},

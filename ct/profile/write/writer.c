@@ -104,6 +104,16 @@ static void write_code(struct writer *writer)
     }
 }
 
+static void write_digests(struct writer *writer)
+{
+    for (uint32_t id = 1; id < writer->profile->digests.end; id++) {
+        const struct file_digests *file = rows_at(&writer->profile->digests, id);
+        begin_line(writer, "digests");
+        write_text(writer, file->path, false);
+        write_text(writer, file->digests, true);
+    }
+}
+
 struct place {
     uint64_t offset;
     uint32_t function, position, scope;
@@ -388,6 +398,7 @@ static void write_records(FILE *out, const struct profile *profile)
     begin_line(&writer, "version");
     write_number(&writer, FORMAT_VERSION);
     write_code(&writer);
+    write_digests(&writer);
     write_places(&writer);
     write_origins(&writer);
     write_tree(&writer);

@@ -72,6 +72,47 @@ def test_a_source_that_was_edited_in_place():
     assert section(text, "Lines,") == ["+30 +9.97% +30 shop.c:4 parse(items);"]
 
 
+BEFORE = ["int main() {", "load(items);", "removed(items);", "parse(items);", "print(items);"]
+AFTER = ["int main() {", "check(items);", "// note", "load(items);", "    parse(items);", "print(items);"]
+COSTS = dict(zip([*BEFORE, "check(items);"], [1, 100, 50, 200, 649, 7]))
+
+
+def save(profile, name):
+    annotate("--inlines=no", "--format=ctrace", "-o", name, *profile.split())
+    return name
+
+
+def test_a_saved_profile_follows_lines_that_were_edited_in_place():
+    old = save(save(version("tree", BEFORE, COSTS), "first"), "old")
+    new = version("tree", AFTER, {**COSTS, "parse(items);": 230})
+    assert "load(" not in Path(old).read_text()
+    assert section(show("--diff", old, new, "--source=main"), str(Path("tree").absolute())) == [
+        "1 1 int main() {", "+7 +7 2 + check(items);", "3 + // note", "2 4 load(items);", "-50 -50 3 -",
+        "+30 +30 4 5 parse(items);", "5 6 print(items);"]
+
+    # With both sides saved, the file may hold a third version.
+    new = save(new, "new")
+    version("tree", BEFORE[::-1], {})
+    assert section(show("--diff", old, new, "--view=lines"), "Lines,") == [
+        "-50 -5.00% -50 shop.c:3 [gone] in main", "+30 +3.00% +30 shop.c:5 in main",
+        "+7 +0.70% +7 shop.c:2 [new] in main"]
+
+
+def test_digests_are_saved_only_for_the_version_that_ran():
+    """The hashes are the published FNV-1a values of "a", "" and "foobar"."""
+    def digests(profile):
+        return [line.split()[-1] for line in Path(profile).read_text().splitlines() if line.startswith("#ct digests")]
+
+    first = save(version("tree", ["  a", "", "foobar\t"], {"a": 1}), "first")
+    assert digests(first) == ["e40c292c811c9dc5bf9cf968"]
+    second = save(version("tree", ["a"], {"a": 1}), "second")
+    assert digests(save(f"{first} {first}", "same")) == digests(first)
+    assert digests(save(f"{first} {second}", "mixed")) == ["-"]
+    os.utime("tree.out", (5, 5))
+    os.utime("tree/shop.c", (9, 9))
+    assert digests(save("tree.out", "late")) == []
+
+
 @pytest.fixture
 def pair():
     def sketch(parse_calls, parse_cost, log_cost):
