@@ -72,6 +72,19 @@ def test_regions():
     assert costs("one") == {"all/summed": counts["all/summed"]}
 
 
+def test_single_calls_are_not_divided_by_the_iterations():
+    Path("loop.c").write_text("""#include <ctrace.h>
+        void step(void) {}
+        int main(void) {
+            CTRACE_BENCHMARK_BEGIN("steps");
+            for (int i = 0; i < 30; i++) step();
+            CTRACE_BENCHMARK_END(30);
+        }""")
+    bench("-o", "out", "--trace-calls=step", f"loop={compile_program('loop.c', '-O0', output='loop')}")
+    text = annotate("out", "--benchmark=loop/steps", "--view=calls").stdout
+    assert "step: 30 calls" in text and "those of all 30 iterations" in text and "for each iteration" not in text
+
+
 def test_regions_leave_a_plain_profile_whole():
     assert totals(ctrace("./jobs", "regions", "x").profile)["Ir"] > 2 * 435000
     assert sorted(os.listdir(".")) == ["ctrace.out", "jobs"]

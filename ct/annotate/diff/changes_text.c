@@ -72,6 +72,23 @@ static void print_functions(const struct changes *changes, struct terminal *term
     sheet_print(sheet, terminal, as_markdown);
 }
 
+/* The room that the numbers before a path take. It is never less than usual, so most diffs cut paths alike.
+ */
+static size_t numbers_width(const struct changes *changes, const struct rows *routes, const GArray *ids,
+                            guint count)
+{
+    size_t amounts = 0, calls = 0;
+    for (guint i = 0; i < count; i++) {
+        const struct route *route = rows_at(routes, g_array_index(ids, uint32_t, i));
+        g_autofree char *amount =
+            change_amount(changes->metric, changes->by_inclusive ? route->inclusive : route->self);
+        g_autofree char *called = changes_calls(changes, route->calls);
+        amounts = MAX(amounts, text_width(amount));
+        calls = MAX(calls, text_width(called));
+    }
+    return MAX(NUMBERS_WIDTH, amounts + strlen("  +100.00%  ") + calls + strlen("  "));
+}
+
 static void print_lists(const struct changes *changes, struct terminal *terminal, bool as_markdown)
 {
     if (!changes->paths) {
@@ -85,9 +102,10 @@ static void print_lists(const struct changes *changes, struct terminal *terminal
     routes_ask_names(changes, &routes, ids, count);
     print_functions(changes, terminal, as_markdown);
 
+    size_t numbers = numbers_width(changes, &routes, ids, count);
     size_t width = !terminal->cuts ? SIZE_MAX
                    : as_markdown   ? SHEET_MARKDOWN_WIDTH
-                                   : terminal->width - MIN(terminal->width, NUMBERS_WIDTH);
+                                   : terminal->width - MIN(terminal->width, numbers);
     g_autoptr(GPtrArray) texts = routes_describe(changes, &routes, ids, count, width);
     struct sheet *sheet = ranked_sheet(changes, "Call paths");
     sheet_column(sheet, COLUMN_NUMBER, "calls");

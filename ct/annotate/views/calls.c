@@ -79,6 +79,16 @@ static void print_histogram(struct view *view, const struct per_call *calls)
     table_print(table, &view->terminal);
 }
 
+/* Gives up whole frames from the start of a path until it fits, but never the last one. */
+static char *fit_path(const char *clean, size_t width)
+{
+    const char *start = clean, *next;
+    while (text_width(start) + (start > clean ? strlen("...") : 0) > width &&
+           (next = strstr(start + 1, " > ")))
+        start = next;
+    return g_strconcat(start > clean ? "..." : "", start, NULL);
+}
+
 /* "from main > parse > item (3 levels), at parse.c:12", without the frames that every program starts with. */
 static char *describe_path(struct view *view, const struct slow_call *call, const bool *is_start_up)
 {
@@ -106,7 +116,7 @@ static char *describe_path(struct view *view, const struct slow_call *call, cons
     g_string_append_printf(text, "%s%s", *place ? ", at " : "", place);
     g_autofree char *clean = text_clean(text->str);
     size_t room = MAX(view->terminal.width, 2 * (size_t)NUMBERS_WIDTH) - NUMBERS_WIDTH;
-    g_autofree char *fitted = text_fit(clean, view->terminal.cuts ? room : SIZE_MAX, TEXT_CUT_START);
+    g_autofree char *fitted = view->terminal.cuts ? fit_path(clean, room) : g_strdup(clean);
     return g_strconcat(end ? "from " : "", fitted, NULL);
 }
 

@@ -73,7 +73,11 @@ static void print_filter(struct view *view)
 {
     const struct options *options = view->options;
     g_autofree char *division = division_describe(&view->report->division);
-    if (division)
+    g_autofree char *iterations = text_counted(view->report->division.count, "iteration");
+    if (division && g_strcmp0(options->view, "calls") == 0)
+        terminal_paragraph(&view->terminal, STYLE_WARM,
+                           "That is for one iteration. The calls below are those of all %s.", iterations);
+    else if (division)
         terminal_paragraph(&view->terminal, STYLE_WARM, "%s", division);
     if (!options->focus && !options->exclude && !(options->thread && view->profile->has_paths))
         return;

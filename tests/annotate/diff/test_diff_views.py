@@ -155,6 +155,16 @@ def test_paths_show_where_they_differ():
     assert first.startswith("+100 +100.00%") and first.endswith("match [recursive]")
 
 
+@pytest.mark.parametrize("width", range(80, 92))
+def test_wide_numbers_leave_the_frames_of_a_path_whole(width):
+    names = ["main", *(f"layer_{number}" for number in range(9))]
+    stack = [(name, 1) for name in names]
+    old, new = Sketch().add(stack, 10 ** 9, calls=10 ** 6), Sketch().add(stack, 2 * 10 ** 9, calls=2 * 10 ** 6)
+    (row,) = section(show("--diff", old.write("old"), new.write("new"), width=width), "Call paths")
+    frames = row.removeprefix("+1,000,000,000 +100.00% 1,000,000 -> 2,000,000 ").split(" > ")
+    assert frames[0] == "..." and frames[1:] == names[1 - len(frames):]
+
+
 def test_functions_lead_with_causes(pair):
     assert [row.split()[-1] for row in section(show("--diff", *pair), "Functions,")] == ["parse", "log"]
     assert "+800 +8.00% 0 1 check" in rows(show("--diff", *pair, "--inclusive=yes"))

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import support
+from sketch import Sketch, show
 from support import compile_program, ctrace, function
 
 HERE = Path(__file__).resolve().parent
@@ -200,6 +201,13 @@ def test_a_focus_chooses_among_the_traced_functions(shapes):
     assert "descend: 4 calls" in text and "spin" not in text
     assert "from main > descend (3 levels)" in text
     assert "per_call" not in function(report(shapes, "--focus=hands_on"), "spin")
+
+
+def test_a_long_path_loses_whole_frames():
+    sketch = Sketch().add([(f"layer_number_{number}", 1) for number in range(9)], 5)
+    sketch.records += ["call-costs 9 1 1 5 5 5", "slow-call 9 0 1 9 0 5 0 -"]
+    text = show("--view=calls", sketch.write(), width=100)
+    assert "from ... > layer_number_6 > layer_number_7, at shop.c:1" in text
 
 
 @pytest.mark.parametrize("record, message", [
