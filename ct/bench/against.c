@@ -110,6 +110,42 @@ static void mention_untracked(const struct against *against, const char *folder)
     }
 }
 
+/* The place in the working tree of a word that names an input, if the copy lacks it; otherwise NULL. A
+ * program is no input: if it were copied, both sides would run the same one. */
+static char *missing_input(const struct against *against, const char *folder, const char *word)
+{
+    const char *value = *word == '-' ? strchr(word, '=') : NULL;
+    g_autofree char *path = g_canonicalize_filename(value ? value + 1 : word, folder);
+    g_autofree char *inside = g_strconcat(against->copy, "/", NULL);
+    if (!g_str_has_prefix(path, inside) || g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+    g_autofree char *own = g_build_filename(against->top, path + strlen(inside), NULL);
+    bool is_input = g_file_test(own, G_FILE_TEST_IS_DIR) ||
+                    (g_file_test(own, G_FILE_TEST_EXISTS) && !g_file_test(own, G_FILE_TEST_IS_EXECUTABLE));
+    return is_input ? g_strdup(path + strlen(inside)) : NULL;
+}
+
+/* A program that cannot open its input often fails without a word, so this names the first such file. */
+static void mention_missing_input(const struct against *against, const char *side)
+{
+    for (guint i = 0; i < against->options->sources->len; i++) {
+        const struct source *source = against->options->sources->pdata[i];
+        g_autofree char *text = source->text ? source_text(source) : NULL;
+        g_auto(GStrv) words = NULL;
+        if (!text || !g_shell_parse_argv(text, NULL, &words, NULL))
+            continue;
+        for (char **word = words + 1; *word; word++) {
+            g_autofree char *input = missing_input(against, source->folder, *word);
+            if (!input)
+                continue;
+            messages_print("The copy of %s lacks %s. If a benchmark reads that, copy it in --build from "
+                           "$CTRACE_WORK_TREE, which is your working tree.",
+                           side, input);
+            return;
+        }
+    }
+}
+
 static bool build(const struct against *against, const char *side, GError **error)
 {
     if (!against->options->quiet)
@@ -199,13 +235,19 @@ static bool record_sides(const struct against *against, const char *folder, stru
     if (!copy_working_tree(against, error) || !build(against, "the working tree", error) ||
         !runner_record(options, folder, false, tally, error))
         return false;
+    if (tally->failures)
+        mention_missing_input(against, "the working tree");
     files_remove(against->copy);
 
     struct tally base_tally;
     g_autofree char *base = g_build_filename(folder, SUITE_BASE, NULL);
-    return check_out(against->top, against->revision, against->copy, error) &&
-           build(against, options->against, error) && files_make_folder(base, error) &&
-           runner_record(options, base, true, &base_tally, error);
+    if (!check_out(against->top, against->revision, against->copy, error) ||
+        !build(against, options->against, error) || !files_make_folder(base, error) ||
+        !runner_record(options, base, true, &base_tally, error))
+        return false;
+    if (base_tally.failures)
+        mention_missing_input(against, options->against);
+    return true;
 }
 
 bool against_record(struct options *options, const char *folder, struct tally *tally, GError **error)

@@ -73,6 +73,17 @@ def test_a_shallow_clone_with_no_change():
     assert snapshot("clone") == before and os.listdir("scratch") == []
 
 
+def test_an_input_that_a_copy_lacks_is_named():
+    Path("project/input").write_text("data")
+    command = ["--against=HEAD", "--fail-above=1%", "--", "test", "-s", "input"]
+    errors = bench("--build=true", *command, cwd="project", status=2).stderr
+    assert "The copy of the working tree lacks input." in errors and "The copy of HEAD lacks input." in errors
+    git("add", "input")
+    errors = bench("--build=true", *command, cwd="project", status=2).stderr
+    assert "working tree lacks" not in errors and "The copy of HEAD lacks input." in errors
+    assert "lacks" not in bench('--build=cp "$CTRACE_WORK_TREE/input" .', *command, cwd="project").stderr
+
+
 def test_an_interrupted_build_leaves_nothing():
     before, pid_file = snapshot(), Path("pid").absolute()
     process = subprocess.Popen([BENCH, "-o", "out", "--against=HEAD", f"--build=echo $$ >'{pid_file}'; exec sleep 600",

@@ -151,6 +151,28 @@ def test_ctest():
     assert "+ " in annotate("--diff", "old", "new", "--benchmark=slowed", "--source=jobs.c").stdout
 
 
+def test_the_advice_for_a_test_that_prints_its_file():
+    project = """
+        cmake_minimum_required(VERSION 3.22)
+        project(prints C)
+        enable_testing()
+        file(WRITE ${CMAKE_BINARY_DIR}/prints.c [[#include <stdio.h>
+            int main(void) { for (const char *at = __FILE__; *at; at++) putchar(*at); }]])
+        add_executable(prints ${CMAKE_BINARY_DIR}/prints.c)
+        target_compile_options(prints PRIVATE -g FLAG)
+        add_test(NAME prints COMMAND prints)
+    """
+
+    def record(flag):
+        for side, folder in (("old", "a"), ("new", ELSEWHERE)):
+            bench("-o", side, build_cmake(folder, project.replace("FLAG", flag)))
+
+    record("")
+    assert "-fmacro-prefix-map" in annotate("--diff", "old", "new", "--fail-above=0", status=1).stdout
+    record('"-fmacro-prefix-map=${CMAKE_SOURCE_DIR}=."')
+    assert_no_change("old", "new")
+
+
 def test_ctest_rules_agree_with_ctest():
     option = build_cmake("a", PROJECT.split("add_test")[0] + RULES)
     bench("-o", "out", option, status=1)

@@ -116,10 +116,12 @@ static void take_changes(struct survey *survey, struct standing *standing, const
         standing->cause = cause_find(changes, survey->width);
     GPtrArray *notes = changes_notes(changes, false);
     if (standing->cause && standing->cause->may_be_folder)
-        g_ptr_array_add(notes,
-                        g_strdup("The two sides were built in folders whose names differ in length. That "
-                                 "changes the cost of a program that prints or copies __FILE__, as test "
-                                 "frameworks do. ctrace_bench --against builds both at one path."));
+        g_ptr_array_add(
+            notes,
+            g_strdup("The two sides were built in folders whose names differ in length. That "
+                     "changes the cost of a program that prints or copies __FILE__, as test "
+                     "frameworks do. ctrace_bench --against builds both at one path. Or compile each with "
+                     "-fmacro-prefix-map=ITS_FOLDER=."));
     add_notes(survey, standing->name, notes);
     survey->matched++;
 }
