@@ -67,7 +67,8 @@ IRSB *engines_instrument(VgCallbackClosure *closure, IRSB *in, const VexGuestLay
     VexGuestExtents *depends_on = (VexGuestExtents *)extents;
     if (closure->nraddr == closure->readdr && direct_takes(closure->readdr))
         return direct_entry(closure->readdr, in, depends_on);
-    return direct_adapt(instrument(closure, direct_mend(in), depends_on), obstacle());
+    IRSB *out = instrument(closure, direct_before_instrumenting(in), depends_on);
+    return direct_after_instrumenting(out, obstacle());
 }
 
 static void start(void)

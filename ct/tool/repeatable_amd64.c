@@ -5,7 +5,7 @@
  * is then given a harmless call in its place. The rest of the tool hears of the call that the program made.
  */
 #include "tool/process.h"
-#include "tool/repeat/blocks.h"
+#include "tool/repeat/stops.h"
 #include "tool/repeat/calls/call.h"
 #include "tool/repeat/calls/timers.h"
 #include "tool/repeat/family.h"
@@ -18,7 +18,7 @@
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
-enum { MAIN_THREAD = 1, SYSCALL_LENGTH = 2, HARMLESS_CALL = __NR_getppid };
+enum { SYSCALL_LENGTH = 2, HARMLESS_CALL = __NR_getppid };
 
 #define REGISTER(name) offsetof(Guest, registers.guest_##name)
 
@@ -132,7 +132,7 @@ static void before_running(ThreadId tid)
 
 static void after_running(ThreadId tid)
 {
-    switch (blocks_take_stop()) {
+    switch (stops_take()) {
     case STOP_AT_SYSCALL:
         begin_call(tid);
         break;
@@ -152,7 +152,8 @@ static void after_running(ThreadId tid)
 }
 
 /* The core gives a signal from outside to whichever thread runs. The kernel would have chosen the first
- * thread, and programs count on that to end its wait. So the wait ends, once the handler has had time to run.
+ * thread, and programs count on that to end its wait. So that thread's wait is ended here, and the turn is
+ * prolonged so that the handler can run first.
  */
 static void before_handler(ThreadId tid, Int signal)
 {
@@ -263,7 +264,7 @@ static void start(void)
     VG_(needs_syscall_wrapper)(before_syscall, after_syscall);
     VG_(track_pre_thread_first_insn)(before_first_instruction);
     VG_(atfork)(before_fork, NULL, NULL);
-    blocks_start();
+    stops_start();
     if (options.repeat_inheritance) {
         inherit(options.repeat_inheritance);
         return;
@@ -302,5 +303,5 @@ const Feature repeatable_feature = {
     .before_handler = before_handler,
     .after_fork_in_child = after_fork_in_child,
     .before_exec = before_exec,
-    .rewrite_block = blocks_rewrite,
+    .rewrite_block = stops_rewrite_block,
 };

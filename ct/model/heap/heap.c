@@ -71,7 +71,7 @@ void heap_settle(Heap *heap)
     last_sample(heap)->last = heap->live;
 }
 
-/* Doubles the stretch that a sample covers, and joins those that now share one. */
+/* Doubles the period that a sample covers, and joins those that now share one. */
 static void coarsen(Heap *heap)
 {
     uint32_t shift = ++heap->sample_shift, count = heap->sample_count;

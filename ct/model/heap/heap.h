@@ -14,7 +14,7 @@
 
 enum { HEAP_MAX_SAMPLES = 1024 };
 
-/* The heap's size in a stretch of the run. The last size holds until the next sample. */
+/* The heap's size in a period of the run. The last size holds until the next sample. */
 typedef struct {
     uint64_t clock; /* of the first change */
     uint64_t highest, last;

@@ -33,7 +33,7 @@ static struct {
     Table stacks;           /* serial -> StackCalls, for the stacks that have had a traced call */
     StackCalls *running;    /* NULL if the running stack has had none */
     uint64_t since;         /* the collected instructions when it began to run */
-    Table callers_tried;    /* (function, return address) -> itself, and (function, 0) -> how many */
+    Table callers_tried; /* has each (function, return address) as a key, and at (function, 0) their number */
 } calls;
 
 static uint64_t collected(void)

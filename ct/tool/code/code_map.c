@@ -93,8 +93,8 @@ static bool may_own_cold_part(const Mapping *mapping, const Extent *from)
            from->function->kind == FUNCTION_CODE;
 }
 
-/* A jump into a cold part comes from its function. Otherwise only the name can tell, and among static
- * functions of one name it is one that has run. */
+/* A jump into a cold part comes from its function. Otherwise only the name can tell. If several static
+ * functions have that name, one that has already run is preferred. */
 static Function *owner_of_cold_part(const Mapping *mapping, const Symbol *part, const Extent *from)
 {
     if (may_own_cold_part(mapping, from))

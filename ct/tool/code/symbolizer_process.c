@@ -17,7 +17,7 @@ static bool is_program(const char *path)
 }
 
 /* It is beside the tool's own file, however many links have led to that. A tool from a cross build, which
- * runs under an emulator, finds the host's symbolizer in Valgrind's folder instead. */
+ * runs under an emulator, finds the native symbolizer in Valgrind's folder instead. */
 static char *find_program(void)
 {
     char tool[VKI_PATH_MAX] = "";

@@ -17,9 +17,10 @@ static const uint8_t *restore_and_go(bool rax_is_in_r11, const uint8_t *to)
     return start;
 }
 
-/* Other targets share the entry of machine_landings that leads here. The jump must also check the time. In
- * discovered code, the general path has to see it once the stack pointer has moved. */
-static void check_landing(const Block *block)
+/* Other targets share the slot of machine_jump_targets that leads here, so this refuses any but its own. The
+ * jump must also check the time. In discovered code, the general path has to see it once the stack pointer
+ * has moved. */
+static void check_target(const Block *block)
 {
     const uint8_t *refuse = restore_and_go(true, direct_jump_unknown);
     emit_move(R11, RAX);
@@ -94,12 +95,12 @@ static bool copy_way_in(const Block *block, Way way)
         emit_based(STORE, R10, RSP, 0);
         if (has_exit)
             emit_constant(R10, 0);
-    } else if (way >= WAY_LANDED) {
-        check_landing(block);
+    } else if (way >= WAY_INDIRECT) {
+        check_target(block);
     }
     if (block->needs_check)
         check_code(block, way);
-    if (block->needs_check || way >= WAY_LANDED)
+    if (block->needs_check || way >= WAY_INDIRECT)
         emit_variable(LOAD, R11, &machine.base);
     if (way == WAY_LOOPED)
         check_time(block);

@@ -7,7 +7,7 @@ enum {
     BYTES_PER_SECTOR = 5 << 20,
     /* Copies are emptied only at certain moments, so this much is kept free in each area. */
     RESERVE = 2 << 20,
-    STUB_SIZE = 16 + sizeof(Exit),
+    EXIT_SIZE = 16 + sizeof(Exit),
     /* The least code that a copy and a spot take, which bounds their numbers. */
     LEAST_COPY = JUMP_SIZE,
     LEAST_SPOT = 1,
@@ -61,7 +61,7 @@ void copies_init(void)
 static uint32_t *index_place(Address address, Way way)
 {
     enum { NEIGHBOURHOOD = 256, BYTES_PER_PLACE = 4 };
-    uint64_t group = address / NEIGHBOURHOOD + (way < WAY_LANDED ? 0 : way);
+    uint64_t group = address / NEIGHBOURHOOD + (way < WAY_INDIRECT ? 0 : way);
     size_t at = (group * 0x9e3779b97f4a7c15ULL >> 32) + address % NEIGHBOURHOOD / BYTES_PER_PLACE;
     for (;; at++) {
         uint32_t *place = &copies.index[at & (copies.index_size - 1)];
@@ -92,7 +92,7 @@ Copy *copies_begin(Address address, Way way)
         for (uint32_t number = 1; number < copies.count; number++)
             add_to_index(number);
     }
-    uint32_t code = (uintptr_t)areas.hot.next, older = way < WAY_LANDED ? *index_place(address, way) : 0;
+    uint32_t code = (uintptr_t)areas.hot.next, older = way < WAY_INDIRECT ? *index_place(address, way) : 0;
     Copy *copy = &copies.all[copies.count];
     *copy =
         (Copy){address, NULL, code, older ? copies.all[older].first : code, copies.spot_count, .way = way};
@@ -126,11 +126,11 @@ uint8_t *copies_add_exit(Exit exit)
     Area *area = areas.current;
     emit_to(&areas.cold);
     copies.last_exit = add_record(&exit, sizeof exit, _Alignof(Exit));
-    uint8_t *stub = emit_here();
+    uint8_t *code = emit_here();
     emit_store_32(&machine.exit, (uintptr_t)copies.last_exit);
     emit_jump(ALWAYS, direct_exit);
     emit_to(area);
-    return stub;
+    return code;
 }
 
 Exit *copies_last_exit(void)
@@ -138,7 +138,7 @@ Exit *copies_last_exit(void)
     return copies.last_exit;
 }
 
-/* Aims the jump or call that was just emitted. Gives the record of its stub, if it needs one. */
+/* Aims the jump or call that was just emitted. Gives the record of its exit, if the copy is missing. */
 static Exit *aim_at_copy(Address address, Way way)
 {
     uint8_t *end = emit_here();
@@ -188,10 +188,10 @@ static uint32_t salt_of(const Extent *extent)
     uintptr_t number = (uintptr_t)table_get(&copies.salts, extent->function->id, extent->start);
     if (!number) {
         number = copies.salts.count + 1;
-        REQUIRE(number < LANDING_COUNT);
+        REQUIRE(number < JUMP_TARGET_COUNT);
         table_put(&copies.salts, extent->function->id, extent->start, (void *)number);
     }
-    return number * SALT_STRIDE % LANDING_COUNT;
+    return number * SALT_STRIDE % JUMP_TARGET_COUNT;
 }
 
 uint32_t copies_add_indirect_jump(Site *site, bool through_stub, bool is_return)
@@ -207,7 +207,7 @@ void copies_kill(Copy *copy)
     if (copy->is_dead)
         return;
     copy->is_dead = true;
-    if (copy->way >= WAY_LANDED) { /* the address may be in another function by now */
+    if (copy->way >= WAY_INDIRECT) { /* the address may be in another function by now */
         emit_divert(copies_code(copy->code), direct_jump_unknown);
         return;
     }
@@ -235,9 +235,9 @@ const Copy *copies_locate(uintptr_t code, const Spot **spot)
 
 bool copies_are_full(void)
 {
-    /* Each copy may yet need a stub when it dies. */
-    return areas.hot.end - areas.hot.next < RESERVE || copies.salts.count > LANDING_COUNT / 2 ||
-           (size_t)(areas.cold.end - areas.cold.next) < RESERVE + (size_t)copies.count * STUB_SIZE;
+    /* Each copy may yet need an exit when it dies. */
+    return areas.hot.end - areas.hot.next < RESERVE || copies.salts.count > JUMP_TARGET_COUNT / 2 ||
+           (size_t)(areas.cold.end - areas.cold.next) < RESERVE + (size_t)copies.count * EXIT_SIZE;
 }
 
 void copies_empty(void)
@@ -252,7 +252,7 @@ void copies_empty(void)
     clear_index(FIRST_INDEX_SIZE);
     table_clear(&copies.salts);
     VG_(memset)(machine_routes, 0, sizeof machine_routes);
-    VG_(memset)(machine_landings, 0, sizeof machine_landings);
+    VG_(memset)(machine_jump_targets, 0, sizeof machine_jump_targets);
     for (Stack *stack = recorder.all_stacks; stack; stack = stack->next)
         for (Frame *frame = recorder_top(&recorder, stack); frame > stack->frames; frame--)
             frame->resume = 0;

@@ -7,7 +7,7 @@
 #include "tool/direct/exits.h"
 #include "tool/direct/extensions.h"
 #include "tool/direct/registers.h"
-#include "tool/direct/signals.h"
+#include "tool/direct/fault_handler.h"
 #include "tool/follow/faults.h"
 #include "tool/run/features.h"
 #include "tool/run/instrumentation.h"
@@ -18,8 +18,10 @@
 
 static struct {
     bool is_active, was_ever_active;
-    bool copies_count, copies_expect_faults; /* what the copies that exist were made for */
-    bool *starts_handler;                    /* by thread id */
+    /* Whether the copies that exist were made with instrumentation on, and for a program that handles faults.
+     */
+    bool copies_count, copies_expect_faults;
+    bool *starts_handler; /* by thread id */
 } direct;
 
 void direct_set_active(bool active)
@@ -52,7 +54,8 @@ bool direct_takes(Addr address)
     return direct.is_active && block_can_start(address, way_in(address));
 }
 
-/* NULL if the instruction there is declined. That is looked at anew, since the core made an entry for it. */
+/* The copy that a run starts in, or NULL if the instruction there is declined. The core has made an entry for
+ * this address, so an old copy that declines it may be out of date, and is made again. */
 static const Copy *first_copy(Address address, Way way)
 {
     if (copies_are_full() || direct.copies_count != instrumentation_is_on() ||
@@ -80,12 +83,12 @@ static void run(Guest *guest, UWord way)
         return;
     }
     ThreadId tid = VG_(get_running_tid)();
-    signals_prepare(tid);
+    fault_handler_prepare(tid);
     registers_load(tid, direct.starts_handler[tid]);
     direct.starts_handler[tid] = false;
     exits_run(copy);
     registers_store();
-    signals_finish();
+    fault_handler_finish();
 }
 
 IRSB *direct_entry(Addr address, IRSB *in, VexGuestExtents *extents)
@@ -119,7 +122,7 @@ static bool ends_in_indirect_jump(const IRSB *block)
     return last >= 0 && block_decode(block->stmts[last]->Ist.IMark.addr).kind == KIND_JUMP_INDIRECT;
 }
 
-IRSB *direct_mend(IRSB *block)
+IRSB *direct_before_instrumenting(IRSB *block)
 {
     /* This happens only in the first block of a wrapper, which VEX runs whole. */
     if (undecoded(block) && direct_takes(undecoded(block)))
@@ -131,7 +134,7 @@ IRSB *direct_mend(IRSB *block)
     return block;
 }
 
-IRSB *direct_adapt(IRSB *block, const char *obstacle)
+IRSB *direct_after_instrumenting(IRSB *block, const char *obstacle)
 {
     if (obstacle && undecoded(block) && block_can_start(undecoded(block), WAY_UNREDIRECTED))
         extensions_add_explanation(block, undecoded(block), obstacle);
@@ -150,12 +153,13 @@ static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
 {
     (void)thread, (void)parent;
     registers_forget_thread(tid);
-    signals_forget_thread(tid);
+    fault_handler_forget_thread(tid);
     direct.starts_handler[tid] = false;
 }
 
-static void handler_started(ThreadId tid)
+static void before_handler(ThreadId tid, Int signal)
 {
+    (void)signal;
     direct.starts_handler[tid] = direct.is_active;
 }
 
@@ -168,7 +172,7 @@ static void after_running(ThreadId tid)
 static void before_syscall(const Syscall *call)
 {
     if (call->number == __NR_rt_sigaction)
-        signals_step_aside(call->arguments[0]);
+        fault_handler_step_aside(call->arguments[0]);
 }
 
 static void after_syscall(const Syscall *call)
@@ -179,7 +183,7 @@ static void after_syscall(const Syscall *call)
 
 const Feature direct_feature = {.start = start,
                                 .thread_started = thread_started,
-                                .handler_started = handler_started,
+                                .before_handler = before_handler,
                                 .after_running = after_running,
                                 .before_syscall = before_syscall,
                                 .after_syscall = after_syscall};

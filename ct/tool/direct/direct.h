@@ -24,8 +24,8 @@ IRSB *direct_entry(Addr address, IRSB *in, VexGuestExtents *extents);
  * instruction that VEX could not decode back to the engine, and makes the block end as its copy would. The
  * second fits the block to the state that the engine keeps. `obstacle` names what keeps the engine from being
  * active, for the message at an instruction that VEX lacks. */
-IRSB *direct_mend(IRSB *block);
-IRSB *direct_adapt(IRSB *block, const char *obstacle);
+IRSB *direct_before_instrumenting(IRSB *block);
+IRSB *direct_after_instrumenting(IRSB *block, const char *obstacle);
 
 /* See cpu_host_features. */
 char *direct_host_features(void);
@@ -35,8 +35,8 @@ char *direct_host_features(void);
 #define direct_set_active(active) ((void)0)
 #define direct_takes(address) false
 #define direct_entry(address, in, extents) NULL
-#define direct_mend(block) (block)
-#define direct_adapt(block, obstacle) (block)
+#define direct_before_instrumenting(block) (block)
+#define direct_after_instrumenting(block, obstacle) (block)
 #define direct_host_features() NULL
 #endif
 

@@ -4,8 +4,8 @@
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_tooliface.h"
 
-/* A smaller granule takes fewer bystanders with it when a program patches its code, and needs more of the
- * core's translations. */
+/* With a smaller granule, fewer unchanged copies die when a program patches its code, but it needs more of
+ * the core's translations. */
 enum { GRANULE = 1024 };
 
 /* With this bit, a granule's start is an address that no code can have. */

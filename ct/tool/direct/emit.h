@@ -1,7 +1,7 @@
 /* The memory that holds copied code, and a small assembler that appends to it.
  *
- * There are two areas. The *hot* one has the code that normally runs. The *cold* one has the stubs that lead
- * to exits, and their records. Nothing emitted here changes the flags unless its name says that it compares.
+ * There are two areas. The *hot* one has the code that normally runs. The *cold* one has the code of exits,
+ * and their records. Nothing emitted here changes the flags unless its name says that it compares.
  */
 #ifndef TOOL_EMIT_H
 #define TOOL_EMIT_H

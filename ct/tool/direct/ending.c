@@ -79,8 +79,8 @@ static void go_to_r11(const Body *body)
         emit_jump_through(&machine.next);
     } else {
         emit_based(LOAD_ADDRESS, R11, R11, ((const IndirectJump *)copies_code(jump))->salt);
-        EMIT("\x45\x0f\xb7\xdb\x4e\x63\x1c\x9d"); /* movzwl %r11w, %r11d; movslq landings(,%r11,4), %r11 */
-        emit_32((uintptr_t)machine_landings);
+        EMIT("\x45\x0f\xb7\xdb\x4e\x63\x1c\x9d"); /* movzwl %r11w, %r11d; movslq targets(,%r11,4), %r11 */
+        emit_32((uintptr_t)machine_jump_targets);
         emit_based(LOAD_ADDRESS, R11, R11, (uintptr_t)direct_jump_unknown);
         EMIT("\x41\xff\xe3"); /* jmp *%r11 */
     }

@@ -3,7 +3,7 @@
 #include "tool/direct/block.h"
 #include "tool/direct/copier.h"
 #include "tool/direct/registers.h"
-#include "tool/direct/signals.h"
+#include "tool/direct/fault_handler.h"
 #include "tool/follow/reconcile.h"
 #include "tool/follow/transfer.h"
 #include "tool/run/instrumentation.h"
@@ -39,7 +39,7 @@ static bool counts_from_charge(void)
 }
 
 /* Sets what copied code needs from the recorder, and r10 and r11 as they are between blocks. */
-static void publish(void)
+static void write_machine(void)
 {
     machine.mode = choose_mode();
     machine.last = machine.mode ? NULL : recorder.last;
@@ -52,8 +52,8 @@ static void publish(void)
     machine.own_r11 = (uintptr_t)machine.base;
 }
 
-/* The reverse. */
-static void collect(void)
+/* Brings the clock, the recorder and the Guest up to date with what copied code has done. */
+static void read_machine(void)
 {
     uint64_t start = machine.limit - machine.left;
     *run.clock = start + machine.own_r10;
@@ -97,7 +97,7 @@ static const void *go_on_at(Address address)
     const Copy *copy = copier_get(address, WAY_PLAIN);
     if (copy->is_declined)
         return end_run(address);
-    publish();
+    write_machine();
     return copies_code(copy->code);
 }
 
@@ -106,7 +106,7 @@ static const void *go_on_in_time(Address address)
     return time_is_up() ? end_slice(address) : go_on_at(address);
 }
 
-/* A repeatable run must end its slices where VEX does (repeat/blocks.h), and not wherever an exit happens to
+/* A repeatable run must end its slices where VEX does (repeat/stops.h), and not wherever an exit happens to
  * be taken. So a return ends only a slice that is overdue. */
 static const void *go_on_after_return(Address address)
 {
@@ -129,12 +129,6 @@ static const void *go_on_after_tail_call(const Link *link)
 
 /* --- The exits --- */
 
-static void mend(const Exit *exit, const Copy *copy)
-{
-    if (exit->code)
-        emit_aim(copies_code(exit->code), copies_code(copy->code));
-}
-
 /* A call may be under way, so r10 and r11 must stay as they are. */
 static const void *make_missing(const Exit *exit)
 {
@@ -142,8 +136,8 @@ static const void *make_missing(const Exit *exit)
     const Copy *copy = copies_find(exit->address, exit->detail);
     bool runs_on = !copy && copies_run_on(exit);
     copy = copy ? copy : copier_get(exit->address, exit->detail);
-    if (!runs_on)
-        mend(exit, copy);
+    if (!runs_on && exit->code)
+        emit_aim(copies_code(exit->code), copies_code(copy->code));
     return copies_code(copy->code);
 }
 
@@ -153,7 +147,9 @@ static void add_route(Link *link, Way way)
     *machine_route(link->site, link->target) = (Route){link->site, link->target, link, machine.next};
 }
 
-/* The slot for the return address holds that of the routine, which goes back to the real call. */
+/* A call that its routine has refused. The program's slot for the return address still holds the routine's
+ * own, which leads to the real call in the copy. The general path must see the program's address there, and
+ * the routine's is put back afterwards. */
 static const void *follow_call(Link *link, bool needs_route)
 {
     Address *slot = (Address *)machine.sp, routine_return = *slot;
@@ -165,7 +161,7 @@ static const void *follow_call(Link *link, bool needs_route)
         return go_on_in_time(link->target);
     if (needs_route)
         add_route(link, WAY_CALLED);
-    publish();
+    write_machine();
     *slot = routine_return;
     machine.own_r10 = link->return_address;
     return direct_just_return;
@@ -184,7 +180,7 @@ static const void *follow_return(void)
         machine.sp += ARCH_RETURN_SLOT;
         return go_on_after_return(target);
     }
-    publish();
+    write_machine();
     machine.next = copies_code(resume);
     return direct_resume;
 }
@@ -202,14 +198,14 @@ static const void *go_round_loop(Address address)
 }
 
 /* An indirect jump has stayed in its function. The next one to that target will need no exit. */
-static const void *land(const IndirectJump *jump, Address target)
+static const void *jump_within(const IndirectJump *jump, Address target)
 {
     check_long_loop();
     if (time_is_up() || copies_are_full() || choose_mode() & MODE_MOVED)
         return go_on_in_time(target);
-    const uint8_t *code = copies_code(copier_get(target, WAY_LANDED + jump->salt)->code);
-    machine_landings[(target + jump->salt) % LANDING_COUNT] = code - direct_jump_unknown;
-    publish();
+    const uint8_t *code = copies_code(copier_get(target, WAY_INDIRECT + jump->salt)->code);
+    machine_jump_targets[(target + jump->salt) % JUMP_TARGET_COUNT] = code - direct_jump_unknown;
+    write_machine();
     return code;
 }
 
@@ -222,12 +218,12 @@ static const void *follow_indirect_jump(bool after_move)
         return go_on_after_return(target);
     bool may_stay = !after_move && !jump->through_stub;
     if (!run.is_recorded || (may_stay && extent->start < target && target < extent->end))
-        return land(jump, target);
+        return jump_within(jump, target);
 
     Link *link = sites_link(jump->site, target);
     transfer_jump(arrive(target), link);
     if (may_stay && link->edge && link->edge->callee == link->edge->caller && !link->at_entry)
-        return land(jump, target);
+        return jump_within(jump, target);
     if (!after_move && !copies_are_full())
         add_route(link, WAY_PLAIN);
     return go_on_in_time(target);
@@ -238,7 +234,7 @@ static const void *follow_move(const Exit *exit)
     uint64_t r11 = machine.own_r11;
     machine.guest->registers.guest_RSP += exit->address;
     transfer_move_stack(machine.guest, machine.old_sp, exit->detail);
-    publish();
+    write_machine();
     if (!(exit->detail & MOVE_IN_PLACE)) /* it holds the target */
         machine.own_r11 = r11;
     return copies_code(exit->code);
@@ -250,8 +246,8 @@ const void *exits_take(void)
     unsigned kind = machine.exit <= EXIT_FAULT ? machine.exit : exit->kind;
     if (kind == EXIT_MISSING && (exit->detail == WAY_CALLED || !copies_are_full()))
         return make_missing(exit);
-    Address faulted_at = kind == EXIT_FAULT ? signals_undo_fault() : 0;
-    collect();
+    Address faulted_at = kind == EXIT_FAULT ? fault_handler_undo() : 0;
+    read_machine();
     Address r11 = machine.own_r11;
     switch (kind) {
     case EXIT_CALL:
@@ -305,7 +301,7 @@ void exits_run(const Copy *copy)
     machine.r11 = registers->guest_R11;
     machine.sp = registers->guest_RSP;
     machine.flags = LibVEX_GuestAMD64_get_rflags(registers) & (ARITHMETIC_FLAGS | DIRECTION_FLAG);
-    publish();
+    write_machine();
     direct_enter(copies_code(copy->code));
 
     registers->guest_CC_OP = 0; /* VEX's way to say that the flags are given as they are */

@@ -4,7 +4,7 @@
 
 Machine machine __attribute__((aligned(64)));
 Route machine_routes[ROUTE_COUNT] __attribute__((aligned(64)));
-int32_t machine_landings[LANDING_COUNT];
+int32_t machine_jump_targets[JUMP_TARGET_COUNT];
 
 #define SAME(first, second) _Static_assert((first) == (second), "layout.h is out of step")
 #define AT(Type, field, offset) SAME(offsetof(Type, field), offset)

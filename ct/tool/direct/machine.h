@@ -69,10 +69,12 @@ static inline Route *machine_route(const Site *site, Address target)
     return &machine_routes[(((uintptr_t)site * 5 + target) >> 4) % ROUTE_COUNT];
 }
 
-/* Where indirect jumps within a function go, by the low bits of the target plus the function's salt. An entry
- * is the distance from direct_jump_unknown, so zero is a miss. See copies.h for the code that it leads to. */
-enum { LANDING_COUNT = 1 << 16 };
-extern int32_t machine_landings[LANDING_COUNT];
+/* Where indirect jumps within a function go, as those of a switch statement do. The index is the low bits of
+ * the target plus the function's *salt*, a number that no other function has. So a jump from another function
+ * to the same target finds another slot, and is not taken for one that stays in its function. A slot holds
+ * the distance of a copy from direct_jump_unknown, so zero is a miss. */
+enum { JUMP_TARGET_COUNT = 1 << 16 };
+extern int32_t machine_jump_targets[JUMP_TARGET_COUNT];
 
 /* Runs copied code until an exit ends the run. */
 void direct_enter(const void *code);

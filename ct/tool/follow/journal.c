@@ -24,7 +24,7 @@ static void drain(void)
 void journal_start(const JournalReader *reader)
 {
     REQUIRE(!only_reader);
-    if (recorder.drain) /* the simulators have taken it */
+    if (recorder.drain) /* the recorder has one such hook, and the simulators use it */
         return;
     only_reader = reader;
     journal.next = journal.entries;

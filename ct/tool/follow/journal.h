@@ -37,7 +37,7 @@ extern Journal journal;
 typedef struct {
     /* Sees all the waiting entries first, so that it can prefetch what `read` will need. */
     void (*glance)(const JournalEntry *entry);
-    /* Recorder.clock is the entry's meanwhile. */
+    /* Gets each entry in order. During the call, Recorder.clock is set back to the entry's clock. */
     void (*read)(const JournalEntry *entry);
 } JournalReader;
 

@@ -228,7 +228,6 @@ static void enter_handler(ThreadId tid, Int signal, Bool on_alternate_stack)
 {
     (void)on_alternate_stack;
     FEATURES_CALL(catch_up, tid);
-    FEATURES_CALL(handler_started, tid);
     bool in_mid_block = threads.in_generated_code;
     if (in_mid_block)
         fetch_clock(tid);

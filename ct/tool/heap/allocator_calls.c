@@ -26,7 +26,8 @@ typedef struct Allocation {
 
 /* A program's own `operator new` may put a header before its block. Such a block is best known by malloc's
  * address for it, which reaches free even where the compiler has inlined `operator delete`. That needs every
- * free to be watched, so whichever of the two is seen first rules out the other. */
+ * call of free to be watched, also the one that `operator delete` makes. So headers are followed if one is
+ * seen before any such call has been unwatched, and are otherwise ignored for the rest of the run. */
 typedef enum { HEADERS_UNDECIDED, HEADERS_FOLLOWED, HEADERS_IGNORED } Headers;
 
 static Heap *heap;
@@ -41,7 +42,7 @@ static bool is_in_dynamic_linker(const Function *function)
     return VG_STREQN(8, name, "ld-linux") || VG_STREQN(5, name, "ld-2.");
 }
 
-/* A result that is in the program's memory must be read at once. */
+/* The journal is read too late for a result that is in the program's memory, so such a function has none. */
 static Journaling journaling_of(AllocatorKind kind)
 {
     if (kind == ALLOCATOR_STORES || kind == ALLOCATOR_COPIES_TEXT)
@@ -82,8 +83,9 @@ static uint64_t size_asked_for(const JournalEntry *entry)
     return size;
 }
 
-/* This call only passed on what its caller was asked for. If that caller is an allocator of the same sort,
- * later calls from there tell nothing new, and need not be watched. Says whether that is so. */
+/* This call only passed on what its caller was asked for. If that caller is an allocator too, and both free
+ * or both allocate, later calls from there tell nothing new, and need not be watched. Says whether that is
+ * so. */
 static bool unwatch(const JournalEntry *entry)
 {
     Edge *edge = tree_edge(&recorder.tree, entry->context);
@@ -121,7 +123,8 @@ static void begin_outer(Allocation *call, const JournalEntry *entry)
     has_allocated = true;
 }
 
-/* Says whether the result of this inner call is needed. */
+/* An allocator is called while `call` is open, as malloc is by `operator new`. That counts no allocation.
+ * Says whether the result of this inner call is needed. */
 static bool begin_inner(Allocation *call, const JournalEntry *entry)
 {
     const Allocator *inner = entry->function->allocator;
@@ -159,7 +162,8 @@ static bool begin_call(const JournalEntry *entry)
     return true;
 }
 
-/* The instruction that called the allocator. With no caller to ask, it is the allocator itself. */
+/* The owner of a new block is the instruction that called the allocator. If the stack shows no caller, it is
+ * the allocator's own entry. */
 static uint32_t find_owner(const JournalEntry *entry)
 {
     const Edge *edge = tree_edge(&recorder.tree, entry->context),

@@ -18,7 +18,7 @@ static struct {
     bool is_vacant; /* the holder has the turn only to choose who runs next */
     Time turn_end, slice_end;
     bool has_ended; /* a thread has ended during its turn, and finish_ending has not run since */
-    UInt ending;    /* nonzero until the kernel has finished with that thread, and clears this */
+    UInt ending;    /* the kernel clears this once it has finished with that thread */
 } turns;
 
 void turns_plan(void)

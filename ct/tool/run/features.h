@@ -50,8 +50,6 @@ typedef struct {
     void (*thread_started)(ThreadId tid, Thread *thread, const Thread *parent);
     /* Its stacks have ended. In a forked child, this comes for each thread that stayed in the parent. */
     void (*thread_ended)(ThreadId tid);
-    /* The thread is about to start a signal handler. */
-    void (*handler_started)(ThreadId tid);
     /* Around each time slice of the program's code. */
     void (*before_running)(ThreadId tid);
     void (*after_running)(ThreadId tid);

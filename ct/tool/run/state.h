@@ -37,7 +37,7 @@ typedef struct {
  * place of the clock. */
 typedef struct {
     uint64_t end, unrecorded;
-    uint64_t overdue; /* a much later end, at which VEX also stops after a return: see repeat/blocks.h */
+    uint64_t overdue; /* a much later end, at which VEX also stops after a return: see repeat/stops.h */
     bool ended;       /* generated code sets it when it stops for this reason */
 } Slice;
 

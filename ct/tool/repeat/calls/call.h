@@ -29,6 +29,7 @@ typedef struct {
     bool may_block; /* if it is passed: see blocking.h */
 } CallRow;
 
+/* A row for a call that never blocks in the kernel, and one for a call that may. */
 #define QUICK_CALL(name, answer, amend)                                                                      \
     {                                                                                                        \
         __NR_##name, #name, answer, amend, false                                                             \

@@ -34,7 +34,7 @@ static void write_cpu_list(Text *text)
     print(text, "%llu\n", (ULong)options.cpus - 1);
 }
 
-/* Only the host's list of features is kept, since programs choose their code by it. */
+/* Only the real CPU's list of features is kept, since programs choose their code by it. */
 static void write_cpu_information(Text *text)
 {
     static char real[16384];
@@ -108,7 +108,6 @@ static void pad_for_path(Text *text, size_t line_start, const char *path)
  * loads into the program shows without a name, and the stack shows at the size that it can grow to. */
 static void write_maps(Text *text)
 {
-    enum { MAIN_THREAD = 1 };
     Addr stack_end = VG_(thread_get_stack_max)(MAIN_THREAD) + 1;
     Addr stack_start = stack_end - VG_(thread_get_stack_size)(MAIN_THREAD);
     const NSegment *tool = VG_(am_find_nsegment)((Addr)write_maps);

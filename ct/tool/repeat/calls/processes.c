@@ -69,7 +69,8 @@ static Word before_wait(Call *call)
     bool blocks = !(selection.flags & VKI_WNOHANG), is_alone = turns_is_alone();
     if (!family_has_children())
         return CALL_PASS;
-    /* When a child ends is hidden only from a lone thread that waits for just that one. */
+    /* The moment at which a child ends is real time. It makes no difference only if the process has one
+     * thread and no timer, and blocks until one particular child has ended. */
     if (!blocks || !is_alone || (selection.type != LINUX_P_PID && family_has_several_children()))
         call_note(call);
     call->kept = blocks && is_alone;

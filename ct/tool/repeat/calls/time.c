@@ -3,7 +3,6 @@
 #include "tool/repeat/calls/call.h"
 #include "tool/repeat/family.h"
 
-enum { TIMER_ABSOLUTE = 1 };
 #define CLOCK_TICK (10 * MILLISECOND)
 
 /* A negative id holds a process or thread id, inverted, above these bits. */
@@ -140,7 +139,7 @@ static Word clock_nanosleep(Call *call)
     if (!time_find_clock(&clock, call->tid, call->arguments[0]) ||
         (clock.kind == CLOCK_OF_THREAD && clock.tid == call->tid))
         return CALL_PASS;
-    return sleep_on_clock(call, clock, call->arguments[1] & TIMER_ABSOLUTE, call->arguments[2],
+    return sleep_on_clock(call, clock, call->arguments[1] & LINUX_TIMER_ABSTIME, call->arguments[2],
                           call->arguments[3]);
 }
 

@@ -4,8 +4,6 @@
 #include "tool/repeat/calls/descriptors.h"
 #include "tool/repeat/calls/time.h"
 
-enum { TIMER_ABSOLUTE = 1 };
-
 static Timer interval_timers[INTERVAL_TIMERS] = {
     {.clock.kind = CLOCK_SINCE_BOOT, .signal = VKI_SIGALRM},
     {.clock.kind = CLOCK_OF_PROCESS, .signal = VKI_SIGVTALRM},
@@ -110,7 +108,7 @@ static Word use_timer(Call *call)
         return -VKI_EINVAL;
     switch (call->number) {
     case __NR_timer_settime:
-        return change_setting(timer, arguments[2], arguments[3], 1, arguments[1] & TIMER_ABSOLUTE);
+        return change_setting(timer, arguments[2], arguments[3], 1, arguments[1] & LINUX_TIMER_ABSTIME);
     case __NR_timer_gettime:
         return write_setting(arguments[1], timer, 1);
     case __NR_timer_getoverrun:
@@ -155,7 +153,8 @@ static Word use_descriptor(Call *call)
         return write_setting(arguments[1], &opened->timer, 1);
     if (!arguments[2])
         return -VKI_EFAULT;
-    Word error = change_setting(&opened->timer, arguments[2], arguments[3], 1, arguments[1] & TIMER_ABSOLUTE);
+    Word error =
+        change_setting(&opened->timer, arguments[2], arguments[3], 1, arguments[1] & LINUX_TIMER_ABSTIME);
     if (!error)
         drop_expiries(arguments[0]);
     return error;

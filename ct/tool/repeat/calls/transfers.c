@@ -207,7 +207,8 @@ static Word before_writing(Call *call)
     bool blocks = would_block(call, VKI_O_RDONLY);
     if (!descriptors_is_outside(opened))
         return blocks ? write_all(call, buffers, size, true) : CALL_PASS;
-    /* Output that the program was started with. A blocking write there shows nothing of the reader anyway. */
+    /* A write to the standard streams that does not block would be cut short by a slow reader, so the tool
+     * waits for the reader. One that blocks is left to the kernel, since it is whole at any speed. */
     if (!blocks && fd <= 2 && !opened->has_slow_reader)
         return write_all(call, buffers, size, false);
     call->kept = blocks ? 0 : size;
@@ -229,6 +230,7 @@ static Word before_message(Call *call)
         !would_block(call, sends ? VKI_O_RDONLY : VKI_O_WRONLY))
         return CALL_PASS;
     call_note(call);
+    /* fstat shows a queue as a plain file, but other processes can make it ready. */
     descriptors_add_own(call->arguments[0], OPENED_OTHER)->is_own = false;
     Time deadline = call->arguments[4] ? call_deadline((Clock){.kind = CLOCK_OF_DAY}, reading) : NEVER;
     Word answer = await(call, sends ? LINUX_POLLOUT : VKI_POLLIN, deadline, -LINUX_ETIMEDOUT);
@@ -245,7 +247,7 @@ static Word get_random(Call *call)
     return size;
 }
 
-/* These move data past the tool, so random bytes stay random. */
+/* These move data inside the kernel, where the tool cannot replace random bytes with those of the seed. */
 static void after_moving(const Call *call, Word result)
 {
     const Opened *source = descriptors_find(call->arguments[call->number == __NR_sendfile]);

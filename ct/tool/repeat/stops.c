@@ -1,4 +1,4 @@
-#include "tool/repeat/blocks.h"
+#include "tool/repeat/stops.h"
 
 #include "tool/repeat/clocks.h"
 #include "tool/repeat/random.h"
@@ -16,13 +16,13 @@ typedef struct {
     uint64_t uncounted; /* while instrumentation is off, the instructions that `unrecorded` still lacks */
 } Rewrite;
 
-void blocks_start(void)
+void stops_start(void)
 {
     /* An unrolled loop has lost some of its backward jumps. */
     VG_(clo_vex_control).iropt_unroll_thresh = 0;
 }
 
-Stop blocks_take_stop(void)
+Stop stops_take(void)
 {
     Stop taken = slice.ended ? STOP_AT_SLICE_END : stop;
     slice.ended = false;
@@ -151,8 +151,8 @@ static void replace_helper(Rewrite *rewrite, Int index)
 }
 
 /* Where the block goes, if VEX will find that to be a constant, or else NULL. An indirect jump to a constant
- * has its target in a temporary (direct_mend). VEX then jumps straight there, and does not look at its own
- * time slice. */
+ * has its target in a temporary (direct_before_instrumenting). VEX then jumps straight there, and does not
+ * look at its own time slice. */
 static IRConst *constant_target(const IRSB *block)
 {
     const IRExpr *target = block->next;
@@ -182,7 +182,7 @@ static void end_block(Rewrite *rewrite)
         add_direct_test(out, NULL, target);
 }
 
-void blocks_rewrite(IRSB **block)
+void stops_rewrite_block(IRSB **block)
 {
     Rewrite rewrite = {*block, .out = deepCopyIRSBExceptStmts(*block)};
     for (Int i = 0; i < rewrite.in->stmts_used; i++) {

@@ -1,4 +1,4 @@
-#include "tool/direct/signals.h"
+#include "tool/direct/fault_handler.h"
 
 #include "tool/direct/body.h"
 #include "tool/follow/faults.h"
@@ -11,7 +11,7 @@ enum {
     /* The core leaves these unblocked, so another process can send one at any moment. */
     FAULT_SIGNALS = 1 << VKI_SIGILL | 1 << VKI_SIGTRAP | 1 << VKI_SIGBUS | 1 << VKI_SIGFPE | 1 << VKI_SIGSEGV,
     LAST_FAULT_SIGNAL = VKI_SIGSEGV,
-    /* More than the tool's stack holds between signals_prepare and copied code, in any run. */
+    /* More than the tool's stack holds between fault_handler_prepare and copied code, in any run. */
     STACK_MARGIN = 4096,
 };
 
@@ -25,11 +25,11 @@ static struct {
     const Spot *spot;
     vki_siginfo_t info;
     struct vki_ucontext context;
-} signals;
+} handler;
 
 static void call_core(vki_siginfo_t *info, struct vki_ucontext *context)
 {
-    ((Handler *)(void *)signals.of_core[info->si_signo].ksa_handler)(info->si_signo, info, context);
+    ((Handler *)(void *)handler.of_core[info->si_signo].ksa_handler)(info->si_signo, info, context);
 }
 
 static void catch_fault(Int signal, vki_siginfo_t *info, struct vki_ucontext *context)
@@ -39,9 +39,9 @@ static void catch_fault(Int signal, vki_siginfo_t *info, struct vki_ucontext *co
     bool is_fault = info->si_code > 0; /* and not sent by a process */
     if (is_fault && *code == (Address)direct_resume_store) {
         *code = (Address)direct_resume_read_only;
-    } else if (is_fault && (signals.copy = copies_locate(*code, &signals.spot))) {
-        signals.info = *info;
-        signals.context = *context;
+    } else if (is_fault && (handler.copy = copies_locate(*code, &handler.spot))) {
+        handler.info = *info;
+        handler.context = *context;
         *code = (Address)direct_fault;
     } else {
         call_core(info, context);
@@ -55,17 +55,17 @@ static void set_action(Int signal, const vki_sigaction_toK_t *action, vki_sigact
 
 static bool *has_stack(ThreadId tid)
 {
-    if (!signals.has_stack)
-        signals.has_stack = host_allocate(VG_N_THREADS * sizeof *signals.has_stack);
-    return &signals.has_stack[tid];
+    if (!handler.has_stack)
+        handler.has_stack = host_allocate(VG_N_THREADS * sizeof *handler.has_stack);
+    return &handler.has_stack[tid];
 }
 
-void signals_forget_thread(ThreadId tid)
+void fault_handler_forget_thread(ThreadId tid)
 {
     *has_stack(tid) = false;
 }
 
-void signals_prepare(ThreadId tid)
+void fault_handler_prepare(ThreadId tid)
 {
     /* The signal stack is the unused part of the thread's stack in Valgrind. The core only emulates the
      * program's, so the real one is free. */
@@ -75,22 +75,22 @@ void signals_prepare(ThreadId tid)
         *has_stack(tid) = !sr_isError(core_syscall(__NR_sigaltstack, (UWord)&stack, 0, 0, 0));
         REQUIRE(*has_stack(tid));
     }
-    for (Int signal; signals.caught != FAULT_SIGNALS; signals.caught |= 1 << signal) {
-        signal = __builtin_ctz(FAULT_SIGNALS & ~signals.caught);
-        set_action(signal, NULL, &signals.of_core[signal]);
-        vki_sigaction_toK_t action = signals.of_core[signal];
+    for (Int signal; handler.caught != FAULT_SIGNALS; handler.caught |= 1 << signal) {
+        signal = __builtin_ctz(FAULT_SIGNALS & ~handler.caught);
+        set_action(signal, NULL, &handler.of_core[signal]);
+        vki_sigaction_toK_t action = handler.of_core[signal];
         action.ksa_handler = (void *)catch_fault;
         action.sa_flags |= VKI_SA_ONSTACK;
         set_action(signal, &action, NULL);
     }
 }
 
-void signals_step_aside(UWord signal)
+void fault_handler_step_aside(UWord signal)
 {
-    if (signal > LAST_FAULT_SIGNAL || !(signals.caught & 1 << signal))
+    if (signal > LAST_FAULT_SIGNAL || !(handler.caught & 1 << signal))
         return;
-    set_action(signal, &signals.of_core[signal], NULL);
-    signals.caught &= ~(1 << signal);
+    set_action(signal, &handler.of_core[signal], NULL);
+    handler.caught &= ~(1 << signal);
 }
 
 static uint32_t current_plane(void)
@@ -129,28 +129,28 @@ static void undo_counts(Counter *segment, const Spot *spot)
     faults_shorten(segment, segment->term_count - spot->undone, current_plane());
 }
 
-Address signals_undo_fault(void)
+Address fault_handler_undo(void)
 {
-    Address address = signals.copy->address + signals.spot->distance;
-    undo_registers(signals.spot);
-    undo_counts(signals.copy->counter, signals.spot);
-    if (signals.copy->counter) /* no block has begun here, so discovered code must claim the place */
-        code_map_find(address, &(Extent){.function = signals.copy->counter->function});
-    if (signals.info.si_signo == VKI_SIGFPE || signals.info.si_signo == VKI_SIGILL)
-        signals.info._sifields._sigfault._addr = (void *)address;
+    Address address = handler.copy->address + handler.spot->distance;
+    undo_registers(handler.spot);
+    undo_counts(handler.copy->counter, handler.spot);
+    if (handler.copy->counter) /* no block has begun here, so discovered code must claim the place */
+        code_map_find(address, &(Extent){.function = handler.copy->counter->function});
+    if (handler.info.si_signo == VKI_SIGFPE || handler.info.si_signo == VKI_SIGILL)
+        handler.info._sifields._sigfault._addr = (void *)address;
     return address;
 }
 
-void signals_finish(void)
+void fault_handler_finish(void)
 {
     /* If the program gave these flags, the core will change its handler when it resets the program's. */
     for (Int signal = 1; signal <= LAST_FAULT_SIGNAL; signal++)
-        if (signals.of_core[signal].sa_flags & (VKI_SA_NOCLDSTOP | VKI_SA_NOCLDWAIT))
-            signals_step_aside(signal);
-    if (!signals.copy)
+        if (handler.of_core[signal].sa_flags & (VKI_SA_NOCLDSTOP | VKI_SA_NOCLDWAIT))
+            fault_handler_step_aside(signal);
+    if (!handler.copy)
         return;
-    signals.copy = NULL;
+    handler.copy = NULL;
     faults_set_taken_back(true);
-    call_core(&signals.info, &signals.context);
+    call_core(&handler.info, &handler.context);
     faults_set_taken_back(false);
 }
