@@ -5,12 +5,13 @@
  * is then given a harmless call in its place. The rest of the tool hears of the call that the program made.
  */
 #include "tool/process.h"
-#include "tool/repeat/stops.h"
 #include "tool/repeat/calls/call.h"
+#include "tool/repeat/calls/machine.h"
 #include "tool/repeat/calls/timers.h"
 #include "tool/repeat/family.h"
 #include "tool/repeat/random.h"
 #include "tool/repeat/start_stack.h"
+#include "tool/repeat/stops.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
@@ -18,7 +19,7 @@
 #include "pub_tool_threadstate.h"
 #include "pub_tool_tooliface.h"
 
-enum { SYSCALL_LENGTH = 2, HARMLESS_CALL = __NR_getppid };
+enum { MAIN_THREAD = 1, SYSCALL_LENGTH = 2, HARMLESS_CALL = __NR_getppid };
 
 #define REGISTER(name) offsetof(Guest, registers.guest_##name)
 
@@ -169,7 +170,8 @@ static void before_handler(ThreadId tid, Int signal)
 
 static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
 {
-    (void)thread, (void)parent;
+    (void)thread;
+    machine_calls_start_thread(tid, parent ? parent->id : VG_INVALID_THREADID);
     turns_add_thread(tid);
 }
 

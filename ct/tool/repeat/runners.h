@@ -8,8 +8,6 @@
 
 #include "model/memory.h"
 
-enum { MAIN_THREAD = 1 }; /* the core's id of the thread that the program starts with */
-
 typedef struct Runner {
     ThreadId tid;
     Int kernel_id;     /* what gettid gives */

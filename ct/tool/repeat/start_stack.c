@@ -26,6 +26,8 @@ typedef struct {
     bool copies; /* if not, it only measures */
 } Layout;
 
+static StackBounds bounds;
+
 static void place_bytes(Layout *layout, UWord *pointer, SizeT size, SizeT alignment)
 {
     layout->next = VG_ROUNDUP(layout->next, alignment);
@@ -66,8 +68,15 @@ static Vectors find_vectors(UWord *words)
     return vectors;
 }
 
+StackBounds start_stack_bounds(void)
+{
+    return bounds;
+}
+
 void start_stack_rebuild(ThreadId tid)
 {
+    bounds.end = VG_(thread_get_stack_max)(tid) + 1;
+    bounds.start = bounds.end - VG_(thread_get_stack_size)(tid);
     Vectors vectors = find_vectors((UWord *)VG_(get_SP)(tid));
     for (UWord *pair = vectors.words + vectors.auxiliary; *pair; pair += 2) {
         if (pair[0] == AT_RANDOM)
@@ -80,9 +89,8 @@ void start_stack_rebuild(ThreadId tid)
     SizeT scale = 1;
     while (vector_size > scale * VECTOR_ROOM || string_size > scale * STRING_ROOM)
         scale *= 2;
-    Addr top = VG_(thread_get_stack_max)(tid) + 1;
-    Addr strings = top - scale * (OLD_ROOM + STRING_ROOM), sp = strings - scale * VECTOR_ROOM;
-    if (top - sp > VG_(thread_get_stack_size)(tid) / 2 || !VG_(extend_stack)(tid, sp - VKI_PAGE_SIZE)) {
+    Addr strings = bounds.end - scale * (OLD_ROOM + STRING_ROOM), sp = strings - scale * VECTOR_ROOM;
+    if (bounds.end - sp > (bounds.end - bounds.start) / 2 || !VG_(extend_stack)(tid, sp - VKI_PAGE_SIZE)) {
         core_warn("the stack is too small to give the program the same addresses with any environment; a "
                   "larger --main-stacksize does");
         return;

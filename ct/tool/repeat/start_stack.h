@@ -10,4 +10,12 @@
  * AT_RANDOM taken from the seed. */
 void start_stack_rebuild(ThreadId tid);
 
+typedef struct {
+    Addr start, end;
+} StackBounds;
+
+/* The addresses that this stack can grow to fill. It stays mapped when the first thread has gone, as that has
+ * in the child of another thread's fork. */
+StackBounds start_stack_bounds(void);
+
 #endif

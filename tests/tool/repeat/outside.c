@@ -79,6 +79,42 @@ SCENARIO(cpus)
     assert(!sched_setaffinity(0, sizeof set, &set) && sched_getcpu() == count - 1);
 }
 
+static void *check_cpu(void *expected)
+{
+    cpu_set_t set;
+    assert(!sched_getaffinity(0, sizeof set, &set) && CPU_COUNT(&set) == 1 &&
+           CPU_ISSET((long)expected, &set));
+    return NULL;
+}
+
+SCENARIO(the_choice_of_cpus_is_inherited)
+{
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    CPU_SET(1, &set);
+    assert(!sched_setaffinity(0, sizeof set, &set));
+    pthread_join(start(check_cpu, 1), NULL);
+    if (!fork())
+        _exit(check_cpu((void *)1) != NULL);
+    int status;
+    assert(wait(&status) > 0 && !status);
+}
+
+static void *read_maps_in_child(void *unused)
+{
+    if (!fork())
+        _exit(count_lines("/proc/self/maps", "") < 5);
+    int status;
+    assert(wait(&status) > 0 && !status);
+    return unused;
+}
+
+/* Such a child lacks the thread that the program started with. */
+SCENARIO(a_thread_forks_a_reader_of_the_maps)
+{
+    pthread_join(start(read_maps_in_child, 0), NULL);
+}
+
 /* This reads /proc/self/maps, which has the program's path. */
 SCENARIO(find_the_stack)
 {

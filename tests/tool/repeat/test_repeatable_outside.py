@@ -59,6 +59,11 @@ def test_cpus(options, count):
     assert repeatably(*options, scenarios("outside"), "cpus").stdout.split() == [str(count)] * 5
 
 
+@pytest.mark.parametrize("scenario", ["the_choice_of_cpus_is_inherited", "a_thread_forks_a_reader_of_the_maps"])
+def test_the_machine_in_threads_and_children(scenario):
+    repeatably(scenarios("outside"), scenario, output="out.%p")
+
+
 def test_addresses_and_maps_do_not_depend_on_the_environment_or_options():
     program = scenarios("outside")
     plain = repeatably(program, "addresses", env={"PADDING": ""}).stdout

@@ -3,6 +3,7 @@
 #include "tool/repeat/calls/call.h"
 
 #include "tool/repeat/random.h"
+#include "tool/repeat/start_stack.h"
 #include "tool/run/options.h"
 #include "pub_tool_aspacemgr.h"
 #include "pub_tool_aspacehl.h"
@@ -108,8 +109,7 @@ static void pad_for_path(Text *text, size_t line_start, const char *path)
  * loads into the program shows without a name, and the stack shows at the size that it can grow to. */
 static void write_maps(Text *text)
 {
-    Addr stack_end = VG_(thread_get_stack_max)(MAIN_THREAD) + 1;
-    Addr stack_start = stack_end - VG_(thread_get_stack_size)(MAIN_THREAD);
+    StackBounds stack = start_stack_bounds();
     const NSegment *tool = VG_(am_find_nsegment)((Addr)write_maps);
     Table numbers = {0};
     Int count;
@@ -125,8 +125,8 @@ static void write_maps(Text *text)
         UWord number = name ? (UWord)table_get(&numbers, segment.dev, segment.ino) : 0;
         if (name && !number)
             table_put(&numbers, segment.dev, segment.ino, (void *)(number = numbers.count + 1));
-        if (segment.end + 1 == stack_end && VG_(am_addr_is_in_extensible_client_stack)(segment.start)) {
-            segment.start = stack_start;
+        if (segment.end + 1 == stack.end && VG_(am_addr_is_in_extensible_client_stack)(segment.start)) {
+            segment.start = stack.start;
             name = "[stack]";
         } else if (segment.isCH) {
             name = "[heap]";

@@ -1,6 +1,6 @@
-/* System calls that tell of the machine's CPUs and load. */
-#include "tool/repeat/calls/call.h"
+#include "tool/repeat/calls/machine.h"
 
+#include "tool/repeat/calls/call.h"
 #include "tool/run/options.h"
 #include "pub_tool_threadstate.h"
 
@@ -10,11 +10,8 @@ typedef struct {
     uint64_t words[MASK_WORDS];
 } CpuMask;
 
-/* The masks that threads have set, by the core's thread id. They are kept only to be read back. */
-static struct {
-    Int kernel_id; /* of the thread that had the id then */
-    CpuMask mask;
-} * chosen;
+/* The CPUs that each thread may use, by the core's thread id. They are kept only to be read back. */
+static CpuMask *masks;
 
 static CpuMask all_cpus(void)
 {
@@ -24,10 +21,17 @@ static CpuMask all_cpus(void)
     return mask;
 }
 
+void machine_calls_start_thread(ThreadId tid, ThreadId parent)
+{
+    if (!masks)
+        masks = host_allocate(VG_N_THREADS * sizeof *masks);
+    masks[tid] = parent == VG_INVALID_THREADID ? all_cpus() : masks[parent];
+}
+
+/* `runner` is NULL for a thread of another process. */
 static CpuMask mask_of(const Runner *runner)
 {
-    bool has_chosen = runner && chosen && chosen[runner->tid].kernel_id == runner->kernel_id;
-    return has_chosen ? chosen[runner->tid].mask : all_cpus();
+    return runner ? masks[runner->tid] : all_cpus();
 }
 
 static const Runner *subject_of(const Call *call)
@@ -57,10 +61,7 @@ static Word set_affinity(Call *call)
         any |= mask.words[i] &= all.words[i];
     if (!any)
         return -VKI_EINVAL;
-    if (!chosen)
-        chosen = host_allocate(VG_N_THREADS * sizeof *chosen);
-    chosen[runner->tid].kernel_id = runner->kernel_id;
-    chosen[runner->tid].mask = mask;
+    masks[runner->tid] = mask;
     return 0;
 }
 
