@@ -44,7 +44,7 @@ bool view_marks(struct view *view, GError **error G_GNUC_UNUSED)
         const struct mark *mark = profile_mark(view->profile, id);
         uint32_t node = mark->context ? analysis_context_node(view->analysis, mark->context) : 0;
         if ((options->thread && mark->thread != options->thread) || (in_focus && !in_focus[node]) ||
-            count++ >= limit)
+            (options->exclude && analysis_drops_context(view->analysis, mark->context)) || count++ >= limit)
             continue;
         table_take(table, STYLE_PLAIN, text_count(mark->clock));
         view_count_cell(table, last ? clock_between(view->profile, last, mark) : 0);

@@ -16,7 +16,7 @@ static bool filtered_totals(struct view *view, const struct part *part, uint64_t
     struct profile *profile = report_reload(view->report, part->input, part->number, error);
     if (!profile)
         return false;
-    struct analysis *analysis = analysis_new(profile, &kept, NULL);
+    struct analysis *analysis = analysis_of_piece(profile, &kept);
     if (analysis)
         memcpy(totals, analysis->totals, profile->event_count * sizeof *totals);
     analysis_free(analysis);
@@ -33,7 +33,8 @@ bool view_parts(struct view *view, GError **error)
     if (is_filtered && !report_can_reload(view->report, error))
         return false;
     if (is_filtered && count > MOST_FILTERED_PARTS) {
-        report_fail(error, "at most %d parts can be listed under --focus or --thread; give a --limit",
+        report_fail(error,
+                    "at most %d parts can be listed under --focus, --exclude or --thread; give a --limit",
                     MOST_FILTERED_PARTS);
         return false;
     }

@@ -55,8 +55,7 @@ static bool add_input(struct view *view, struct spreads *spreads, GHashTable *id
     struct profile *profile = report_reload(view->report, input, view->options->part, error);
     if (!profile)
         return false;
-    /* An input that lacks the focus or the thread has none of the cost. */
-    struct analysis *analysis = analysis_new(profile, &view->analysis->filter, NULL);
+    struct analysis *analysis = analysis_of_piece(profile, &view->analysis->filter);
     const struct cost_table *functions = analysis ? analysis_functions(analysis) : &(struct cost_table){0};
     if (analysis)
         add_sample(spreads, 0, analysis->totals);
@@ -147,7 +146,6 @@ static void print_spreads(struct view *view, const struct spreads *spreads)
 
 bool view_spread(struct view *view, GError **error)
 {
-    const struct options *options = view->options;
     if (view->profile->inputs.end <= 2) {
         report_fail(error, "the spread view compares several profiles, and there is only one");
         return false;
@@ -162,8 +160,7 @@ bool view_spread(struct view *view, GError **error)
     g_autofree uint64_t *costs = g_new0(uint64_t, (size_t)end * LISTS * events);
     g_autofree uint32_t *seen = g_new0(uint32_t, end);
     struct spreads spreads = {events, end, costs, seen};
-    if (!view->profile->has_paths ||
-        !(options->focus || options->exclude || options->hide || options->depth || options->thread))
+    if (!analysis_is_filtered(view->analysis))
         copy_recorded(view, &spreads);
     else if (!measure_filtered(view, &spreads, error))
         return false;

@@ -49,6 +49,19 @@ struct analysis *analysis_new(struct profile *profile, const struct filter *filt
     return analysis;
 }
 
+struct analysis *analysis_of_piece(struct profile *profile, const struct filter *filter)
+{
+    static char *everything[] = {"*", NULL};
+    struct analysis *analysis = analysis_new(profile, filter, NULL);
+    if (analysis || (!filter->only && !filter->is_mine))
+        return analysis;
+    struct filter hiding = *filter;
+    hiding.only = NULL;
+    hiding.is_mine = NULL;
+    hiding.hide = everything;
+    return analysis_new(profile, &hiding, NULL);
+}
+
 void analysis_free(struct analysis *analysis)
 {
     if (!analysis)
@@ -82,6 +95,12 @@ bool analysis_is_focus(const struct analysis *analysis, uint32_t function)
 {
     return function &&
            names_match_focus(analysis->filter.focus, profile_function(analysis->profile, function));
+}
+
+bool analysis_excludes(const struct analysis *analysis, uint32_t function)
+{
+    return function &&
+           names_match_focus(analysis->filter.exclude, profile_function(analysis->profile, function));
 }
 
 bool analysis_hides(const struct analysis *analysis, uint32_t function)
@@ -138,6 +157,11 @@ uint32_t analysis_merged_node(struct analysis *analysis, uint32_t site_node)
 uint32_t analysis_context_node(struct analysis *analysis, uint32_t context)
 {
     return analysis_site_tree(analysis) ? analysis->state->context_nodes[context] : 0;
+}
+
+bool analysis_drops_context(const struct analysis *analysis, uint32_t context)
+{
+    return context && analysis->state->is_filtered && analysis->state->context_fates[context] == FATE_DROPPED;
 }
 
 const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node, uint32_t *count)

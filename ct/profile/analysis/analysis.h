@@ -15,6 +15,11 @@
 struct analysis *analysis_new(struct profile *profile, const struct filter *filter, GError **error);
 void analysis_free(struct analysis *analysis);
 
+/* For one input or part of a profile to which the filter applies as a whole. NULL if the piece lacks the
+ * focus or the thread, and so has none of the cost. If it lacks all that --only or --mine keeps, its cost is
+ * <hidden>. */
+struct analysis *analysis_of_piece(struct profile *profile, const struct filter *filter);
+
 /* Whether the filter leaves anything out, inlined frames aside. */
 bool analysis_is_filtered(const struct analysis *analysis);
 
@@ -30,6 +35,9 @@ bool analysis_matches(const struct analysis *analysis, char *const *patterns, ui
 /* Whether the filter's focus names this function. */
 bool analysis_is_focus(const struct analysis *analysis, uint32_t function);
 
+/* Whether --exclude names this function. */
+bool analysis_excludes(const struct analysis *analysis, uint32_t function);
+
 /* Succeeds if the profile has paths. Otherwise the error says that `what` needs them. */
 bool analysis_require_paths(const struct analysis *analysis, const char *what, GError **error);
 
@@ -44,6 +52,9 @@ uint32_t analysis_merged_node(struct analysis *analysis, uint32_t site_node);
 
 /* The site-tree node that holds a context's cost, such as a mark's; 0 if the filter dropped it. */
 uint32_t analysis_context_node(struct analysis *analysis, uint32_t context);
+
+/* Whether the filter dropped a context, as opposed to charging it to a caller. */
+bool analysis_drops_context(const struct analysis *analysis, uint32_t context);
 
 /* The pieces of a node's self cost whose lines are known. */
 const struct spot *analysis_spots(struct analysis *analysis, uint32_t site_node, uint32_t *count);

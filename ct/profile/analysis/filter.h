@@ -1,4 +1,4 @@
-/* --focus, --hide, --only, --mine, --depth and --thread. */
+/* --focus, --exclude, --hide, --only, --mine, --depth and --thread. */
 #ifndef PROFILE_FILTER_H
 #define PROFILE_FILTER_H
 

@@ -47,7 +47,8 @@ static void add_counters(const struct profile *profile, struct rows *instruction
     }
 }
 
-/* The lazy resolver is a second callee of the same call. */
+/* With lazy binding, the first call through the PLT has two callees: the resolver and the function. Only the
+ * function counts, or that call would count twice. */
 static void add_calls(const struct profile *profile, struct rows *instructions, uint32_t edge_id,
                       uint64_t calls)
 {
@@ -74,7 +75,8 @@ static uint64_t times_run(const struct instruction *instruction)
     return instruction->is_call_site ? instruction->calls : instruction->runs;
 }
 
-/* An instruction that ran more often than its two neighbours, which ran equally often, has repeated itself.
+/* The profile does not say which instructions have a `rep` prefix. But if one counts more than its two
+ * neighbours, and those ran equally often, then it must be such an instruction, and ran as often as they did.
  */
 static uint64_t without_repeats(const struct rows *sorted, uint32_t id)
 {

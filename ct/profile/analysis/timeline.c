@@ -255,10 +255,9 @@ enum { MATCH_KNOWN = 1, MATCH_FOCUS = 2, MATCH_HIDE = 4, MATCH_EXCLUDE = 8 };
 static unsigned match(const struct analysis *analysis, uint8_t *matches, uint32_t function)
 {
     if (!matches[function])
-        matches[function] =
-            MATCH_KNOWN | (analysis_is_focus(analysis, function) ? MATCH_FOCUS : 0) |
-            (analysis_hides(analysis, function) ? MATCH_HIDE : 0) |
-            (analysis_matches(analysis, analysis->filter.exclude, function) ? MATCH_EXCLUDE : 0);
+        matches[function] = MATCH_KNOWN | (analysis_is_focus(analysis, function) ? MATCH_FOCUS : 0) |
+                            (analysis_hides(analysis, function) ? MATCH_HIDE : 0) |
+                            (analysis_excludes(analysis, function) ? MATCH_EXCLUDE : 0);
     return matches[function];
 }
 

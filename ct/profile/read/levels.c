@@ -1,13 +1,13 @@
 #include "profile/read/levels.h"
 
-/* One number in a table. Rows may move, so it is no pointer. */
+/* Where one number is in a table. A pointer would not do, since the rows move when the table grows. */
 struct cell {
     struct rows *table;
     uint32_t row, offset;
 };
 
-/* Lists the cells of `into` that have the costs of `from` in one event. Without maps, those are one profile.
- */
+/* The state of listing the cells of `into` to which the costs of `from` in one event were added. If `maps` is
+ * NULL, then `into` and `from` are the same profile. */
 struct listing {
     GArray *cells;
     struct profile *into;
@@ -46,7 +46,7 @@ static void list_tree(const struct listing *listing)
     }
 }
 
-/* A counter of a level counts nothing else. */
+/* A counter that counts a level counts no other event, so its whole count in a set belongs to the level. */
 static void list_sets(const struct listing *listing)
 {
     const struct profile *from = listing->from;

@@ -39,6 +39,21 @@ def test_every_view_takes_both(view):
     assert "malloc" not in text and "10,200" not in text and "10,000" not in text and "1,370" not in text
 
 
+def test_exclude_drops_the_markers_that_a_function_set():
+    sketch = server(10)
+    sketch.records += ["mark 100 1 2 served -", "mark 200 1 4 copied -"]
+    assert section(show("--view=marks", "--exclude=malloc", sketch.write()), "Markers") == ["100 1 served serve"]
+
+
+def test_exclude_drops_the_body_of_an_async_function_from_the_timeline():
+    sketch = Sketch().add("main:1", 100).add("main:1;app::fetch::{{closure}}:5", 50)
+    sketch.records += ["timeline 0", "span 1 1 0 10 50 2 0;1 1 0 0 150 1 0", "turn 1 1 0 0 150"]
+    path = sketch.write()
+    assert "fetch" in annotate("--replay", path).stdout
+    assert "fetch" not in show("--format=folded", "--exclude=app::fetch", path)
+    assert "fetch" not in annotate("--replay", "--exclude=app::fetch", path).stdout
+
+
 def test_per_divides_costs_and_calls():
     profile = server(8).add("main:2;start:40", 20).write()
     result = as_json("--per=serve", profile)

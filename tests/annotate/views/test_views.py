@@ -186,6 +186,14 @@ def test_spread():
     assert "100% 200 410 730 1.78 main shop.c:1" in rows(show(*paths, "--view=spread", "--inclusive=yes"))
     assert "75.6% 100 310 630 2.03 main shop.c:1" in rows(show(*paths, "--view=spread", "--hide=s*"))
     assert "100% 0 10 30 3.00 save shop.c:9" in rows(show(*paths, "--view=spread", "--focus=save"))
+    assert section(show(*paths, "--view=spread", "--only=save"), "Self cost across 3") == [
+        "100% 200 410 730 1.78 (total)", "97.6% 200 400 700 1.75 <hidden>", "2.4% 0 10 30 3.00 save shop.c:9"]
+
+
+def test_spread_of_my_code():
+    paths = [Sketch(library=["copy"]).add("main:1;copy:5", cost).write(f"rank.{cost}") for cost in (100, 300)]
+    assert section(show(*paths, "--view=spread", "--mine"), "Self cost across 2")[1:] == [
+        "100% 100 200 300 1.50 main shop.c:1"]
 
 
 def test_marks():
