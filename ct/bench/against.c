@@ -10,6 +10,12 @@
 #include "bench/messages.h"
 #include "profile/suite/suite.h"
 
+/* Regular expressions for what is around an absolute path in a command. It starts a word, perhaps after an
+ * option such as -I. So if the working tree is /src, neither build/src nor /src2 is in it. */
+#define WORD_BREAK "\\s'\"`:;,=&|<>()@"
+#define BEFORE_PATH "(?<![^" WORD_BREAK "])(?:-[A-Za-z]+)?"
+#define AFTER_FOLDER "(?![^/" WORD_BREAK "])"
+
 struct against {
     struct options *options;
     char *top;      /* of the working tree */
@@ -78,7 +84,8 @@ static bool check_out(const char *from, const char *commit, const char *copy, GE
     return tree;
 }
 
-/* Untracked files are left out because they may be an earlier build, which would then pass for a new one. */
+/* Untracked files are left out. They may be the output of an earlier build, which make would take to be up to
+ * date. */
 static bool copy_working_tree(const struct against *against, GError **error)
 {
     g_autofree char *head = first_line(GIT(against->top, error, "rev-parse", "--verify", "HEAD"));
@@ -183,7 +190,7 @@ static void relocate(const struct against *against, const char *prefix)
         g_str_has_suffix(current, tail) ? g_strndup(current, strlen(current) - strlen(tail)) : NULL;
     g_autofree char *first = g_regex_escape_string(known && *known ? known : against->top, -1);
     g_autofree char *second = g_regex_escape_string(against->top, -1);
-    g_autofree char *pattern = g_strdup_printf("(%s|%s)(?=$|[/:;\\s'\"])", first, second);
+    g_autofree char *pattern = g_strdup_printf(BEFORE_PATH "\\K(%s|%s)" AFTER_FOLDER, first, second);
     g_autoptr(GRegex) tops = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 
     struct options *options = against->options;

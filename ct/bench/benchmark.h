@@ -49,9 +49,12 @@ struct listing {
 
 struct framework {
     const char *measures; /* the value of ctrace's --benchmarks */
-    const char
-        *own_input; /* NULL, or matches the notes of input from outside that only the framework reads */
-    bool has_timed_loop, has_report, keeps_output;
+    /* A framework may run a program for its own ends, which is then not recorded. These globs match its path,
+     * and the notes that a repeatable run makes of reading its output. Both may be NULL. */
+    const char *own_child, *own_input;
+    bool has_timed_loop; /* only that loop counts, and not the whole run */
+    bool has_report;     /* the program writes one to its descriptor 3 */
+    bool keeps_output;   /* `judge` needs the standard output too */
     bool (*list)(struct listing *listing, GError **error);
     /* These may be NULL. */
     void (*adjust_environment)(const struct benchmark *benchmark, char ***environment);

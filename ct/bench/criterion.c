@@ -64,6 +64,7 @@ static void judge(const struct benchmark *benchmark G_GNUC_UNUSED, struct outcom
 
 /* Before any case, Criterion reads what `gnuplot --version` prints. */
 const struct framework criterion_framework = {.measures = "criterion",
+                                              .own_child = "*/gnuplot",
                                               .own_input = "*criterion_plot::version*",
                                               .has_timed_loop = true,
                                               .list = list,

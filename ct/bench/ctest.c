@@ -1,5 +1,5 @@
-/* CTest. It describes its tests in JSON, and we run them as it would: in their folders, with their variables,
- * after what they depend on, and judged by their own rules. */
+/* CTest. It describes its tests in JSON, and ctrace_bench runs them as it would: in their folders, with their
+ * variables, after what they depend on, and judged by their own rules. */
 #include <json.h>
 #include <stdlib.h>
 #include <string.h>

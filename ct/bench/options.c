@@ -12,6 +12,11 @@ void settings_init(struct settings *settings)
     *settings = (struct settings){0, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
 }
 
+bool settings_affect_run(const struct settings *settings)
+{
+    return settings->timeout || settings->environment->len || settings->recording->len;
+}
+
 bool settings_add_timeout(struct settings *settings, const char *text, GError **error)
 {
     char *unit;
@@ -42,10 +47,15 @@ bool settings_add_recording(struct settings *settings, const char *text, GError 
                                        "--benchmarks",
                                        "--tool",
                                        "--log-file",
+                                       "--log-fd",
+                                       "--log-socket",
                                        NULL};
+    static const char *const dumping[] = {"--dump-every-bb", "--dump-before", "--dump-after", NULL};
     g_autofree char *name = g_strndup(text, strcspn(text, "="));
     if (g_strv_contains(ours, name))
         return messages_fail(error, "cannot be %s, which ctrace_bench sets itself", name);
+    if (g_strv_contains(dumping, name))
+        return messages_fail(error, "cannot be %s, since a benchmark is recorded in one part", name);
     if (!g_str_has_prefix(text, "--"))
         return messages_fail(error, "takes options of ctrace, such as --cache-sim=yes, not '%s'", text);
     g_ptr_array_add(settings->recording, g_strdup(text));

@@ -25,7 +25,8 @@ struct source {
     char *folder; /* absolute: where that is run */
     char *place;  /* "FILE:LINE" in a suite file; otherwise NULL */
     struct settings settings;
-    bool has_matched;
+    bool has_matched_run;    /* its settings went to a benchmark that was listed */
+    bool has_matched_result; /* its limits went to a result, which may be a region's */
 };
 
 struct options {
@@ -40,6 +41,9 @@ struct options {
 };
 
 void settings_init(struct settings *settings);
+
+/* Whether there is any setting but the limits. */
+bool settings_affect_run(const struct settings *settings);
 
 /* These check a value and add it. Their errors name neither the option nor the place. */
 bool settings_add_timeout(struct settings *settings, const char *text, GError **error);

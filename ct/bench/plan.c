@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bench/messages.h"
+#include "profile/suite/suite.h"
 
 /* A short --timeout is meant for the benchmarks, not for the program that lists them. */
 enum { LISTING_SECONDS = 60 };
@@ -20,15 +21,20 @@ static void add_settings(struct settings *settings, const struct settings *more)
     words_add_all(settings->recording, more->recording);
 }
 
-/* Whether a section gives its settings to a benchmark: it is the source, or its name matches as a glob. */
-static bool applies(struct source *section, const struct source *own, const char *name)
+/* Whether a section that has only settings names this benchmark or region. */
+static bool names(const struct source *section, const char *name)
 {
-    bool matches = section->kind == SOURCE_NONE && options_glob_matches(section->name, name);
-    section->has_matched |= matches;
-    return matches || section == own;
+    return section->kind == SOURCE_NONE && options_glob_matches(section->name, name);
 }
 
-/* The settings of the benchmark with this name or, with no name, those of its source as a whole. */
+/* Whether it names all that a source could list, as [*] does. */
+static bool names_all(const struct source *section, const struct source *source)
+{
+    g_autofree char *prefix = source->name ? g_strconcat(source->name, "/", NULL) : g_strdup("");
+    return names(section, prefix) && g_str_has_suffix(section->name, "*");
+}
+
+/* The settings of the benchmark with this name or, with no name, those for listing its source. */
 static struct settings settings_for(const struct options *options, const struct source *own, const char *name)
 {
     struct settings settings;
@@ -36,35 +42,47 @@ static struct settings settings_for(const struct options *options, const struct 
     add_settings(&settings, &options->settings);
     for (guint i = 0; i < options->sources->len; i++) {
         struct source *section = options->sources->pdata[i];
-        if (name ? applies(section, own, name) : section == own)
-            add_settings(&settings, &section->settings);
+        if (section != own && !(name ? names(section, name) : names_all(section, own)))
+            continue;
+        add_settings(&settings, &section->settings);
+        section->has_matched_run |= name != NULL;
     }
     return settings;
 }
 
-const GPtrArray *plan_limits(const struct options *options, const struct benchmark *benchmark,
-                             const char *name)
+static gboolean have_one_subject(gconstpointer limit, gconstpointer other)
 {
-    const GPtrArray *limits = benchmark->source->settings.limits;
+    g_autofree char *first = suite_limit_subject(limit, "Ir"), *second = suite_limit_subject(other, "Ir");
+    return g_str_equal(first, second);
+}
+
+void plan_add_limits(GPtrArray *limits, const struct options *options, const struct benchmark *benchmark,
+                     const char *name)
+{
     for (guint i = 0; i < options->sources->len; i++) {
         struct source *section = options->sources->pdata[i];
-        if ((applies(section, benchmark->source, name) || applies(section, NULL, benchmark->name)) &&
-            section->settings.limits->len)
-            limits = section->settings.limits;
+        if (section != benchmark->source && !names(section, benchmark->name) && !names(section, name))
+            continue;
+        section->has_matched_result = true;
+        for (guint earlier = limits->len; earlier-- > 0;)
+            if (g_ptr_array_find_with_equal_func(section->settings.limits, limits->pdata[earlier],
+                                                 have_one_subject, NULL))
+                g_ptr_array_remove_index(limits, earlier);
+        words_add_all(limits, section->settings.limits);
     }
-    return limits;
 }
 
 static char **make_environment(const struct options *options, const struct framework *framework,
                                const struct settings *settings, const struct benchmark *benchmark)
 {
-    /* These two decide which code runs. */
+    /* These two variables decide which programs and libraries are found, so they are always passed on. */
     static const char *const kept[] = {"PATH", "LD_LIBRARY_PATH"};
     char **environment = options->keeps_environment ? g_get_environ() : g_new0(char *, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
         if (g_getenv(kept[i]))
             environment = g_environ_setenv(environment, kept[i], g_getenv(kept[i]), true);
-    /* A case that insists on a single round has none to warm it up. */
+    /* A case can ask to be run just once. No earlier round then takes the cost of lazy binding, so the
+     * dynamic linker must bind everything at the start. */
     if (framework->has_timed_loop)
         environment = g_environ_setenv(environment, "LD_BIND_NOW", "1", true);
     for (guint i = 0; i < settings->environment->len; i++)
@@ -184,9 +202,16 @@ void plan_warn_of_unmatched_sections(const struct options *options)
 {
     /* After a partial run, a section may be for a region of a program that was left out. */
     bool ran_all = !options->filters->len && options->shard_count == 1;
-    for (guint i = 0; i < options->sources->len && ran_all; i++) {
+    for (guint i = 0; i < options->sources->len; i++) {
         const struct source *section = options->sources->pdata[i];
-        if (!section->kind && !section->has_matched)
+        if (section->kind || section->has_matched_run)
+            continue;
+        if (section->has_matched_result && settings_affect_run(&section->settings))
+            messages_warn(
+                "%s: [%s] matches only regions, so only its limits apply; give the other settings to "
+                "their program",
+                section->place, section->name);
+        else if (!section->has_matched_result && ran_all)
             messages_warn("%s: [%s] has nothing to run, and matches no benchmark", section->place,
                           section->name);
     }

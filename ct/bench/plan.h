@@ -12,11 +12,12 @@ GPtrArray *plan_make(const struct options *options, bool is_base, GError **error
 /* Whether --filter keeps this name. */
 bool plan_keeps(const struct options *options, const char *name);
 
-/* The limits of a benchmark, or of one of its regions: the last that the suite files give it. */
-const GPtrArray *plan_limits(const struct options *options, const struct benchmark *benchmark,
-                             const char *name);
+/* Adds copies of the limits that the suite files give to `name`, which is the benchmark or one of its
+ * regions. A later section's limits replace the earlier ones on the same event, and leave the others. */
+void plan_add_limits(GPtrArray *limits, const struct options *options, const struct benchmark *benchmark,
+                     const char *name);
 
-/* Warns of the sections that have given their settings to no benchmark. */
+/* Warns of the sections with settings that have had no effect. */
 void plan_warn_of_unmatched_sections(const struct options *options);
 
 #endif

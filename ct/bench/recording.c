@@ -1,6 +1,14 @@
 #include "bench/recording.h"
 
+#include <string.h>
+
 #include "bench/files.h"
+
+/* Each process opens log.PID as it starts, so that the tool's messages do not mix with what a test prints. It
+ * writes profile.PID as it ends, and profile.PID.1 and so on at earlier dumps. With --separate-threads, the
+ * name of each profile ends in -01, -02 and so on. */
+#define RECORDING_PROFILE "profile."
+#define RECORDING_LOG "log."
 
 enum { CHECK_SECONDS = 60 };
 
@@ -17,13 +25,13 @@ static bool is_repeatable(const GPtrArray *recording)
 }
 
 /* The user's options come last, so that they override ours. */
-static GPtrArray *ctrace_words(const GPtrArray *recording, uint32_t seed)
+static GPtrArray *ctrace_words(const GPtrArray *recording, uint32_t seed, const char *untraced)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, files_beside_program("ctrace"));
-    /* Criterion starts gnuplot only to see whether it is there. */
-    words_add(words, (const char *[]){"-q", "--vgdb=no", "--trace-children=yes",
-                                      "--trace-children-skip=*/gnuplot", NULL});
+    words_add(words, (const char *[]){"-q", "--vgdb=no", "--trace-children=yes", NULL});
+    if (untraced)
+        g_ptr_array_add(words, g_strconcat("--trace-children-skip=", untraced, NULL));
     if (is_repeatable(recording)) {
         g_ptr_array_add(words, g_strdup("--repeatable=yes"));
         g_ptr_array_add(words, g_strdup_printf("--seed=%u", seed));
@@ -34,7 +42,7 @@ static GPtrArray *ctrace_words(const GPtrArray *recording, uint32_t seed)
 
 static bool check_recording(const GPtrArray *recording, GError **error)
 {
-    g_autoptr(GPtrArray) words = ctrace_words(recording, 0);
+    g_autoptr(GPtrArray) words = ctrace_words(recording, 0, NULL);
     words_add(words, (const char *[]){"--ctrace-out-file=/dev/null", "/bin/true", NULL});
     g_ptr_array_add(words, NULL);
     g_autoptr(GString) output = process_capture(
@@ -69,7 +77,8 @@ bool recording_check_options(const struct options *options, GError **error)
  */
 static GPtrArray *words_before_program(const struct benchmark *benchmark, const char *folder)
 {
-    GPtrArray *words = ctrace_words(benchmark->settings.recording, benchmark_hash(benchmark));
+    GPtrArray *words = ctrace_words(benchmark->settings.recording, benchmark_hash(benchmark),
+                                    benchmark->framework->own_child);
     g_auto(GStrv) pieces = g_strsplit(folder, "%", -1);
     g_autofree char *escaped = g_strjoinv("%%", pieces);
     g_ptr_array_add(words, g_strconcat("--ctrace-out-file=", escaped, "/" RECORDING_PROFILE "%p", NULL));
@@ -86,4 +95,53 @@ GPtrArray *recording_words(const struct benchmark *benchmark, const char *folder
     words_add_all(words, benchmark->words);
     g_ptr_array_add(words, NULL);
     return words;
+}
+
+static const char *name_of(const char *path)
+{
+    return strrchr(path, '/') + 1;
+}
+
+/* A process that was killed in the middle of a dump leaves a temporary file. */
+bool recording_is_profile(const char *path)
+{
+    return g_str_has_prefix(name_of(path), RECORDING_PROFILE) && !strstr(name_of(path), ".tmp");
+}
+
+char *recording_dump_of(const char *path)
+{
+    const char *dash = strchr(name_of(path), '-');
+    return dash ? g_strndup(path, dash - path) : g_strdup(path);
+}
+
+bool recording_has_lost_process(const GPtrArray *files)
+{
+    g_autoptr(GHashTable) dumps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *dump = recording_dump_of(files->pdata[i]);
+        if (recording_is_profile(files->pdata[i]))
+            g_hash_table_add(dumps, g_strdup(name_of(dump) + strlen(RECORDING_PROFILE)));
+    }
+    for (guint i = 0; i < files->len; i++) {
+        const char *name = name_of(files->pdata[i]);
+        if (g_str_has_prefix(name, RECORDING_LOG) &&
+            !g_hash_table_contains(dumps, name + strlen(RECORDING_LOG)))
+            return true;
+    }
+    return false;
+}
+
+/* Every repeatable run warns that its random numbers are no secret. The manual says that once instead. */
+char *recording_read_logs(const GPtrArray *files)
+{
+    g_autoptr(GString) all = g_string_new(NULL);
+    for (guint i = 0; i < files->len; i++) {
+        g_autofree char *text = NULL;
+        if (g_str_has_prefix(name_of(files->pdata[i]), RECORDING_LOG) &&
+            g_file_get_contents(files->pdata[i], &text, NULL, NULL))
+            g_string_append(all, text);
+    }
+    g_autoptr(GRegex) noise = g_regex_new("^==\\d+== (ctrace: in a repeatable run, random.*\n|\n)?",
+                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    return g_regex_replace_literal(noise, all->str, -1, 0, "", 0, NULL);
 }

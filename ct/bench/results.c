@@ -36,6 +36,7 @@ struct addition {
     const struct outcome *outcome;
     const char *progress;
     const char *log; /* what the tool said, in all the processes */
+    bool has_lost_process;
 };
 
 void results_init(struct results *results, const struct options *options, const char *folder)
@@ -99,11 +100,11 @@ static GPtrArray *group_files(const struct addition *addition, GPtrArray *files)
     const struct benchmark *benchmark = addition->benchmark;
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) regions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) dumps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct group *whole = group_new(g_strdup(benchmark->name), addition->outcome->iterations);
     for (guint i = 0; i < files->len; i++) {
-        const char *path = files->pdata[i], *name = strrchr(path, '/') + 1;
-        /* A process that was killed in the middle of a dump leaves a temporary file. */
-        if (!g_str_has_prefix(name, RECORDING_PROFILE) || strstr(name, ".tmp"))
+        const char *path = files->pdata[i];
+        if (!recording_is_profile(path))
             continue;
         uint64_t iterations = 0;
         bool has_cost;
@@ -114,7 +115,8 @@ static GPtrArray *group_files(const struct addition *addition, GPtrArray *files)
             g_hash_table_insert(regions, g_strdup(region), group);
             g_ptr_array_add(groups, group);
         }
-        group->iterations += iterations;
+        if (g_hash_table_add(dumps, recording_dump_of(path)))
+            group->iterations += iterations;
         group->is_unfinished |= region && !iterations;
         /* Around a timed loop there may be processes that are no part of it, such as a wrapper. */
         if (has_cost || !benchmark->framework->has_timed_loop)
@@ -136,7 +138,8 @@ static char *file_name_for(const char *name)
     return g_strdup_printf("%s-%.12s.ctrace", stem, digest);
 }
 
-/* A source that is newer than all the code was edited after the build, so its lines may not be those. */
+/* A source file that is newer than every object was edited after the build. It is not copied, since its line
+ * numbers may no longer be those of the profile. */
 static bool copy_sources(struct results *results, const struct profile *profile, GError **error)
 {
     uint64_t built = 0;
@@ -174,7 +177,7 @@ static struct suite_entry *add_entry(const struct addition *addition, const char
 {
     struct results *results = addition->results;
     struct suite_entry *entry = suite_add(results->suite, name);
-    words_add_all(entry->limits, plan_limits(results->options, addition->benchmark, name));
+    plan_add_limits(entry->limits, results->options, addition->benchmark, name);
     return entry;
 }
 
@@ -250,6 +253,18 @@ static void relabel(struct profile *profile, const struct benchmark *benchmark,
     }
 }
 
+/* A process that is killed from outside cannot say how it ended, and the run would just look fast. With this
+ * fact, a gate refuses the run unless the other side lost a process too. The processes that a fixture leaves
+ * are meant to live on, and those around a timed loop do not count anyway. */
+static void note_lost_process(const struct addition *addition, struct profile *profile, const char *name)
+{
+    const struct benchmark *benchmark = addition->benchmark;
+    if (!addition->has_lost_process || benchmark->leaves_processes || benchmark->framework->has_timed_loop)
+        return;
+    facts_add(profile, FACT_CHILD_ENDING, ENDING_SIGNAL "SIGKILL");
+    messages_warn("%s: a child process was killed, or outlived the benchmark, so its cost is missing", name);
+}
+
 static void drop_own_input(struct profile *profile, const struct framework *framework)
 {
     for (uint32_t id = 1; framework->own_input && id < profile->notes.end; id++) {
@@ -272,6 +287,7 @@ static bool add_group(const struct addition *addition, struct group *group, GErr
     entry->iterations = group->iterations;
     entry->profile = file_name_for(group->name);
     relabel(profile, addition->benchmark, entry);
+    note_lost_process(addition, profile, entry->name);
     drop_own_input(profile, addition->benchmark->framework);
     g_autofree char *path = g_build_filename(results->folder, entry->profile, NULL);
     bool is_written = write_profile(profile, path, error) &&
@@ -282,27 +298,13 @@ static bool add_group(const struct addition *addition, struct group *group, GErr
     return is_written;
 }
 
-/* Every repeatable run warns that its random numbers are no secret. The manual says that once instead. */
-static char *read_logs(const GPtrArray *files)
-{
-    g_autoptr(GString) all = g_string_new(NULL);
-    for (guint i = 0; i < files->len; i++) {
-        g_autofree char *text = NULL;
-        if (g_str_has_prefix(strrchr(files->pdata[i], '/') + 1, RECORDING_LOG) &&
-            g_file_get_contents(files->pdata[i], &text, NULL, NULL))
-            g_string_append(all, text);
-    }
-    g_autoptr(GRegex) noise = g_regex_new("^==\\d+== (ctrace: in a repeatable run, random.*\n|\n)?",
-                                          G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    return g_regex_replace_literal(noise, all->str, -1, 0, "", 0, NULL);
-}
-
 bool results_add(struct results *results, const struct benchmark *benchmark, const struct outcome *outcome,
                  const char *recordings, const char *progress, GError **error)
 {
     g_autoptr(GPtrArray) files = recordings ? files_list(recordings) : g_ptr_array_new();
-    g_autofree char *log = read_logs(files);
-    struct addition addition = {results, benchmark, outcome, progress, log};
+    g_autofree char *log = recording_read_logs(files);
+    struct addition addition = {results,  benchmark, outcome,
+                                progress, log,       recording_has_lost_process(files)};
     if (outcome->failure) {
         add_failure(&addition, benchmark->name, outcome->failure);
         return true;

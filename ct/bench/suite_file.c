@@ -76,8 +76,7 @@ static bool check_section(const struct source *source, const char *home, GError 
     if (!g_str_equal(source->folder, home))
         return messages_fail(error, "%s: [%s] has a directory, but nothing to run there", source->place,
                              source->name);
-    return settings->timeout || settings->environment->len || settings->recording->len ||
-           settings->limits->len ||
+    return settings_affect_run(settings) || settings->limits->len ||
            messages_fail(error, "%s: [%s] is empty; it needs a command, or a setting", source->place,
                          source->name);
 }

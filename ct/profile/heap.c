@@ -1,8 +1,15 @@
 #include "profile/heap.h"
 
+static const char *const level_events[] = {[LEVEL_PEAK] = "PeakBytes", [LEVEL_LEAK] = "LeakBytes", NULL};
+
+bool heap_is_level(const char *event)
+{
+    return g_strv_contains(level_events, event);
+}
+
 int heap_level_event(const struct profile *profile, enum level level)
 {
-    return profile_find_event(profile, level == LEVEL_PEAK ? "PeakBytes" : "LeakBytes");
+    return profile_find_event(profile, level_events[level]);
 }
 
 uint32_t heap_level_dump(const struct profile *profile, enum level level)

@@ -10,6 +10,9 @@
 
 enum level { LEVEL_PEAK, LEVEL_LEAK, LEVELS };
 
+/* Whether the event of this name is a level. */
+bool heap_is_level(const char *event);
+
 /* The index of a level's event, or -1. */
 int heap_level_event(const struct profile *profile, enum level level);
 

@@ -1,6 +1,7 @@
 #include "tool/requests.h"
 
 #include "tool/client/api.h"
+#include "tool/client/benchmark_regions.h"
 #include "tool/dump/dump.h"
 #include "tool/features/collection.h"
 #include "tool/follow/threads.h"
@@ -28,10 +29,12 @@ static bool handle_callgrind_or_cachegrind(const UWord *arguments)
 {
     switch (arguments[0]) {
     case VG_USERREQ__DUMP_STATS:
-        dump_own_part("Client Request");
+        if (benchmark_regions_allow_dump())
+            dump_own_part("Client Request");
         return true;
     case VG_USERREQ__DUMP_STATS_AT:
-        dump_with_label(arguments[1]);
+        if (benchmark_regions_allow_dump())
+            dump_with_label(arguments[1]);
         return true;
     case VG_USERREQ__ZERO_STATS:
         dump_own_zero();

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <valgrind/callgrind.h>
 
 #include "spin.h"
 
@@ -46,6 +47,24 @@ static void rally(unsigned long set_up)
     CTRACE_BENCHMARK_END(1);
 }
 
+static __attribute__((noinline)) void *work(void *unused)
+{
+    spin(1000000);
+    return unused;
+}
+
+/* A region of four million instructions, which two threads share and a dump would cut in half. */
+static void halves(void)
+{
+    pthread_t other;
+    CTRACE_BENCHMARK_BEGIN("halves");
+    work(NULL);
+    CALLGRIND_DUMP_STATS;
+    pthread_create(&other, NULL, work, NULL);
+    pthread_join(other, NULL);
+    CTRACE_BENCHMARK_END(100);
+}
+
 static int misuse(void)
 {
     return CTRACE_BENCHMARK_END(1) != CTRACE_ERROR_UNBALANCED ||
@@ -65,6 +84,8 @@ int main(int count, char **arguments)
         regions(value);
     } else if (strcmp(job, "rally") == 0) {
         rally(strtoul(value, NULL, 10));
+    } else if (strcmp(job, "halves") == 0) {
+        halves();
     } else if (strcmp(job, "misuse") == 0) {
         return misuse();
     } else if (strcmp(job, "exit") == 0) {

@@ -84,6 +84,18 @@ def test_an_input_that_a_copy_lacks_is_named():
     assert "lacks" not in bench('--build=cp "$CTRACE_WORK_TREE/input" .', *command, cwd="project").stderr
 
 
+def test_only_whole_paths_are_led_into_the_copy():
+    """In a container the working tree is often /src, and build/src is then another folder."""
+    top, seen = Path("project").absolute(), Path("seen").absolute()
+    kept = [f"build{top}", f"/usr{top}/a", f"{top}2"]
+    moved = [f"-I{top}/a", f"A={top}", f"({top})", f"{top}&&", f"{top},"]
+    words = " ".join(f"'{word}'" for word in kept + moved)
+    bench("--against=HEAD", f"--build=printf '%s\\n' \"$PWD\" {words} >'{seen}'; exit 1", *COMMANDS, cwd="project",
+          status=2)
+    copy, *printed = seen.read_text().splitlines()
+    assert copy != str(top) and printed == kept + [word.replace(str(top), copy) for word in moved]
+
+
 def test_an_interrupted_build_leaves_nothing():
     before, pid_file = snapshot(), Path("pid").absolute()
     process = subprocess.Popen([BENCH, "-o", "out", "--against=HEAD", f"--build=echo $$ >'{pid_file}'; exec sleep 600",

@@ -51,6 +51,16 @@ def test_a_hang_is_stopped():
     assert by_name("out")["hangs"]["problem"] == "timed out after 0.2 s" and costs("out")["fine"]
 
 
+def test_a_child_that_is_killed_does_not_pass_for_a_fast_one():
+    os.mkfifo("pid")
+    Path("script").write_text('./jobs variables pid &\ncat pid\nwait\n')
+    assert "warning" not in bench("-o", "old", "--repeatable=no", "a=sh script").stderr
+    Path("script").write_text("./jobs hang pid &\nread child <pid\nkill -9 $child\nwait\n")
+    assert "a: a child process was killed" in bench("-o", "new", "--repeatable=no", "a=sh script").stderr
+    result = annotate("--diff", "old", "new", "--fail-above=50%", status=2)
+    assert "a child process died of SIGKILL only in the new run" in result.stderr
+
+
 def test_counting_nothing_is_a_failure():
     result = bench("-o", "out", "--collect-in=absent", "--", "./jobs", status=1)
     assert by_name("out")["jobs"]["problem"] == "counted nothing" and "matched no function" in result.stderr
@@ -83,6 +93,31 @@ def test_single_calls_are_not_divided_by_the_iterations():
     bench("-o", "out", "--trace-calls=step", f"loop={compile_program('loop.c', '-O0', output='loop')}")
     text = annotate("out", "--benchmark=loop/steps", "--view=calls").stdout
     assert "step: 30 calls" in text and "those of all 30 iterations" in text and "for each iteration" not in text
+
+
+@pytest.mark.parametrize("options", [[], ["--separate-threads=yes"]])
+def test_a_region_is_whole_across_dumps_and_threads(options):
+    assert "warning" not in bench("-o", "out", *options, "a=./jobs halves").stderr
+    entry = by_name("out")["a/halves"]
+    assert entry["iterations"] == 100 and entry["totals"]["Ir"] == pytest.approx(40000, abs=200)
+
+
+def test_a_child_named_gnuplot_counts():
+    shutil.copy("jobs", "gnuplot")
+    bench("-o", "out", "a=exec ./gnuplot spin 5000000")
+    assert costs("out")["a"] > 10000000
+
+
+def test_a_suite_takes_heap_events_and_single_calls():
+    bench("-o", "out", "--collect-heap=yes", "--trace-calls=work", "a=./jobs halves")
+    whole = "The heap's peak and leaks are not divided."
+    assert whole in " ".join(annotate("out", "--show=PeakBytes").stdout.split()) and whole not in annotate("out").stdout
+    text = " ".join(annotate("out", "--benchmark=a/halves").stdout.split())
+    assert whole in text
+    (gate,) = by_name("--diff", "out", "out", "--fail-above=median:work:0")["a/halves"]["gates"]
+    assert (gate["function"], gate["figure"]) == ("work", "median") and gate["new"] == pytest.approx(2000000, abs=10)
+    result = annotate("--diff", "out", "out", "--fail-above=median:work:0", "--exclude=malloc", status=2)
+    assert "a limit on them takes no --exclude" in result.stderr
 
 
 def test_regions_leave_a_plain_profile_whole():
@@ -231,6 +266,35 @@ def test_a_suite_file():
     assert "Bc" in entries["parse [large]"]["totals"] and "Bc" not in entries["parse small"]["totals"]
 
 
+def test_a_later_section_replaces_only_the_limits_on_its_own_events():
+    Path("suite").write_text("[*]\nfail-above = Ir:1% 500 Bc:0\noptions = --branch-sim=yes\n"
+                             "[a]\ncommand = ./jobs\nfail-above = 5% 9000\n")
+    bench("-o", "out", "--suite=suite")
+    gates = by_name("--diff", "out", "out")["a"]["gates"]
+    assert [(gate["event"], gate["limit"]) for gate in gates] == [("Bc", "0"), ("Ir", "5%"), ("Ir", "9000")]
+
+
+def test_a_region_cannot_have_options_of_its_own():
+    Path("suite").write_text("[a]\ncommand = ./jobs regions x\n[a/x]\noptions = --branch-sim=yes\n"
+                             "[a/*]\nfail-above = 1%\n")
+    warnings = [line for line in bench("-o", "out", "--suite=suite").stderr.splitlines() if "warning" in line]
+    assert len(warnings) == 1 and "suite:3: [a/x] matches only regions" in warnings[0]
+
+
+@pytest.mark.parametrize("section, name", [("*", "set"), ("unit/*", "set"), ("unit/s*", "unset")])
+def test_a_section_for_all_cases_also_applies_when_they_are_listed(section, name):
+    Path("cases").write_text('#!/bin/sh\necho "${NAME:-unset}: bench"\n')
+    Path("cases").chmod(0o755)
+    Path("suite").write_text(f"[{section}]\nenv = NAME=set\n[unit]\ncriterion = cases\n")
+    assert bench("--list", "--suite=suite").stdout == f"unit/{name}\n"
+
+
+def test_a_continued_line_keeps_its_words_apart():
+    Path("suite").write_text("[a]\ncommand = ./jobs variables seen\nenv = A=1\\\n  B=2 \\\n  # C=3 \\\n  D=4\n")
+    bench("-o", "out", "--suite=suite")
+    assert {line for line in Path("seen").read_text().splitlines() if line[1:2] == "="} == {"A=1", "B=2", "D=4"}
+
+
 @pytest.mark.parametrize("text", [
     "\ufeff" + SUITE, SUITE.replace("\n", "\r\n"), SUITE.replace("\n", "\r"), SUITE.replace("\n", " \t\n"),
     SUITE.replace("command =", "\tCommand="), "\n\n; a note\n" + SUITE.rstrip(),
@@ -265,6 +329,8 @@ def test_a_bad_suite_file(text, message):
     (["-o", "out", "a=./jobs", "--filter=b*"], "--filter=b* matches no benchmark"),
     (["-o", "out", "a=./jobs", "--timout=5"], "Unknown option: --timout=5"),
     (["-o", "out", "a=./jobs", "--ctrace-out-file=x"], "which ctrace_bench sets itself"),
+    (["-o", "out", "a=./jobs", "--log-fd=2"], "which ctrace_bench sets itself"),
+    (["-o", "out", "a=./jobs", "--dump-after=main"], "cannot be --dump-after, since a benchmark is recorded in one"),
     (["-o", "out", "a=./jobs", "--fail-above=1%"], "--fail-above=1% needs --against"),
     (["-o", "out", "a=./jobs", "--against=HEAD"], "--against and --build need each other"),
     (["-o", "out", "--google-benchmark=absent"], "there is no absent in"),

@@ -65,6 +65,10 @@ GArray *call_limits_find(const struct report *report, const char *text, GError *
                     per_call_figure_name(figure));
         return NULL;
     }
+    if (report->options->exclude) {
+        report_fail(error, "single calls are measured whole, so a limit on them takes no --exclude");
+        return NULL;
+    }
     g_autofree char *pattern = g_strndup(start + 1, end - start - 1);
     g_autoptr(GPtrArray) old_list = per_call_list(report->old->analysis),
                          new_list = per_call_list(report->analysis);
@@ -86,8 +90,9 @@ GArray *call_limits_find(const struct report *report, const char *text, GError *
     }
     if (limits->len)
         return g_steal_pointer(&limits);
-    report_fail(error,
-                "no function that matches '%s' was traced in both runs; record them with --trace-calls",
-                pattern);
+    report_fail(
+        error, "no function that matches '%s' was traced in both runs; record them with --trace-calls%s",
+        pattern,
+        analysis_is_filtered(report->analysis) ? ", and do not hide it or focus on another function" : "");
     return NULL;
 }

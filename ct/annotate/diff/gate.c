@@ -9,9 +9,9 @@
 #include "annotate/report/coverage.h"
 #include "annotate/text/text.h"
 
-/* A gate judges almost nothing if it keeps less than one part in SLIVER of a run. What --collect-in keeps is
- * often meant to be that small, so there it must also be fewer than FEW_INSTRUCTIONS, which do no real work.
- */
+/* A gate judges almost nothing if a filter keeps less than one part in SLIVER of what was recorded. A
+ * recording with --collect-in is often meant to be that small a part of its run. So that counts as almost
+ * nothing only if it also has fewer than FEW_INSTRUCTIONS, which are too few to do real work. */
 enum { MOST_DECIMALS = 6, SLIVER = 100, FEW_INSTRUCTIONS = 100 };
 
 /* Reads digits, with a fraction if they end in `%`, as the ratio amount / scale. A count has scale 0. */
@@ -160,6 +160,12 @@ static const char *describe_scope(const struct report *report)
                    report->options->focus ? "the focus keeps almost nothing:" : "it judged almost nothing:",
                    judged_sliver);
     return profile_text(report->profile, text->str + (text->len ? strlen("; ") : 0));
+}
+
+bool gates_judge_almost_nothing(const struct report *report)
+{
+    g_autofree char *old = judged_sliver(report->old), *new = judged_sliver(report);
+    return old || new;
 }
 
 GArray *gates_judge(const struct report *report, const struct metric *usual, GError **error)

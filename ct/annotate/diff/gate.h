@@ -18,6 +18,9 @@ struct gate {
  * of struct gate, or NULL for a malformed limit or for runs that are too unlike to judge (see likeness.h). */
 GArray *gates_judge(const struct report *report, const struct metric *usual, GError **error);
 
+/* Whether a gate's scope would say that it judged almost nothing of one of the runs. */
+bool gates_judge_almost_nothing(const struct report *report);
+
 enum status gates_status(const GArray *gates);
 
 #endif

@@ -39,7 +39,8 @@ static uint64_t count_calls(const struct options *options, struct profile *profi
     return 0;
 }
 
-/* The heap's peak and its leaks do not grow with the number of calls, so they stay whole. */
+/* The heap's peak and its leaks are what was live at one moment, and not sums over calls, so they stay whole.
+ */
 static void set_unit(struct division *division, uint64_t unit)
 {
     division->unit = unit;
@@ -117,10 +118,13 @@ char *division_describe(const struct division *division)
     g_autofree char *what = per ? g_strconcat("call of ", per, NULL) : g_strdup("iteration");
     g_autofree char *new = text_count(count), *old = text_count(old_count);
     const char *verb = count == 1 ? "was" : "were";
+    const char *levels = heap_level_event(division->profile, LEVEL_PEAK) >= 0 ? " " DIVISION_OF_LEVELS : "";
     if (count == old_count)
-        return g_strdup_printf("Costs and calls are for each %s, of which there %s %s.", what, verb, new);
-    return g_strdup_printf("Costs and calls are for each %s, of which the old run had %s and the new one %s.",
-                           what, old, new);
+        return g_strdup_printf("Costs and calls are for each %s, of which there %s %s.%s", what, verb, new,
+                               levels);
+    return g_strdup_printf(
+        "Costs and calls are for each %s, of which the old run had %s and the new one %s.%s", what, old, new,
+        levels);
 }
 
 uint64_t division_carry(uint64_t value, uint64_t divisor, uint64_t *remainder)

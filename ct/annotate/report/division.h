@@ -9,6 +9,8 @@
 #include "annotate/report/options.h"
 #include "profile/analysis/metric.h"
 
+#define DIVISION_OF_LEVELS "The heap's peak and leaks are not divided."
+
 struct division {
     const char *function; /* of --per; NULL for iterations */
     uint64_t count;       /* of its calls, or of the iterations, or 1 */

@@ -30,6 +30,8 @@ static void clear_verdict(gpointer pointer)
     g_free(verdict->event);
     g_free(verdict->limit);
     g_free(verdict->text);
+    g_free(verdict->scope);
+    g_free(verdict->function);
 }
 
 static void clear_standing(gpointer pointer)
@@ -98,6 +100,15 @@ static bool measure_side(struct survey *survey, struct standing *standing, struc
     return metrics;
 }
 
+/* The report shows only the verdicts that failed, so one that passed on little of a run needs a note. A timed
+ * loop is meant to be little of its run, and has that note only under a filter. */
+static bool judges_almost_nothing(const struct standing *standing, const struct report *report)
+{
+    const struct options *options = report->options;
+    return standing->verdicts->len && gates_judge_almost_nothing(report) &&
+           (!standing->iterations || options->focus || options->exclude || options->thread);
+}
+
 static void take_changes(struct survey *survey, struct standing *standing, const struct changes *changes)
 {
     for (guint i = 0; i < changes->totals->len; i++) {
@@ -107,14 +118,25 @@ static void take_changes(struct survey *survey, struct standing *standing, const
     }
     for (guint i = 0; i < changes->gates->len; i++) {
         const struct gate *gate = &g_array_index(changes->gates, struct gate, i);
-        struct verdict verdict = {g_strdup(gate->name), g_strdup(gate->metric->name), g_strdup(gate->limit),
-                                  changes_verdict(gate), gate->failed};
+        struct verdict verdict = {.subject = g_strdup(gate->name),
+                                  .event = g_strdup(gate->metric->name),
+                                  .limit = g_strdup(gate->limit),
+                                  .text = changes_verdict(gate),
+                                  .scope = g_strdup(gate->scope),
+                                  .function = g_strdup(gate->function),
+                                  .figure = gate->figure,
+                                  .change = {gate->old, gate->new},
+                                  .failed = gate->failed};
         g_array_append_val(standing->verdicts, verdict);
         standing->is_above |= gate->failed;
     }
     if (standing->is_above)
         standing->cause = cause_find(changes, survey->width);
     GPtrArray *notes = changes_notes(changes, false);
+    if (judges_almost_nothing(standing, changes->report))
+        g_ptr_array_add(
+            notes, g_strdup_printf("%s almost nothing of the run; --benchmark shows how little.",
+                                   changes->report->options->focus ? "The focus keeps" : "The gate judged"));
     if (standing->cause && standing->cause->may_be_folder)
         g_ptr_array_add(
             notes,

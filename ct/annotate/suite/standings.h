@@ -24,8 +24,12 @@ struct total {
     struct change change;
 };
 
+/* What is kept of a struct gate once its profiles are gone. */
 struct verdict {
-    char *subject, *event, *limit, *text;
+    char *subject, *event, *limit, *text, *scope;
+    char *function;       /* for a limit on single calls; else NULL */
+    const char *figure;   /* of those calls, such as "median" */
+    struct change change; /* in that figure */
     bool failed;
 };
 

@@ -1,4 +1,4 @@
-/* A suite for programs. docs/gating.md describes the fields. */
+/* A suite for programs. docs/benchmarks.md describes the fields. */
 #include "annotate/suite/standings.h"
 
 enum { STANDINGS_VERSION = 1 };
@@ -56,8 +56,16 @@ static void write_verdicts(struct json *json, const struct standing *standing)
         const struct verdict *verdict = &g_array_index(standing->verdicts, struct verdict, i);
         json_object(json, NULL);
         json_text(json, "event", verdict->event);
+        if (verdict->function) {
+            json_text(json, "function", verdict->function);
+            json_text(json, "figure", verdict->figure);
+            json_number(json, "old", verdict->change.old);
+            json_number(json, "new", verdict->change.new);
+        }
         json_text(json, "limit", verdict->limit);
         json_bool(json, "failed", verdict->failed);
+        if (*verdict->scope)
+            json_text(json, "scope", verdict->scope);
         json_close(json);
     }
     json_close(json);

@@ -4,6 +4,7 @@
 
 #include "annotate/diff/sheet.h"
 #include "annotate/text/text.h"
+#include "profile/heap.h"
 
 enum {
     MARKDOWN_ROWS = 100,
@@ -243,16 +244,27 @@ char *standings_summarise(const struct standings *standings)
     return g_strconcat(standings->is_gated ? "Passed: " : "Compared: ", outcome, NULL);
 }
 
+static bool lists_a_level(const struct standings *standings)
+{
+    const GArray *events = standings->options->show ? table_events(standings) : NULL;
+    for (guint i = 0; events && i < events->len; i++)
+        if (heap_is_level(g_array_index(events, struct total, i).event))
+            return true;
+    return false;
+}
+
 static char *describe_numbers(const struct standings *standings)
 {
     const struct options *options = standings->options;
     const char *event = options->diff ? compared_event(standings) : NULL;
+    if ((!options->per && !standings->has_iterations) || (event && heap_is_level(event)))
+        return event ? g_strdup_printf("The table shows %s.", event) : NULL;
+    const char *levels = !event && lists_a_level(standings) ? " " DIVISION_OF_LEVELS : "";
     if (options->per)
-        return g_strdup_printf("%s is for each call of %s.", event ? event : "A cost", options->per);
-    if (standings->has_iterations)
-        return g_strdup_printf("%s is for one iteration, where a benchmark has a loop.",
-                               event ? event : "A cost");
-    return event ? g_strdup_printf("The table shows %s.", event) : NULL;
+        return g_strdup_printf("%s is for each call of %s.%s", event ? event : "A cost", options->per,
+                               levels);
+    return g_strdup_printf("%s is for one iteration, where a benchmark has a loop.%s",
+                           event ? event : "A cost", levels);
 }
 
 static void print_all(struct printer *printer)

@@ -121,8 +121,16 @@ char *text_markdown_sentence(const char *text)
 {
     g_autofree char *safe = text_clean(text);
     GString *out = g_string_new(NULL);
-    for (const char *at = safe; *at; at++)
-        g_string_append_printf(out, "%s%c", strchr("\\`*_[]<>&~|$", *at) ? "\\" : "", *at);
+    /* At the start of a line, "# ", "- " and "1. " are markup too, and so is an indentation. */
+    size_t digits = strspn(safe, G_CSET_DIGITS);
+    for (const char *at = safe; *at; at++) {
+        bool is_markup =
+            strchr("\\`*_[]<>&~|$", *at) || (at == safe + digits && strchr(digits ? ".)" : "#+-", *at));
+        if (at == safe && *at == ' ')
+            g_string_append(out, "&#32;");
+        else
+            g_string_append_printf(out, "%s%c", is_markup ? "\\" : "", *at);
+    }
     return g_string_free(out, FALSE);
 }
 

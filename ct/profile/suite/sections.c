@@ -25,20 +25,22 @@ static const char *skip_spaces(const char *text)
     return text;
 }
 
-/* Moves past one line, however it ends, and past those that continue it. */
+/* Moves past one line, however it ends, and past those that continue it. As in a shell, those keep their
+ * indentation, which may be all that parts two words. One of them can be commented out with a `#`. */
 static char *take_line(const char **at, uint32_t *number)
 {
     GString *line = g_string_new(NULL);
     for (bool goes_on = true; goes_on && **at; ++*number) {
         size_t length = strcspn(*at, "\r\n");
-        g_autofree char *piece = g_strstrip(g_strndup(*at, length));
+        g_autofree char *piece = g_strchomp(g_strndup(*at, length));
         *at += length + (g_str_has_prefix(*at + length, "\r\n") ? 2 : (*at)[length] != '\0');
-        bool is_comment = !line->len && (*piece == '#' || *piece == ';');
-        goes_on = !is_comment && g_str_has_suffix(piece, "\\");
+        char first = *skip_spaces(piece);
+        bool is_comment = first == '#' || (first == ';' && !line->len);
+        goes_on = g_str_has_suffix(piece, "\\") && (!is_comment || line->len);
         if (!is_comment)
             g_string_append_len(line, piece, (gssize)strlen(piece) - goes_on);
     }
-    return g_string_free(line, false);
+    return g_strstrip(g_string_free(line, false));
 }
 
 /* A name may hold brackets itself, so a heading ends at the last one, or at the first before a comment. */

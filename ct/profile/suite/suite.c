@@ -60,6 +60,14 @@ struct suite_entry *suite_add(struct suite *suite, const char *name)
     return entry;
 }
 
+char *suite_limit_subject(const char *limit, const char *usual)
+{
+    size_t length = strlen(limit);
+    while (length && !strchr(":=", limit[length - 1]))
+        length--;
+    return length ? g_strndup(limit, length - 1) : g_strdup(usual);
+}
+
 static void append_quoted(GString *index, const char *before, const char *text, const char *after)
 {
     g_autofree char *escaped = g_strescape(text, NULL);

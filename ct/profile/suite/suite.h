@@ -40,6 +40,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Suite, suite_free)
 struct suite_entry *suite_add(struct suite *suite, const char *name);
 struct suite_entry *suite_find(const struct suite *suite, const char *name);
 
+/* What a limit is on: "D1mr" for D1mr:2%, "median:parse" for median:parse:5, and `usual` if it is only a
+ * number. Freed with g_free. */
+char *suite_limit_subject(const char *limit, const char *usual);
+
 bool suite_write_index(const struct suite *suite, const char *folder, uint32_t shard, uint32_t shard_count,
                        GError **error);
 

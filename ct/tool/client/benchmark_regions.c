@@ -57,6 +57,13 @@ Word benchmark_regions_end(const Request *request)
     return CTRACE_OK;
 }
 
+bool benchmark_regions_allow_dump(void)
+{
+    bool has_timed_loop =
+        options.benchmarks == BENCHMARKS_GOOGLE || options.benchmarks == BENCHMARKS_CRITERION;
+    return !has_timed_loop && !(regions.is_open && are_measured());
+}
+
 static void finish(void)
 {
     if (regions.is_open)

@@ -13,4 +13,8 @@
 Word benchmark_regions_begin(const Request *request);
 Word benchmark_regions_end(const Request *request);
 
+/* Whether the program may dump now. ctrace_bench needs a region in one part, and of a framework's timed loop
+ * only the last round. A dump would cut the first in two, and save the earlier rounds of the second. */
+bool benchmark_regions_allow_dump(void);
+
 #endif

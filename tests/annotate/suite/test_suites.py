@@ -117,6 +117,16 @@ def test_filters_apply_to_each_benchmark():
     assert result.stderr == "ctrace_annotate: warning: --exclude=absent matches no function\n"
 
 
+def test_a_gate_that_judges_almost_nothing_says_so():
+    pair = [folder(side, {"big": 1000000, "small": 2000}) for side in ("old", "new")]
+    arguments = "--diff", *pair, "--focus=load", "--fail-above=1%"
+    for form in "text", "markdown":
+        assert "\nbig: The focus keeps almost nothing" in show(*arguments, f"--format={form}")
+    assert [entry["gates"][0].get("scope") for entry in entries(*arguments)] == [
+        "the focus keeps almost nothing: 1,000 of 1,000,000 instructions of each run", None]
+    assert "almost nothing" not in show("--diff", *pair, "--fail-above=1%")
+
+
 def test_a_missing_shard_is_refused():
     for side in ("old", "new"):
         folder(f"{side}/1", {"a": 2000}, shard="1/2")
@@ -143,6 +153,14 @@ def test_markdown_keeps_names_as_text():
     page = run("cmark-gfm", "--extension", "table", "--unsafe", input=text).stdout
     assert page.count("<code>a | `b` &lt;i&gt;c&lt;/i&gt; *d* @e</code>") == 2
     assert "<i>" not in page and "<em>" not in page and page.count("<tr>") == 3
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", ["# a", "- a", "+ a", "1. a", "12) a", "    a"])
+def test_a_name_at_the_start_of_a_note_is_no_markup(name):
+    pair = [folder(side, {name: profile(2000, ending="exit 1"), "x": 2000}) for side in ("old", "new")]
+    page = run("cmark-gfm", "--extension", "table", input=show("--diff", *pair, "--format=markdown")).stdout
+    assert f"<p>{name}: Both profiles: the program exited with status 1.</p>" in page
 
 
 @pytest.mark.parametrize("arguments, message", [
