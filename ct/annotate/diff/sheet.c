@@ -2,7 +2,10 @@
 
 #include "annotate/text/text.h"
 
-enum { MOST_COLUMNS = 8 };
+struct column {
+    enum column_kind kind;
+    const char *title;
+};
 
 struct cell {
     char *text, *prefix, *suffix;
@@ -12,8 +15,7 @@ struct cell {
 struct sheet {
     char *heading;
     guint column_count;
-    enum column_kind kinds[MOST_COLUMNS];
-    const char *titles[MOST_COLUMNS];
+    struct column *columns;
     GArray *cells;
     enum style row_style;
     uint32_t left_out;
@@ -38,9 +40,9 @@ struct sheet *sheet_new(char *heading)
 
 void sheet_column(struct sheet *sheet, enum column_kind kind, const char *title)
 {
-    g_assert(sheet->column_count < MOST_COLUMNS && !sheet->cells->len);
-    sheet->kinds[sheet->column_count] = kind;
-    sheet->titles[sheet->column_count++] = title;
+    g_assert(!sheet->cells->len);
+    sheet->columns = g_renew(struct column, sheet->columns, sheet->column_count + 1);
+    sheet->columns[sheet->column_count++] = (struct column){kind, title};
 }
 
 void sheet_row(struct sheet *sheet, struct change change)
@@ -83,7 +85,7 @@ static void print_text(const struct sheet *sheet, struct terminal *terminal)
         terminal_heading(terminal, "%s", sheet->heading);
     struct table *table = table_new();
     for (guint column = 0; column < sheet->column_count; column++)
-        table_column(table, sheet->kinds[column], sheet->titles[column]);
+        table_column(table, sheet->columns[column].kind, sheet->columns[column].title);
     for (guint i = 0; i < sheet->cells->len; i++) {
         const struct cell *cell = &g_array_index(sheet->cells, struct cell, i);
         table_cell(table, cell->style, cell->text);
@@ -117,15 +119,16 @@ static void print_markdown(const struct sheet *sheet, const struct terminal *ter
         fprintf(out, "\n#### %s\n", sheet->heading);
     fputs("\n|", out);
     for (guint column = 0; column < sheet->column_count; column++)
-        fprintf(out, " %s |", *sheet->titles[column] ? sheet->titles[column] : "%");
+        fprintf(out, " %s |", *sheet->columns[column].title ? sheet->columns[column].title : "%");
     fputs("\n|", out);
     for (guint column = 0; column < sheet->column_count; column++)
-        fputs(sheet->kinds[column] == COLUMN_NUMBER ? " ---: |" : " --- |", out);
+        fputs(sheet->columns[column].kind == COLUMN_NUMBER ? " ---: |" : " --- |", out);
     for (guint i = 0; i < sheet->cells->len; i++) {
         const struct cell *cell = &g_array_index(sheet->cells, struct cell, i);
         guint column = i % sheet->column_count;
-        g_autofree char *text = sheet->kinds[column] == COLUMN_NUMBER ? g_strdup(cell->text)
-                                                                      : markdown_cell(terminal, cell->text);
+        g_autofree char *text = sheet->columns[column].kind == COLUMN_NUMBER
+                                    ? g_strdup(cell->text)
+                                    : markdown_cell(terminal, cell->text);
         fprintf(out, "%s %s%s |", column ? "" : "\n|", text, cell->suffix ? cell->suffix : "");
     }
     fputc('\n', out);
@@ -141,6 +144,7 @@ void sheet_print(struct sheet *sheet, struct terminal *terminal, bool as_markdow
     else if (sheet->cells->len)
         print_text(sheet, terminal);
     g_array_unref(sheet->cells);
+    g_free(sheet->columns);
     g_free(sheet->heading);
     g_free(sheet);
 }

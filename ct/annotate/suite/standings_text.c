@@ -6,13 +6,7 @@
 #include "annotate/text/text.h"
 #include "profile/heap.h"
 
-enum {
-    MARKDOWN_ROWS = 100,
-    MARKDOWN_DETAILS = 10,
-    MARKDOWN_SENTENCE = 400,
-    MOST_EVENTS = 6,
-    CAUSE_INDENT = 14
-};
+enum { MARKDOWN_ROWS = 100, MARKDOWN_DETAILS = 10, MARKDOWN_SENTENCE = 400, CAUSE_INDENT = 14 };
 
 struct printer {
     const struct standings *standings;
@@ -94,7 +88,7 @@ static void print_table(struct printer *printer)
     const struct standings *standings = printer->standings;
     const struct options *options = standings->options;
     const GArray *events = table_events(standings);
-    guint event_count = events && !options->diff ? MIN(events->len, options->show ? MOST_EVENTS : 1) : 0;
+    guint event_count = !events || options->diff ? 0 : options->show ? events->len : 1;
     struct sheet *sheet = sheet_new(NULL);
     static const char *const titles[] = {"change", "", "old", "new"};
     for (size_t i = 0; options->diff && i < G_N_ELEMENTS(titles); i++)

@@ -55,6 +55,13 @@ def test_listing():
     assert show("out", "--benchmark=sort/8", "--format=folded") == "main;load 250\nmain;parse 1000\n"
 
 
+def test_listing_has_every_event_that_is_asked_for():
+    events = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw"
+    folder("out", {"a": Sketch(events).add("main:1", *range(9, 0, -1))})
+    text = show("out", "--show=" + events.replace(" ", ","))
+    assert rows(text)[1:3] == [f"{events} benchmark", "9 8 7 6 5 4 3 2 1 a"]
+
+
 def test_one_table_with_the_worst_first(pair):
     text = show("--diff", *pair, "--fail-above=1%", status=1)
     assert rows(text)[2:8] == ["+620 +6.20% 10,000 10,620 small [FAILED]", "+1,000 +0.10% 1,000,000 1,001,000 big",
