@@ -92,7 +92,7 @@ def test_single_calls_are_not_divided_by_the_iterations():
         }""")
     bench("-o", "out", "--trace-calls=step", f"loop={compile_program('loop.c', '-O0', output='loop')}")
     text = annotate("out", "--benchmark=loop/steps", "--view=calls").stdout
-    assert "step: 30 calls" in text and "those of all 30 iterations" in text and "for each iteration" not in text
+    assert "step: 30 calls" in text and "those of 30 iterations" in text and "for each iteration" not in text
 
 
 @pytest.mark.parametrize("options", [[], ["--separate-threads=yes"]])

@@ -9,7 +9,7 @@
 #include "annotate/text/text.h"
 #include "profile/paths.h"
 
-enum { USUAL_CONTEXT = 3 };
+enum { USUAL_CONTEXT = 3, MOST_UNPLACED = 3 };
 
 static void print_caveat(const struct line_changes *lines, const GPtrArray *shown, struct terminal *terminal)
 {
@@ -233,6 +233,46 @@ static bool print_files(const struct changes *changes, char *const *patterns, co
     return has_printed;
 }
 
+static bool is_chosen(const struct changes *changes, char *const *patterns, const bool *wanted,
+                      uint32_t match, const char *path)
+{
+    if (patterns)
+        return path_matches(patterns, path);
+    return wanted ? wanted[match] : *path && changes_is_own(changes, match) && !sources_is_system(path);
+}
+
+/* A compiler gives no line to code that it merges from several lines, such as two calls of one function. No
+ * listing can show that cost, so this names the functions in which it changed most. They are chosen as the
+ * files of print_files are. */
+static void print_unplaced(const struct changes *changes, char *const *patterns, const bool *wanted,
+                           struct terminal *terminal)
+{
+    g_autofree struct change *unplaced = g_new0(struct change, changes->diff->match_end);
+    for (int side = 0; side < DIFF_SIDES; side++) {
+        const struct report *report = side == DIFF_OLD ? changes->report->old : changes->report;
+        const struct cost_table *table = analysis_function_lines(report->analysis);
+        for (const struct cost_row *row = table->rows; row < table->rows + table->count; row++) {
+            uint32_t match = changes->diff->matches[side][row->id];
+            const char *path =
+                profile_file(report->profile, profile_function(report->profile, row->id)->file);
+            if (!row->line && is_chosen(changes, patterns, wanted, match, path))
+                *(side == DIFF_OLD ? &unplaced[match].old : &unplaced[match].new) +=
+                    division_cost(&report->division, changes->metric, row->inclusive);
+        }
+    }
+    for (int printed = 0; printed < MOST_UNPLACED; printed++) {
+        uint32_t largest = 0;
+        for (uint32_t match = 1; match < changes->diff->match_end; match++)
+            largest = change_size(unplaced[match]) > change_size(unplaced[largest]) ? match : largest;
+        if (!change_size(unplaced[largest]))
+            return;
+        g_autofree char *amount = change_amount(changes->metric, unplaced[largest]);
+        terminal_paragraph(terminal, STYLE_WARM, "In %s, an inclusive change of %s has no known line.",
+                           changes_name(changes, largest), amount);
+        unplaced[largest] = (struct change){0};
+    }
+}
+
 static bool names_a_file(const struct changes *changes, char *pattern)
 {
     for (int side = 0; side < DIFF_SIDES; side++) {
@@ -259,10 +299,14 @@ void diff_view_source(const struct changes *changes, struct terminal *terminal)
     char **patterns = changes->report->options->source;
     if (!patterns && !print_files(changes, NULL, NULL, terminal))
         terminal_heading(terminal, "No line changed in cost in a source file of yours that is at hand.");
+    if (!patterns)
+        print_unplaced(changes, NULL, NULL, terminal);
     for (char **pattern = patterns; pattern && *pattern; pattern++) {
         g_autofree bool *wanted =
             names_a_file(changes, *pattern) ? NULL : changes_select(changes, *pattern, NULL);
-        if (!print_files(changes, wanted ? NULL : (char *[]){*pattern, NULL}, wanted, terminal))
+        char *const *files = wanted ? NULL : (char *[]){*pattern, NULL};
+        if (!print_files(changes, files, wanted, terminal))
             terminal_heading(terminal, "No line of %s changed in cost.", *pattern);
+        print_unplaced(changes, files, wanted, terminal);
     }
 }

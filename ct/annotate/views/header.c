@@ -76,7 +76,7 @@ static void print_filter(struct view *view)
     g_autofree char *iterations = text_counted(view->report->division.count, "iteration");
     if (division && g_strcmp0(options->view, "calls") == 0)
         terminal_paragraph(&view->terminal, STYLE_WARM,
-                           "That is for one iteration. The calls below are those of all %s.", iterations);
+                           "That is for one iteration. The calls below are those of %s.", iterations);
     else if (division)
         terminal_paragraph(&view->terminal, STYLE_WARM, "%s", division);
     if (!options->focus && !options->exclude && !(options->thread && view->profile->has_paths))

@@ -46,6 +46,16 @@ def test_source(edited, option):
         "+10 +10 4 6 ~ for (i = 0; i < 20; i++)", "+400 +400 5 7 body(i);", "6 8 }"]
 
 
+@pytest.mark.parametrize("option", ["--source=shop.c", "--source=print", "--view=source"])
+def test_source_owns_up_to_a_change_with_no_line(option):
+    def sketch(cost):
+        return Sketch(library=["write"]).add("main:1;print:0;write:1", cost).add("main:1;print:0", 5).add(
+            "main:1;print:7", cost // 100)
+    text = show("--diff", sketch(100).write("old"), sketch(400).write("new"), option)
+    assert [row for row in rows(text) if "no known line" in row] == [
+        "In print, an inclusive change of +300 has no known line."]
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_lines_that_only_move_show_no_change(seed):
     chance = random.Random(seed)
