@@ -174,7 +174,7 @@ def test_values_stay_text_in_every_output():
     assert f"v_strings({shown}" in annotate("--replay", "copy.out").stdout
     data = page_data("copy.out")
     [track] = data["timeline"]["tracks"]
-    [(index, values)] = track["values"].items()
+    [(index, values)] = [(index, remark["values"]) for index, remark in track["remarks"].items() if remark["values"]]
     assert data["functions"][track["spans"]["id"][int(index)]]["name"] == "v_strings" and shown in values
 
     private = ctrace("--trace-calls=v_strings", "--timeline=yes", "--private=yes", program, env={"NAME": "secret"})
