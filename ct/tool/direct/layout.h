@@ -1,4 +1,4 @@
-/* The numbers that routines.S shares with C. machine.c checks each against the structure that it describes.
+/* The numbers that the assembly shares with C. machine.c checks each against the structure that it describes.
  */
 #ifndef TOOL_LAYOUT_H
 #define TOOL_LAYOUT_H

@@ -79,7 +79,7 @@ extern int32_t machine_jump_targets[JUMP_TARGET_COUNT];
 /* Runs copied code until an exit ends the run. */
 void direct_enter(const void *code);
 
-/* The labels of routines.S, which says what each expects. */
+/* The labels of routines.S and handover.S, which say what each expects. */
 extern const uint8_t direct_exit[], direct_fault[], direct_call[], direct_call_indirect[], direct_return[],
     direct_tail_call[], direct_jump_unknown[], direct_tail_call_indirect[], direct_just_return[],
     direct_resume[], direct_resume_store[], direct_resume_read_only[];
