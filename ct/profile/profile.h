@@ -237,6 +237,7 @@ struct profile {
     struct rows flat_costs, flat_calls;
     struct rows threads, parts, inputs, marks, notes, facts, intervals;
     struct rows heap_dumps, heap_sizes;
+    bool has_dropped_levels; /* merging has left out the peak or the leaks of some dump */
     struct rows call_bins, slow_calls;
     struct rows spreads; /* empty unless there are several inputs */
 

@@ -72,6 +72,10 @@ static void add_levels(GPtrArray *sentences, const char *lead, const struct prof
             "peaks and live bytes do not add up across parts. PeakBytes are those of part %" PRIu64
             ", which had the highest peak, and LeakBytes those of part %" PRIu64 ", the last.",
             peak->part, leak->part);
+    else if (profile->has_dropped_levels)
+        add(sentences, lead,
+            "peaks and live bytes do not add up across runs. PeakBytes and LeakBytes are those of one, since "
+            "all had the same.");
 }
 
 /* More than a tenth is worth a note. */

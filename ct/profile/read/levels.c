@@ -134,6 +134,7 @@ void levels_choose(struct levels *levels, struct profile *sum, struct profile *m
             levels->cells[level] = own_cells(sum, event);
         if (are_threads_of_one_dump(sum, more, level))
             continue;
+        sum->has_dropped_levels = true;
         if (wins(heap_dump(more, heap_level_dump(more, level)), heap_dump(sum, heap_level_dump(sum, level)),
                  level)) {
             drop(sum, level, levels->cells[level], same_input);
