@@ -5,6 +5,7 @@
 #include "annotate/html/document.h"
 #include "annotate/html/html.h"
 #include "annotate/html/page.h"
+#include "profile/heap.h"
 
 enum {
     MOST_BYTES = 30 << 20,
@@ -55,6 +56,7 @@ static void write_totals(struct json *json, const struct standing *standing)
         json_object(json, NULL);
         page_json_text(json, "event", total->event);
         json_bool(json, "isBytes", total->is_bytes);
+        json_bool(json, "isLevel", heap_is_level(total->event));
         if (standing->has_side[DIFF_OLD])
             json_quotient(json, "before", total->change.old, total->per);
         if (standing->has_side[DIFF_NEW])

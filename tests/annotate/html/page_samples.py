@@ -1,6 +1,7 @@
 """The profiles that the page's scenarios look at, besides those of samples.py."""
 
 import re
+from types import SimpleNamespace
 
 from annotate.suite.test_suites import folder
 from profile_writer import ProfileWriter
@@ -133,3 +134,7 @@ def write_suites():
     loop = {"iterations": 4}
     return (folder("old", {"<i>a&b=c": 10000, "hangs": 5000, "loop": (4000, loop), "left": 3000}),
             folder("new", {"<i>a&b=c": 10620, "hangs": "timed out", "loop": (2000, loop), "added": 2000}))
+
+
+def write_heap_suite():
+    return folder("heap-suite", {"loop": (SimpleNamespace(write=write_heap), {"iterations": 4})})

@@ -37,6 +37,7 @@ def pages():
         "parts": [samples.write_part(number) for number in (4, 1, 2)],
         "traced": [samples.record_traced("traced.out")],
         "suite": [new],
+        "heap-suite": [samples.write_heap_suite()],
     }
     for name, rest in arguments.items():
         annotate("--format=html", "-o", f"{name}.html", *rest)

@@ -22,7 +22,7 @@ function relativeChange(total) {
 }
 
 /** @param {Benchmark} benchmark @param {string} event */
-function benchmarkName({ name, state, failed, block, iterations }, event) {
+function benchmarkName({ name, state, failed, block, iterations, totals }, event) {
     const link = Object.assign(
         element(block ? "a" : "span", "code", name),
         block && { href: `#${new URLSearchParams({ benchmark: name, event })}` },
@@ -30,7 +30,8 @@ function benchmarkName({ name, state, failed, block, iterations }, event) {
     const tag = STATE_TAGS[state] || (failed ? "failed" : "");
     const cell = element("td", "benchmark", link);
     if (tag) cell.append(" ", element("span", failed ? "tag failed" : "tag", tag));
-    if (iterations) cell.append(" ", element("small", "faint", "per iteration"));
+    const isLevel = totals.some((total) => total.event === event && total.isLevel);
+    if (iterations && !isLevel) cell.append(" ", element("small", "faint", "per iteration"));
     return cell;
 }
 
@@ -85,8 +86,9 @@ export function startSuite(shown) {
         "failed",
         benchmarks.some(({ failed }) => failed),
     );
+    const hasLevels = benchmarks.some(({ totals }) => totals.some(({ isLevel }) => isLevel));
     const notes = [
-        per && `Costs are for each call of ${per}.`,
+        per && `Costs are for each call of ${per}${hasLevels ? ", apart from PeakBytes and LeakBytes" : ""}.`,
         ...shown.notes,
         leftOut && `${count(leftOut)} benchmarks had no room for their graphs. --benchmark=NAME makes the page of one.`,
     ];

@@ -181,6 +181,8 @@ interface Benchmark {
 interface Total {
     event: string;
     isBytes: boolean;
+    /** It is the heap's peak or its leaks, which are not divided by a loop's iterations. */
+    isLevel: boolean;
     before?: number;
     now?: number;
 }

@@ -33,6 +33,13 @@ module.exports = {
         await user.ready("#benchmarks a");
     },
 
+    async a_peak_is_not_for_one_iteration(user, page) {
+        await user.open("heap-suite");
+        assert.deepEqual(await user.texts("#benchmarks tbody tr"), ["loop per iteration 250"]);
+        await page.select("#event", "PeakBytes");
+        assert.deepEqual(await user.texts("#benchmarks tbody tr"), ["loop 3,145,728 B"]);
+    },
+
     async one_folder(user) {
         await user.open("suite", "#benchmark=hangs");
         assert.match(await user.text("#notice"), /no profile of the benchmark “hangs”/);
