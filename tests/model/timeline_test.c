@@ -188,7 +188,10 @@ int main(void)
         functions[i]->recursions = 1;
     }
     for (uint32_t i = 0; i < 2; i++)
-        threads[i] = (Thread){i + 1, "", tree_add_trunk(&recorder.tree, i + 1, &nodes), .collecting = true};
+        threads[i] = (Thread){.number = i + 1,
+                              .name = "",
+                              .trunk = tree_add_trunk(&recorder.tree, i + 1, &nodes),
+                              .collecting = true};
 
     test_random_calls(0, MOST_CALLS);
     test_random_calls(0, MOST_CALLS - 1);

@@ -53,7 +53,7 @@ def assert_guilty(program, function, guilty, *arguments):
     start = next(index for index, row in enumerate(path) if re.search(rf" {function}\b", row)) + 1
     end = next(index for index in range(start, len(path)) if "[inlined]" not in path[index]) + 1
     assert end - start > 2
-    assert tuple(row.split()[-1] for row in path[start:end]) == chains[costs.most_common(1)[0][0]]
+    assert tuple(Path(row.split()[-1]).name for row in path[start:end]) == chains[costs.most_common(1)[0][0]]
 
 
 def test_orders():

@@ -118,8 +118,9 @@ def test_backtrace_after_a_late_start(start):
 
 
 def test_a_thread_in_the_shared_tree_has_no_costs_but_instructions(start):
-    server = start("--branch-sim=yes", flags=("-static", "-DEARLIER_THREADS=70"))
-    assert re.search(r"\d +[1-9][\d,]*  thread 1\n +[1-9][\d,]* +\?  thread 72\n", server.control("-e", "Ir,Bc").stdout)
+    server = start("--branch-sim=yes", flags=("-static", "-DEARLIER_THREADS=1030"))
+    text = server.control("-e", "Ir,Bc").stdout
+    assert re.search(r"\d +[1-9][\d,]*  thread 1\n +[1-9][\d,]* +\?  thread 1032\n", text)
 
 
 def test_dump_and_kill_while_busy(start):
