@@ -114,14 +114,17 @@ static bool are_threads_of_one_dump(const struct profile *sum, const struct prof
            !has_thread_of_dump(sum, held, profile_part(more, 1)->thread);
 }
 
+/* The dumps are in one order, whichever processes they are of. Otherwise the winner of three would depend on
+ * which two met first, because a dump that has lost cannot come back. */
 static bool wins(const struct heap_dump *dump, const struct heap_dump *other, enum level level)
 {
     if (level == LEVEL_PEAK)
         return dump->peak > other->peak;
     if ((dump->flags ^ other->flags) & HEAP_FINAL)
         return dump->flags & HEAP_FINAL;
-    return dump->pid == other->pid && dump->part != other->part ? dump->part > other->part
-                                                                : dump->live > other->live;
+    if (!(dump->flags & HEAP_FINAL) && dump->part != other->part)
+        return dump->part > other->part;
+    return dump->live != other->live ? dump->live > other->live : dump->pid < other->pid;
 }
 
 void levels_choose(struct levels *levels, struct profile *sum, struct profile *more, bool same_input)

@@ -1,8 +1,10 @@
 /* The rule for merging the heap's levels (see profile/heap.h), which is to choose rather than to add.
  *
  * PeakBytes come from the dump with the highest peak. LeakBytes come from the last dump of a process, and
- * among processes from the one that ended with the most. The parts that hold the threads of that one dump do
- * add up. So before two profiles are added, the one that loses has that event set to zero. */
+ * among processes from the one that ended with the most. If no process's end is there, they come from the
+ * dump with the highest part number, and among several of those from the one with the most. The parts that
+ * hold the threads of that one dump do add up. So before two profiles are added, the one that loses has that
+ * event set to zero. */
 #ifndef PROFILE_LEVELS_H
 #define PROFILE_LEVELS_H
 

@@ -2,12 +2,13 @@
 
 import gzip
 import re
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 from sketch import section
-from support import ROOT, annotate, compile_program, compile_text, ctrace, folded, run
+from support import ROOT, annotate, compile_program, compile_text, ctrace, folded, parse_folded, run
 
 SOURCE = ROOT / "examples/sessions.cc"
 COPY, LEAK = "auto pages =", "new Session"
@@ -77,3 +78,22 @@ def test_bytes_gates_and_exports():
 
     annotate("--format=pprof", "-o", "new.pb.gz", new)
     assert b"\x05bytes" in gzip.decompress(Path("new.pb.gz").read_bytes())
+
+
+def test_leaks_of_unfinished_processes_do_not_depend_on_the_order_of_files():
+    source = """#include <stdlib.h>
+        #include <valgrind/callgrind.h>
+        int main(int count, char **arguments) {
+            for (int i = 1; i < count; i++) {
+                void *block = malloc(atoi(arguments[i]));
+                CALLGRIND_DUMP_STATS;
+                free(block);
+            }
+        }"""
+    program = compile_text(source, "-O0", "-static")
+    record(program, "a", "9000", "1000")
+    record(program, "b", "5000", "3000")
+    for files, size in (["a.1", "a.2", "b.1"], 1000), (["a.1", "a.2", "b.2"], 3000), (["a.1", "b.1"], 9000):
+        for order in permutations(files):
+            paths = parse_folded(annotate("--format=folded", "--show=LeakBytes", "--focus=main", *order).stdout)
+            assert sum(paths.values()) == size, order
