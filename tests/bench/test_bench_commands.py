@@ -120,6 +120,19 @@ def test_a_suite_takes_heap_events_and_single_calls():
     assert "a limit on them takes no --exclude" in result.stderr
 
 
+def test_a_limit_on_calls_judges_the_benchmarks_that_make_them():
+    limit = "--fail-above=median:work:0"
+    bench("-o", "old", "--trace-calls=work", "a=./jobs halves", "b=./jobs spin 1000")
+    bench("-o", "new", "--trace-calls=work", "a=./jobs halves", "b=./jobs spin 900000")
+    assert "b [no match]" in annotate("--diff", "old", "new", limit).stdout
+    # Its other limits still hold.
+    text = annotate("--diff", "old", "new", limit, "--fail-above=1%", status=1).stdout
+    assert "b [FAILED]" in text and "b: The limit median:work:0 matches no function that ran." in text
+    misspelt = "--diff", "old", "old", "--fail-above=median:wrok:0"
+    assert "no function that matches 'wrok'" in annotate(*misspelt, status=2).stderr
+    assert "median:wrok:0 has judged no benchmark" in annotate(*misspelt, "--fail-above=1%", status=2).stderr
+
+
 def test_regions_leave_a_plain_profile_whole():
     assert totals(ctrace("./jobs", "regions", "x").profile)["Ir"] > 2 * 435000
     assert sorted(os.listdir(".")) == ["ctrace.out", "jobs"]

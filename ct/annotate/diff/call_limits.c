@@ -90,9 +90,10 @@ GArray *call_limits_find(const struct report *report, const char *text, GError *
     }
     if (limits->len)
         return g_steal_pointer(&limits);
-    report_fail(
-        error, "no function that matches '%s' was traced in both runs; record them with --trace-calls%s",
-        pattern,
+    bool has_run = g_tree_nnodes(old) || g_tree_nnodes(new);
+    g_set_error(
+        error, PROFILE_ERROR, has_run ? 0 : PROFILE_ERROR_NO_MATCH,
+        "no function that matches '%s' was traced in both runs; record them with --trace-calls%s", pattern,
         analysis_is_filtered(report->analysis) ? ", and do not hide it or focus on another function" : "");
     return NULL;
 }

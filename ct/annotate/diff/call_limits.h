@@ -14,7 +14,8 @@ struct call_limit {
 bool call_limits_are_meant(const char *text);
 
 /* For such a text, a struct call_limit for each matching function. Fails if there is none, or if one that ran
- * in both runs was traced in only one. */
+ * in both runs was traced in only one. The error's code is PROFILE_ERROR_NO_MATCH if neither run has such a
+ * function at all. */
 GArray *call_limits_find(const struct report *report, const char *text, GError **error);
 
 #endif

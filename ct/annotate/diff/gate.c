@@ -172,10 +172,21 @@ GArray *gates_judge(const struct report *report, const struct metric *usual, GEr
 {
     g_autoptr(GArray) gates = g_array_new(false, false, sizeof(struct gate));
     g_autofree char **limits = own_limits_merge(report, usual);
+    bool is_whole_suite = report->benchmark && !report->options->benchmark;
+    g_autoptr(GError) failure = NULL;
     for (char **text = limits; *text; text++) {
-        struct gate gate = {.metric = usual, .scope = describe_scope(report)};
-        if (!judge(report, *text, gates, &gate, error))
+        struct gate gate = {.metric = usual, .option = *text, .scope = describe_scope(report)};
+        g_clear_error(&failure);
+        if (judge(report, *text, gates, &gate, &failure))
+            continue;
+        if (!is_whole_suite || !g_error_matches(failure, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
             return NULL;
+        }
+    }
+    if (failure && !gates->len) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return NULL;
     }
     return g_steal_pointer(&gates);
 }

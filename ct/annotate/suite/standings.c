@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "annotate/diff/call_limits.h"
+#include "annotate/diff/own_limits.h"
 #include "annotate/report/caveats.h"
 
 enum { MOST_NOTES = 8, MOST_NAMED = 3 };
@@ -14,6 +16,7 @@ struct survey {
     GPtrArray *sentences;    /* the distinct notes on benchmarks, in order */
     GHashTable *subjects;    /* for each of those, the names of the benchmarks that it is about */
     GPtrArray *unmatched;    /* warnings of patterns that no benchmark has matched so far; NULL at first */
+    GHashTable *limits;      /* for each limit on single calls, whether it has judged any benchmark */
     GError *first_failure;   /* of a benchmark that could not be measured */
     guint measured, matched; /* how many have totals, and how many on both sides */
 };
@@ -148,11 +151,40 @@ static void take_changes(struct survey *survey, struct standing *standing, const
     survey->matched++;
 }
 
+static bool has_gate(const GArray *gates, const char *limit)
+{
+    for (guint i = 0; gates && i < gates->len; i++)
+        if (strcmp(g_array_index(gates, struct gate, i).option, limit) == 0)
+            return true;
+    return false;
+}
+
+/* Keeps track of the limits on single calls, which do not judge a benchmark that lacks their function. The
+ * changes have no gates if that is so for all of its limits. */
+static void survey_limits(struct survey *survey, const struct standing *standing,
+                          const struct changes *changes)
+{
+    g_autofree char **limits = own_limits_merge(changes->report, changes->metric);
+    GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
+    for (char **limit = limits; *limit; limit++) {
+        if (!call_limits_are_meant(*limit))
+            continue;
+        bool has_judged = has_gate(changes->gates, *limit);
+        if (has_judged || !g_hash_table_contains(survey->limits, *limit))
+            g_hash_table_insert(survey->limits, *limit, GINT_TO_POINTER(has_judged));
+        if (!has_judged && changes->gates)
+            g_ptr_array_add(notes, g_strdup_printf("The limit %s matches no function that ran.", *limit));
+    }
+    add_notes(survey, standing->name, notes);
+}
+
 static bool compare_sides(struct survey *survey, struct standing *standing, struct report *report,
                           GError **error)
 {
     struct changes changes;
     bool is_found = changes_find(&changes, report, UINT32_MAX, error);
+    if (is_found || g_error_matches(*error, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH))
+        survey_limits(survey, standing, &changes);
     if (is_found)
         take_changes(survey, standing, &changes);
     changes_clear(&changes);
@@ -187,9 +219,10 @@ static void measure(struct survey *survey, struct standing *standing, const stru
         narrow_unmatched_patterns(survey, report);
         survey->measured++;
     } else {
-        /* A function that only one side has may have been renamed or inlined, and must not pass unseen. */
+        /* A function that only one side has may have been renamed or inlined, and must not pass unseen. If
+         * the report has loaded, the error is a limit's, and is about both sides already. */
         bool is_unmatched = g_error_matches(error, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH) &&
-                            lacks_match(options, old) && lacks_match(options, new);
+                            (report || (lacks_match(options, old) && lacks_match(options, new)));
         standing->state = is_unmatched ? STANDING_UNMATCHED : STANDING_UNREADABLE;
         g_free(standing->problem);
         standing->problem = g_strconcat("has no result: ", error->message, NULL);
@@ -291,6 +324,20 @@ static void word_notes(const struct survey *survey)
                                                survey->sentences->len - MOST_NOTES));
 }
 
+/* A limit that judges no benchmark at all is most likely misspelt, or its function has been renamed. */
+static bool check_limits(const struct survey *survey, GError **error)
+{
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, survey->limits);
+    for (void *limit, *has_judged; g_hash_table_iter_next(&iterator, &limit, &has_judged);)
+        if (!has_judged)
+            return !report_fail(error,
+                                "the limit %s has judged no benchmark: name a function that ran on both "
+                                "sides, and record with --trace-calls",
+                                (char *)limit);
+    return true;
+}
+
 static bool conclude(struct survey *survey, const struct folders *folders, GError **error)
 {
     struct standings *standings = survey->standings;
@@ -312,9 +359,12 @@ static bool conclude(struct survey *survey, const struct folders *folders, GErro
     }
     /* One shard of a small suite may well have nothing to compare. */
     const struct suite *new = folders->sides[DIFF_NEW];
-    if (standings->is_gated && !survey->matched && standings->status == STATUS_OK &&
-        new->shards->len == new->shard_count)
-        return !report_fail(error, "there is nothing to judge: no benchmark has a result on both sides");
+    if (standings->is_gated && standings->status == STATUS_OK && new->shards->len == new->shard_count) {
+        if (!survey->matched)
+            return !report_fail(error, "there is nothing to judge: no benchmark has a result on both sides");
+        if (!check_limits(survey, error))
+            return false;
+    }
     if (standings->options->diff)
         g_array_sort(standings->rows, compare_standings);
     return true;
@@ -331,7 +381,8 @@ bool standings_find(struct standings *standings, const struct folders *folders, 
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) subjects =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    struct survey survey = {standings, width, sentences, .subjects = subjects};
+    g_autoptr(GHashTable) limits = g_hash_table_new(g_str_hash, g_str_equal);
+    struct survey survey = {standings, width, sentences, .subjects = subjects, .limits = limits};
     const struct suite *old = folders->sides[DIFF_OLD], *new = folders->sides[DIFF_NEW];
     for (guint i = 0; i < new->entries->len; i++) {
         const struct suite_entry *entry = new->entries->pdata[i];

@@ -14,7 +14,7 @@ enum standing_state {
     STANDING_REPAIRED,   /* its run failed on the old side only */
     STANDING_NEW,
     STANDING_GONE,
-    STANDING_UNMATCHED /* it has nothing that --focus or --per names */
+    STANDING_UNMATCHED /* it has nothing that a filter, --per or its limits name */
 };
 
 struct total {

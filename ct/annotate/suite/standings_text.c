@@ -208,6 +208,78 @@ static void print_failure(struct printer *printer, const struct standing *standi
         print_cause(printer, standing);
 }
 
+/* Failures with equal keys broke limits on the same things, and grew in the same function and lines. Their
+ * paths may differ, since each starts in its own benchmark. A failure without a cause is like no other. */
+static char *failure_key(const struct standing *standing)
+{
+    const struct cause *cause = standing->cause;
+    if (!cause)
+        return g_strconcat("benchmark ", standing->name, NULL);
+    GString *key = g_string_new("function ");
+    g_string_append(key, cause->full_name);
+    for (guint i = 0; i < cause->lines->len; i++) {
+        const struct cause_line *line = &g_array_index(cause->lines, struct cause_line, i);
+        g_string_append_printf(key, "\nline %s:%u", line->path, line->number);
+    }
+    for (guint i = 0; i < standing->verdicts->len; i++) {
+        const struct verdict *verdict = &g_array_index(standing->verdicts, struct verdict, i);
+        if (verdict->failed)
+            g_string_append_printf(key, "\nlimit %s", verdict->subject);
+    }
+    return g_string_free(key, false);
+}
+
+/* An array of standings for each distinct key, all in the order of the table. */
+static GPtrArray *group_failures(const struct standings *standings)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < standings->rows->len; i++) {
+        struct standing *standing = standings_row(standings, i);
+        if (!standing_has_failed(standing))
+            continue;
+        g_autofree char *key = failure_key(standing);
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (!group) {
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+            g_hash_table_insert(by_key, g_steal_pointer(&key), group);
+        }
+        g_ptr_array_add(group, standing);
+    }
+    return groups;
+}
+
+/* Explains the worst of the group, and names the others. */
+static void print_group(struct printer *printer, const GPtrArray *group)
+{
+    print_failure(printer, group->pdata[0]);
+    if (group->len == 1)
+        return;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%u more failed with the same function and lines:", group->len - 1);
+    for (guint i = 1; i < group->len; i++)
+        g_string_append_printf(text, " %s%c", ((struct standing *)group->pdata[i])->name,
+                               i + 1 < group->len ? ',' : '.');
+    print_sentence(printer, STYLE_HOT, g_string_free(text, false));
+}
+
+static void print_failures(struct printer *printer)
+{
+    guint limit = printer->standings->options->limit;
+    guint most = limit ? limit : printer->is_markdown ? MARKDOWN_DETAILS : G_MAXUINT, left_out = 0;
+    g_autoptr(GPtrArray) groups = group_failures(printer->standings);
+    for (guint i = 0; i < groups->len; i++) {
+        const GPtrArray *group = groups->pdata[i];
+        if (i < most)
+            print_group(printer, group);
+        else
+            left_out += group->len;
+    }
+    if (left_out)
+        print_sentence(printer, STYLE_DIM,
+                       g_strdup_printf("%u more failures are not explained here.", left_out));
+}
+
 static guint count_failed(const struct standings *standings)
 {
     guint count = 0;
@@ -278,23 +350,14 @@ static void print_all(struct printer *printer)
     for (guint i = 0; i < standings->notes->len; i++)
         print_sentence(printer, STYLE_WARM, g_strdup(standings->notes->pdata[i]));
 
-    guint most = options->limit         ? options->limit
-                 : printer->is_markdown ? MARKDOWN_DETAILS
-                                        : G_MAXUINT,
-          printed = 0;
-    for (guint i = 0; i < standings->rows->len; i++)
-        if (standing_has_failed(standings_row(standings, i)) && printed++ < most)
-            print_failure(printer, standings_row(standings, i));
-    if (printed > most)
-        print_sentence(printer, STYLE_DIM,
-                       g_strdup_printf("%u more failures are not explained here.", printed - most));
+    print_failures(printer);
     if (printer->is_markdown)
         return;
     fputc('\n', printer->terminal.out);
     terminal_paragraph(&printer->terminal,
-                       printed               ? STYLE_HOT
-                       : standings->is_gated ? STYLE_GOOD
-                                             : STYLE_PLAIN,
+                       count_failed(standings) ? STYLE_HOT
+                       : standings->is_gated   ? STYLE_GOOD
+                                               : STYLE_PLAIN,
                        "%s. To look into one, give ctrace_annotate --benchmark=NAME.", summary);
 }
 

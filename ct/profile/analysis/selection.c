@@ -94,9 +94,10 @@ bool *selection_find_hidden(const struct profile *profile, const struct filter *
     if ((filter->only || filter->is_mine) && !select_kept(profile, filter, hidden)) {
         g_autofree char *patterns = filter->only ? g_strjoinv("' or '", filter->only) : NULL;
         if (patterns)
-            g_set_error(error, PROFILE_ERROR, 0, "no function, object or source file matches '%s'", patterns);
+            g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH,
+                        "no function, object or source file matches '%s'", patterns);
         else
-            g_set_error(error, PROFILE_ERROR, 0,
+            g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_NO_MATCH,
                         "no function is known to be yours; build with -g, or name your code with --only");
         return NULL;
     }

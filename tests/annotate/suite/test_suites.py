@@ -124,6 +124,28 @@ def test_filters_apply_to_each_benchmark():
     assert result.stderr == "ctrace_annotate: warning: --exclude=absent matches no function\n"
 
 
+@pytest.mark.parametrize("option", ["--only=parse", "--mine"])
+def test_a_benchmark_without_the_chosen_code_is_not_judged(option):
+    foreign = Sketch(library=["sort"]).add("sort:1", 5000)
+    pair = [folder(side, {"a": 5000, "b": foreign}) for side in ("old", "new")]
+    assert "b [no match]" in show("--diff", *pair, option, "--fail-above=0")
+    assert "b [no match]" in show("new", option)
+    assert "b [no result]" in show("--diff", folder("had", {"a": 5000, "b": 5000}), "new", option, status=2)
+
+
+def test_a_shared_cause_is_explained_once():
+    sides = [("old", [2000] * 4), ("new", [5000, 4000, 3000, 2500])]
+    pair = [folder(side, {name: profile(cost, helper="sort" if name == "b" else "parse")
+                          for name, cost in zip("abcd", costs)}) for side, costs in sides]
+    text = show("--diff", *pair, "--fail-above=1%", status=1)
+    assert [row for row in rows(text) if row.startswith(("FAILED", "function", "2 more"))] == [
+        "FAILED: a: Ir rose by 3,000 (+150.00%), above the limit of 1%.", "function parse, +3,000 in itself",
+        "2 more failed with the same function and lines: c, d.",
+        "FAILED: b: Ir rose by 2,000 (+100.00%), above the limit of 1%.", "function sort, +2,000 in itself"]
+    assert text.count("[FAILED]") == 4 and "4 of 4 benchmarks failed" in text
+    assert all("cause" in entry for entry in entries("--diff", *pair, "--fail-above=1%", status=1))
+
+
 def test_a_gate_that_judges_almost_nothing_says_so():
     pair = [folder(side, {"big": 1000000, "small": 2000}) for side in ("old", "new")]
     arguments = "--diff", *pair, "--focus=load", "--fail-above=1%"
@@ -146,10 +168,11 @@ def test_a_missing_shard_is_refused():
 
 def test_markdown_fits_a_comment():
     names = [f"{number} | `x` <b> " + "é*" * 200 for number in range(300)]
-    pair = folder("old", dict.fromkeys(names, 2000)), folder("new", dict.fromkeys(names, 3000))
+    pair = [folder(side, {name: profile(cost, helper=f"helper{number % 20}") for number, name in enumerate(names)})
+            for side, cost in (("old", 2000), ("new", 3000))]
     text = show("--diff", *pair, "--fail-above=1%", "--format=markdown", status=1)
     assert len(text) < 65536 and text.startswith("### ctrace: 300 of 300 benchmarks failed\n")
-    assert "200 more are not shown" in text and "290 more failures" in text
+    assert "200 more are not shown" in text and "150 more failures" in text and text.count("14 more failed") == 10
 
 
 @pytest.mark.heavy
