@@ -7,6 +7,7 @@ documented_commands = ctrace ctrace_annotate ctrace_bench ctrace_control
 man1_MANS = $(documented_commands:%=%.1)
 CLEANFILES += $(man1_MANS) $(documented_commands:%=%.help)
 
+manual_files = $(srcdir)/docs/*.md $(srcdir)/docs/*.png
 completiondir = $(datadir)/bash-completion/completions
 
 # Valgrind can show a tool's options from a folder that holds only the tool.
@@ -24,14 +25,14 @@ ctrace_annotate.help ctrace_bench.help: %.help: %$(EXEEXT)
 
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(docdir)" "$(DESTDIR)$(completiondir)"
-	$(INSTALL_DATA) $(srcdir)/docs/*.md "$(DESTDIR)$(docdir)"
+	$(INSTALL_DATA) $(manual_files) "$(DESTDIR)$(docdir)"
 	for name in $(documented_commands); do \
 	    $(INSTALL_DATA) $(srcdir)/ct/scripts/completion.bash "$(DESTDIR)$(completiondir)/$$name" || exit; \
 	done
 
 uninstall-manual:
 	rm -f $(documented_commands:%="$(DESTDIR)$(completiondir)/%")
-	for page in $(srcdir)/docs/*.md; do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
+	for page in $(manual_files); do rm -f "$(DESTDIR)$(docdir)/$${page##*/}"; done
 	test ! -d "$(DESTDIR)$(docdir)" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(docdir)"
 
 .PHONY: uninstall-manual

@@ -103,13 +103,14 @@ def test_tarball_has_every_tracked_file(home):
 def test_debian_package():
     package = run(ROOT / "packaging/make-deb", ".").stdout.strip()
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert all(name in depends for name in ("valgrind (>=", "libglib2.0", "libdw1"))
+    assert all(name in depends for name in ("valgrind (>=", "libglib2.0", "libdw1", "libjson-c"))
     run("apt-get", "--simulate", "install", package)
 
     run("dpkg-deb", "--extract", package, "root")
     usr = Path("root/usr").absolute()
     for name in ("bin/ctrace", "include/ctrace.h", "share/man/man1/ctrace.1.gz",
-                 "share/bash-completion/completions/ctrace", "share/doc/ctrace/copyright"):
+                 "share/bash-completion/completions/ctrace", "share/doc/ctrace/copyright",
+                 "share/doc/ctrace/report.png"):
         assert (usr / name).is_file()
     assert list(usr.glob("lib*/**/valgrind/ctrace-*-linux"))
     run("valgrind", "--tool=ctrace", "--ctrace-out-file=out", "true", env={"VALGRIND_LIB": usr / "libexec/ctrace"})
