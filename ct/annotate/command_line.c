@@ -83,7 +83,7 @@ static const struct option_row table[OPTION_COUNT] = {
         "show percentages [yes]"},
     [OPTION_DIFF] = {"diff", 0, VALUE_FLAG, FIELD(diff), NULL, "compare two files or folders, OLD and NEW"},
     [OPTION_FAIL_ABOVE] = {"fail-above", 0, VALUE_LIST, FIELD(fail_above), "LIMIT",
-        "exit 1 on more growth: 1%, 5000, D1mr:2%"},
+        "exit 1 on more growth: 1%, 5000, D1mr:2%, median:FUNCTION:2%"},
     [OPTION_OLD_SOURCES] = {"old-sources", 0, VALUE_TEXT, FIELD(old_sources), "DIR",
         "where --diff finds the old version's source files"},
     [OPTION_REPLAY] = {"replay", 0, VALUE_FLAG, FIELD(replay), NULL, "print the timeline as a call trace"},

@@ -8,14 +8,15 @@ import pytest
 
 from support import PREFIX, ROOT, compile_program, run
 
-PAGES = ["README.md", *(f"docs/{name}.md" for name in ("recording", "regions", "reports", "simulation"))]
+PAGES = ["README.md", *(f"docs/{name}.md" for name in ("recording", "regions", "reports", "simulation", "calls"))]
 # tests/tool/monitor runs the commands that need a server.
-COMMAND = re.compile(r"(?m)^    (?:\$ )?((?:COLUMNS=|ctrace |ctrace_annotate|g\+\+ )(?!.*\./server).*)$")
+COMMAND = re.compile(r"(?m)^    (?:\$ )?((?:COLUMNS=|ctrace |ctrace_annotate|g\+\+ |gcc )(?!.*\./server).*)$")
 
 
 def words(text):
     """Figures and the library's own names depend on the compiler, so only the example's names are compared."""
-    return set(re.findall(r"orders\.cc:\d+|\b(?:rank|audit|deep_check|quick_check|Order::~?Order)\b", text))
+    return set(re.findall(
+        r"(?:orders\.cc|slow_line\.c):\d+|\b(?:rank|audit|deep_check|quick_check|Order::~?Order)\b", text))
 
 
 @pytest.mark.heavy
