@@ -1,5 +1,6 @@
 #include "tool/engines.h"
 
+#include "tool/code/rewritable.h"
 #include "tool/direct/direct.h"
 #include "tool/dump/write_records.h"
 #include "tool/run/features.h"
@@ -50,6 +51,7 @@ static void before_reading(CorePart part, ThreadId tid, const HChar *what, Addr 
         return;
     choose();
     instrument_prepare(engines.is_debugged);
+    rewritable_prepare_translation(address);
     /* The first block of a wrapper counts as the wrapped function's, which only VEX's instrumenter does. */
     bool is_direct = engines.is_direct && address == VG_(get_IP)(tid);
     vex_control.guest_max_insns = is_direct ? 1 : VG_(clo_vex_control).guest_max_insns;
@@ -85,6 +87,7 @@ static void start(void)
     if (options.engine == ENGINE_DIRECT && VG_(clo_vgdb_error) == 0)
         options_refuse("--engine=direct", "It cannot be used with --vgdb-error=0, since gdb needs VEX.");
     engines.explains_bad_instructions = VG_(clo_sigill_diag);
+    rewritable_init();
     VG_(track_pre_mem_read)(before_reading);
 }
 

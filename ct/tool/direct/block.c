@@ -1,5 +1,6 @@
 #include "tool/direct/block.h"
 
+#include "tool/code/rewritable.h"
 #include "tool/direct/cpu.h"
 #include "tool/follow/faults.h"
 #include "tool/run/instrumentation.h"
@@ -53,22 +54,6 @@ bool block_can_start(Address address, Way way)
 {
     Instruction first = block_decode(address);
     return is_taken_on(&first) && !is_redirected(address, way);
-}
-
-/* The core's rule for its own translations. */
-static bool needs_check(const Block *block)
-{
-    const NSegment *segment = VG_(am_find_nsegment)(block->start);
-    switch (VG_(clo_smc_check)) {
-    case CORE_CHECKS_NONE:
-        return false;
-    case CORE_CHECKS_STACK:
-        return segment == VG_(am_find_nsegment)(machine.guest->registers.guest_RSP);
-    case CORE_CHECKS_NON_FILE:
-        return segment->kind != SkFileC || block->end - 1 > segment->end;
-    default:
-        return true;
-    }
 }
 
 /* The map and the opcode of an instruction without a VEX or EVEX prefix, as one number, or else 0. */
@@ -194,7 +179,8 @@ void block_read(Block *block, Address start, Way way)
     block->first_move = -1;
     if (!is_redirected(start, way))
         read_instructions(block, UINTPTR_MAX);
-    block->needs_check = block->count && needs_check(block);
+    block->needs_check =
+        block->count && rewritable_needs_check(start, block->end, machine.guest->registers.guest_RSP);
     block->is_unguarded = block->count && !block->needs_check && VG_(am_find_nsegment)(start)->hasW;
     if (!block->extent.function)
         return;

@@ -175,15 +175,8 @@ static void before_syscall(const Syscall *call)
         fault_handler_step_aside(call->arguments[0]);
 }
 
-static void after_syscall(const Syscall *call)
-{
-    if (call->number == __NR_mprotect && direct.is_active)
-        discards_follow_protection(call->arguments[0], call->arguments[1]);
-}
-
 const Feature direct_feature = {.start = start,
                                 .thread_started = thread_started,
                                 .before_handler = before_handler,
                                 .after_running = after_running,
-                                .before_syscall = before_syscall,
-                                .after_syscall = after_syscall};
+                                .before_syscall = before_syscall};

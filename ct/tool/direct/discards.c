@@ -62,17 +62,6 @@ void discards_tell_core(void)
     }
 }
 
-void discards_follow_protection(Address start, size_t size)
-{
-    const NSegment *segment = VG_(am_find_nsegment)(start);
-    if (!segment || !segment->hasT || !segment->hasW || !segment->hasX)
-        return;
-    bool is_checked = VG_(clo_smc_check) == CORE_CHECKS_ALL ||
-                      (VG_(clo_smc_check) == CORE_CHECKS_NON_FILE && segment->kind != SkFileC);
-    if (!is_checked)
-        VG_(discard_translations)(start, VG_PGROUNDUP(size), "ctrace");
-}
-
 void discards_forget_copies(void)
 {
     for (size_t i = 0; i < discards.granules.capacity; i++) {

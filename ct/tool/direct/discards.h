@@ -20,10 +20,6 @@ void discards_watch(Address start, Address end, uint32_t copy);
  * it must wait until none is running. */
 void discards_tell_core(void);
 
-/* The program has given these bytes a new protection. Code may have been copied before it first runs, which
- * is only right while the program cannot write it. */
-void discards_follow_protection(Address start, size_t size);
-
 void discards_forget_copies(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tool/follow/sites.h"
 
 #include "tool/code/objects.h"
+#include "tool/code/rewritable.h"
 #include "tool/run/features.h"
 #include "tool/run/options.h"
 #include "tool/run/state.h"
@@ -53,11 +54,11 @@ Site *sites_site(const Extent *extent, Address address, Address return_address)
 
 Stub sites_stub_to_absorb(const Extent *from, Address target)
 {
-    /* With --smc-check=all the program may change the stub without a word, and only its own block checks
-     * that. */
-    bool is_absorbed = options.skip_plt && VG_(clo_smc_check) != CORE_CHECKS_ALL &&
-                       from->function->kind != FUNCTION_STUB && code_map_is_stub(target);
-    return is_absorbed ? arch_read_stub(target) : (Stub){0};
+    if (!options.skip_plt || from->function->kind == FUNCTION_STUB || !code_map_is_stub(target))
+        return (Stub){0};
+    /* If the program may change the stub without a word, only the stub's own block checks that. */
+    Stub stub = arch_read_stub(target);
+    return stub.instructions && !rewritable_needs_check(target, target + stub.size, 0) ? stub : (Stub){0};
 }
 
 Site *sites_stand_in(const Edge *edge)

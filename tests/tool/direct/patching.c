@@ -134,6 +134,38 @@ static void generated(void)
     rewrite_blocks(mmap(NULL, 2 * PAGE, ANY_USE, ANONYMOUS, -1, 0));
 }
 
+static void in_a_mapping_of_dev_zero(void)
+{
+    rewrite_blocks(mmap(NULL, 2 * PAGE, ANY_USE, MAP_PRIVATE, open("/dev/zero", O_RDWR), 0));
+}
+
+/* As a JIT compiler does where no memory may be both writable and executable. */
+static void through_a_second_mapping(void)
+{
+    int file = memfd_create("code", 0);
+    if (ftruncate(file, PAGE) != 0)
+        abort();
+    char *writable = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    Code *code = mmap(NULL, PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, file, 0);
+    for (char value = 1; value <= 3; value++) {
+        patch(writable, (char[]){0x6a, value, 0x58, 0xc3}, 4); /* push $value; pop %rax; ret */
+        printf("%ld ", code());
+    }
+}
+
+Code constant;
+FUNCTION(constant, "push $1; pop %rax; ret");
+
+static void left_writable(void)
+{
+    printf("%ld ", constant());
+    protect(constant, ANY_USE);
+    for (char value = 2; value <= 4; value++) {
+        patch(constant + 1, &value, 1);
+        printf("%ld ", constant());
+    }
+}
+
 static void on_the_stack(void)
 {
     _Alignas(PAGE) char memory[2 * PAGE];
@@ -274,6 +306,9 @@ static const struct {
             WAY(before_first_run_when_writable),
             WAY(under_an_open_call),
             WAY(generated),
+            WAY(in_a_mapping_of_dev_zero),
+            WAY(through_a_second_mapping),
+            WAY(left_writable),
             WAY(on_the_stack),
             WAY(each_way_in),
             WAY(under_another_thread),

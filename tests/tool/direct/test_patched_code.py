@@ -19,6 +19,9 @@ RESULTS = {
     "before_first_run_when_writable": "2",
     "under_an_open_call": "2 3 4 5",
     "generated": str(sum(range(1, 71, 3))),
+    "in_a_mapping_of_dev_zero": str(sum(range(1, 71, 3))),
+    "through_a_second_mapping": "1 2 3",
+    "left_writable": "1 2 3 4",
     "on_the_stack": str(sum(range(1, 71, 3))),
     "each_way_in": "1 2 3 4 5 6 7 8 9",
     "under_another_thread": "9",
@@ -53,6 +56,13 @@ def test_announced_change(engine, program, way):
     ("before_first_run", "all-non-file"), ("before_first_run_when_writable", "none")])
 def test_silent_change(engine, program, way, check):
     assert_result(engine, program, way, f"--smc-check={check}")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("way", ["in_a_mapping_of_dev_zero", "through_a_second_mapping", "left_writable", "stub",
+                                 "under_an_open_call"])
+def test_silent_change_in_a_file_needs_no_option(engine, program, way):
+    assert_result(engine, program, way)
 
 
 def test_no_check_means_none(program):
