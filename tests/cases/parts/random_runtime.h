@@ -39,7 +39,7 @@ FRAME void tick(void) { __asm__ volatile(""); }
 #define TICK() (tick(), ticks++)
 #define CALL(function) function(fuel - 1)
 #define CALL_INDIRECT(function) (pending = function, pending(fuel - 1))
-#define GROW(size) *(volatile char *)__builtin_alloca(size + fuel) = 0
+#define GROW(size) *(volatile char *)__builtin_alloca((size) + fuel) = 0
 #define GUARD(function)                                                      \
     do {                                                                     \
         Guard guard = { .outer = strand->guard };                            \
