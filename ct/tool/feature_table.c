@@ -19,6 +19,7 @@ void feature_table_init(void)
     ROW(direct_feature);
 #endif
     ROW(engines_feature);
+    ROW(address_limit_feature);
 
     /* Names. The perf map's last lines may still match a pattern. */
     ROW(lines_feature);

@@ -8,9 +8,13 @@ enum {
     /* Copies are emptied only at certain moments, so this much is kept free in each area. */
     RESERVE = 2 << 20,
     EXIT_SIZE = 16 + sizeof(Exit),
-    /* The least code that a copy and a spot take, which bounds their numbers. */
-    LEAST_COPY = JUMP_SIZE,
-    LEAST_SPOT = 1,
+    /* The tables have a copy and a spot for so many bytes of the hot area. Real code needs fewer, and
+     * reserving for the worst case would take a gigabyte of addresses. */
+    BYTES_PER_COPY = 48,
+    BYTES_PER_SPOT = 12,
+    /* As many as the code in RESERVE could have. */
+    SPARE_COPIES = RESERVE / JUMP_SIZE,
+    SPARE_SPOTS = RESERVE,
     FIRST_INDEX_SIZE = 1 << 12,
     SALT_STRIDE = 40503, /* odd, so that no two salts are the same, and about 65536 / the golden ratio */
 };
@@ -20,6 +24,7 @@ static struct {
     uint32_t count;
     Spot *spots;
     uint32_t spot_count;
+    uint32_t most_copies, most_spots; /* without the spare ones */
 
     uint32_t *index; /* open addressing: the newest copy for each address and way */
     size_t index_size, index_used;
@@ -50,8 +55,10 @@ void copies_init(void)
 {
     emit_init((size_t)VG_(clo_num_transtab_sectors) * BYTES_PER_SECTOR);
     size_t hot = areas.hot.end - areas.hot.start;
-    copies.all = host_reserve(hot / LEAST_COPY * sizeof *copies.all, PAGES_DENSE);
-    copies.spots = host_reserve(hot / LEAST_SPOT * sizeof *copies.spots, PAGES_DENSE);
+    copies.most_copies = hot / BYTES_PER_COPY;
+    copies.most_spots = hot / BYTES_PER_SPOT;
+    copies.all = host_reserve((copies.most_copies + SPARE_COPIES) * sizeof *copies.all, PAGES_DENSE);
+    copies.spots = host_reserve((copies.most_spots + SPARE_SPOTS) * sizeof *copies.spots, PAGES_DENSE);
     copies.count = 1;
     clear_index(FIRST_INDEX_SIZE);
     discards_init(kill_by_number);
@@ -87,6 +94,7 @@ Copy *copies_begin(Address address, Way way)
 {
     enum { LARGEST_COPY = UINT16_MAX };
     REQUIRE(areas.hot.end - areas.hot.next > LARGEST_COPY && areas.cold.end - areas.cold.next > LARGEST_COPY);
+    REQUIRE(copies.count < copies.most_copies + SPARE_COPIES);
     if (2 * copies.index_used >= copies.index_size) {
         clear_index(2 * copies.index_size);
         for (uint32_t number = 1; number < copies.count; number++)
@@ -109,6 +117,7 @@ void copies_depend_on(Address start, Address end)
 
 void copies_add_spot(Spot spot)
 {
+    REQUIRE(copies.spot_count < copies.most_spots + SPARE_SPOTS);
     spot.end = areas.hot.next - copies_code(copies.all[copies.count - 1].code);
     copies.spots[copies.spot_count++] = spot;
 }
@@ -237,6 +246,7 @@ bool copies_are_full(void)
 {
     /* Each copy may yet need an exit when it dies. */
     return areas.hot.end - areas.hot.next < RESERVE || copies.salts.count > JUMP_TARGET_COUNT / 2 ||
+           copies.count > copies.most_copies || copies.spot_count > copies.most_spots ||
            (size_t)(areas.cold.end - areas.cold.next) < RESERVE + (size_t)copies.count * EXIT_SIZE;
 }
 

@@ -43,7 +43,8 @@ void *host_reserve(size_t size, PageUse use)
         return reserve_huge_pages(VG_ROUNDUP(size, HOST_HUGE_PAGE));
     SysRes result = VG_(am_mmap_anon_float_valgrind)(VG_PGROUNDUP(size));
     if (sr_isError(result))
-        host_fail("out of memory; a lower --max-contexts, or a smaller simulated cache, needs less");
+        host_fail("out of memory or addresses; raise any limit from ulimit -v or -d, lower --max-contexts, "
+                  "or simulate a smaller cache");
     /* The start stays in small pages, so that a short run does not pay for clearing a huge one. */
     if (use == PAGES_SPARSE)
         core_syscall(__NR_madvise, sr_Res(result), size, ADVISE_SMALL_PAGES, 0);
