@@ -85,13 +85,15 @@ static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *l
  */
 bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size);
 
-/* Starts to bring into the real CPU's cache what the second half will need. */
+/* Starts to bring into the real CPU's cache the set that the second half will need. One of 16 ways fills two
+ * of that cache's lines. */
 static inline __attribute__((always_inline)) void hierarchy_prepare_last(const Hierarchy *hierarchy,
                                                                          uint64_t address)
 {
     const Cache *last = &hierarchy->last;
     uint32_t start = cache_set_start(last, address >> last->line_shift, last->associativity);
     __builtin_prefetch(&last->lines[start]);
+    __builtin_prefetch(&last->lines[start + last->associativity - 1]);
 }
 
 /* The second half. After a hit it is needed only for a write, with write-back. */
