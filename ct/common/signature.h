@@ -16,6 +16,7 @@ enum source_base {
     SOURCE_CONSTANT,
     SOURCE_OBJECT_OFFSET, /* the run-time address of the object offset `number` */
     SOURCE_FRAME, /* a register as it is after the prologue, which the tool traces back to the entry */
+    SOURCE_SLOT,  /* a register as it is at the entry, but memory as the prologue leaves it */
 };
 
 /* A way to get up to 64 bits: start with the base, and for each load, add its offset and read memory there.
@@ -45,6 +46,9 @@ enum value_kind {
 
 struct signature_value {
     struct value_source first, second; /* a number of more than 8 bytes has the rest in `second` */
+    /* Where DWARF has an argument that the two above take from the calling convention. If the prologue shows
+     * that the function does not keep to the convention, these take their place. */
+    struct value_source first_by_dwarf, second_by_dwarf;
     uint32_t kind, size;
     uint32_t name; /* an offset into the names */
     uint32_t first_enumerator, enumerator_count;

@@ -10,6 +10,8 @@ ctrace_symbolizer_SOURCES = \
     ct/profile/signature/machine.h \
     ct/profile/signature/place.c \
     ct/profile/signature/place.h \
+    ct/profile/signature/prologue.c \
+    ct/profile/signature/prologue.h \
     ct/profile/signature/signatures.c \
     ct/profile/signature/signatures.h \
     ct/profile/signature/types.c \

@@ -88,6 +88,9 @@ static struct layout layout_of(const struct machine *machine, Dwarf_Die *type)
                             .is_by_reference = types_is_passed_by_reference(type)};
     if (!layout.is_by_reference)
         add_type(&layout, type, 0, machine->word, 0);
+    /* DWARF does not show #pragma pack, but a size is always a multiple of the alignment. */
+    while (layout.alignment > 1 && layout.size % layout.alignment)
+        layout.alignment /= 2;
     /* Where a union lays a long double over other members, compilers disagree. */
     layout.is_unknown |=
         layout.has_long_double && layout.size <= TWO_WORDS && layout.float_size == UINT64_MAX;

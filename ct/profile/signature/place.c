@@ -106,16 +106,19 @@ static struct place at_register(const struct reading *reading, uint64_t number, 
     return place_at(is_frame ? after_prologue(number) : argument_register(reading, number), offset);
 }
 
-/* gcc counts from the stack pointer before the call, so only the arguments on the stack are there yet. */
+/* gcc counts from the stack pointer before the call, so only what is above that point is there at the entry.
+ */
 static struct place in_frame(const struct reading *reading, int32_t offset)
 {
     const struct machine *machine = reading->machine;
     uint64_t number;
     if (reading->frame_base && names_register(reading->frame_base, &number))
         return at_register(reading, number, offset);
-    if (reading->frame_base && reading->frame_base->atom == DW_OP_call_frame_cfa && offset >= 0)
-        return place_at(source_register(machine->stack_pointer), offset + machine->return_slot);
-    return (struct place){0};
+    if (!reading->frame_base || reading->frame_base->atom != DW_OP_call_frame_cfa)
+        return (struct place){0};
+    struct value_source stack = {.base = offset >= 0 ? SOURCE_REGISTER : SOURCE_SLOT,
+                                 .number = machine->stack_pointer};
+    return place_at(stack, offset + machine->return_slot);
 }
 
 static struct place read_piece(const struct reading *reading, const Dwarf_Op *ops, size_t count)

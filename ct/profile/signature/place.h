@@ -28,8 +28,8 @@ static inline struct place place_at(struct value_source address, int32_t offset)
 struct value_source place_read(const struct place *place, int32_t offset, uint32_t size);
 
 /* Where DWARF says that a parameter is at the function's first instruction. The locations of unoptimised
- * code hold only once the prologue has stored the arguments in the frame. They give a SOURCE_FRAME, or none.
- */
+ * code hold only once the prologue has stored the arguments in the frame. They give a SOURCE_FRAME or a
+ * SOURCE_SLOT. */
 struct place place_at_entry(const struct machine *machine, Dwarf_Die *function, Dwarf_Die *parameter,
                             Dwarf_Addr entry, Dwarf_Addr prologue_end);
 

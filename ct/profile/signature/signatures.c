@@ -1,3 +1,10 @@
+/* Two witnesses say where an argument is: the calling convention, and DWARF's location for the parameter.
+ * Neither is always right. Compilers leave the convention where they see all the callers, and DWARF hides
+ * some things that it depends on, such as a bit-field without a name. A location may be missing, or hold only
+ * later.
+ *
+ * So the convention is believed for a function that nothing shows to have left it, and DWARF for any other.
+ * Where DWARF's locations are in the frame, only the tool can compare the two, since it has the code. */
 #include "profile/signature/signatures.h"
 
 #include <dwarf.h>
@@ -7,6 +14,7 @@
 #include "profile/dwarf/demangle.h"
 #include "profile/dwarf/die_names.h"
 #include "profile/signature/convention.h"
+#include "profile/signature/prologue.h"
 #include "profile/signature/types.h"
 #include "profile/signature/values.h"
 
@@ -150,18 +158,25 @@ static GArray *read_parameters(const struct machine *machine, Dwarf_Die *functio
     return parameters;
 }
 
-static bool is_c_family(int language)
+/* Older versions of dwarf.h lack these. */
+enum { LANGUAGE_CXX_17 = 0x2a, LANGUAGE_CXX_20 = 0x2b, LANGUAGE_C_17 = 0x2c };
+
+static bool is_c(int language)
 {
-    enum { C_PLUS_PLUS_17 = 0x2a, C_PLUS_PLUS_20 = 0x2b, C_17 = 0x2c };
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-           language == DW_LANG_C11 || language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+           language == DW_LANG_C11 || language == LANGUAGE_C_17;
+}
+
+static bool is_cxx(int language)
+{
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
            language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
-           (language >= C_PLUS_PLUS_17 && language <= C_17);
+           language == LANGUAGE_CXX_17 || language == LANGUAGE_CXX_20;
 }
 
 /* How a function was compiled, as far as that bears on its calling convention. */
 struct build {
-    bool is_rust, is_c_family, is_gcc;
+    bool is_rust, is_c_family, is_gcc, lacks_prototype;
     bool is_standard; /* it is no clone, and claims no convention of its own */
     /* LLVM has optimised it. Callers may then leave out an argument that it does not use. */
     bool may_lack_arguments;
@@ -196,8 +211,10 @@ static struct build build_of(const struct signatures *signatures, Dwarf_Die *fun
     dwarf_diecu(&origin, &unit, NULL, NULL);
     const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
     unsigned symbol = GPOINTER_TO_UINT(g_hash_table_lookup(signatures->symbols, GSIZE_TO_POINTER(entry)));
-    struct build build = {.is_rust = dwarf_srclang(&unit) == DW_LANG_Rust,
-                          .is_c_family = is_c_family(dwarf_srclang(&unit))};
+    int language = dwarf_srclang(&unit);
+    struct build build = {.is_rust = language == DW_LANG_Rust,
+                          .is_c_family = is_c(language) || is_cxx(language)};
+    build.lacks_prototype = is_c(language) && !dwarf_hasattr_integrate(function, DW_AT_prototyped);
     build.is_standard =
         !(symbol & IS_CLONE) && types_number(function, DW_AT_calling_convention) <= DW_CC_normal;
     build.is_gcc = producer && g_str_has_prefix(producer, "GNU ");
@@ -225,6 +242,24 @@ static bool is_home(const struct build *build, const struct parameter *parameter
     return build->is_gcc && parameter->has_one_location;
 }
 
+/* That is so wherever gcc has not optimised. */
+static bool are_all_at_home(const struct build *build, GArray *parameters)
+{
+    bool all = build->is_gcc;
+    for (guint i = 0; i < parameters->len; i++)
+        all &= is_home(build, &g_array_index(parameters, struct parameter, i));
+    return all;
+}
+
+/* A function that is defined in C's old style, without a prototype, is passed a double for a float. */
+static bool is_promoted(const struct build *build, struct parameter *parameter)
+{
+    Dwarf_Die type;
+    return build->lacks_prototype && types_of(&parameter->declared, &type) &&
+           types_number(&type, DW_AT_encoding) == DW_ATE_float &&
+           types_number(&type, DW_AT_byte_size) == sizeof(float);
+}
+
 /* A large value of Rust's, or a class that cannot simply be copied, is passed by a hidden pointer. Where that
  * pointer comes on the stack, LLVM describes its slot as if the value itself were there. */
 static bool is_pointers_slot(const struct machine *machine, const struct build *build,
@@ -249,7 +284,7 @@ static bool apply_convention(struct convention *convention, const struct build *
     for (guint i = 0; i < parameters->len && keeps_to_it; i++) {
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
         Dwarf_Die type;
-        if (!types_of(&parameter->declared, &type))
+        if (!types_of(&parameter->declared, &type) || is_promoted(build, parameter))
             return false;
         parameter->by_convention = convention_next(convention, &type);
         /* On x86, gcc does pass a local function's arguments in registers. Elsewhere, either may be right. */
@@ -273,6 +308,19 @@ static uint32_t name_parameter(struct values *values, GArray *parameters, guint 
     return values_add_name(values, is_unique ? name : numbered);
 }
 
+static struct signature_value describe_parameter(struct values *values, struct parameter *parameter,
+                                                 bool by_convention)
+{
+    struct signature_value by_dwarf = values_describe(values, &parameter->declared, &parameter->by_dwarf);
+    struct signature_value value =
+        by_convention ? values_describe(values, &parameter->declared, &parameter->by_convention) : by_dwarf;
+    if (by_dwarf.kind == value.kind) {
+        value.first_by_dwarf = by_dwarf.first;
+        value.second_by_dwarf = by_dwarf.second;
+    }
+    return value;
+}
+
 static void append_values(GByteArray *bytes, struct values *values, const struct build *build,
                           Dwarf_Die *function, GArray *parameters)
 {
@@ -283,7 +331,8 @@ static void append_values(GByteArray *bytes, struct values *values, const struct
     for (guint i = 0; i < parameters->len; i++) {
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
         bool is_split = !parameter->by_dwarf.in_memory && parameter->by_dwarf.offset;
-        if ((is_home(build, parameter) && is_split) || is_pointers_slot(values->machine, build, parameter))
+        if ((is_home(build, parameter) && is_split) || is_pointers_slot(values->machine, build, parameter) ||
+            is_promoted(build, parameter))
             parameter->by_dwarf = (struct place){0};
     }
     bool keeps_to_convention = apply_convention(&convention, build, parameters);
@@ -291,8 +340,7 @@ static void append_values(GByteArray *bytes, struct values *values, const struct
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
         bool by_convention = keeps_to_convention && parameter->by_convention.pieces[0].base &&
                              (parameter->has_location || !build->may_lack_arguments);
-        struct signature_value value = values_describe(
-            values, &parameter->declared, by_convention ? &parameter->by_convention : &parameter->by_dwarf);
+        struct signature_value value = describe_parameter(values, parameter, by_convention);
         value.name = name_parameter(values, parameters, i);
         g_byte_array_append(bytes, (const guint8 *)&value, sizeof value);
     }
@@ -319,41 +367,19 @@ static bool unit_has_types(Dwarf_Die *function)
     return false;
 }
 
-/* The bytes up to where the line table says that the prologue ends, or 0. Only LLVM marks that place. */
-static uint64_t prologue_length(Dwarf_Die *function, uint64_t entry)
-{
-    Dwarf_Die unit;
-    Dwarf_Lines *lines;
-    size_t count, low = 0;
-    Dwarf_Addr address;
-    if (dwarf_getsrclines(dwarf_diecu(function, &unit, NULL, NULL), &lines, &count) != 0)
-        return 0;
-    for (size_t high = count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (dwarf_lineaddr(dwarf_onesrcline(lines, middle), &address) == 0 && address < entry)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (bool is_end;
-         dwarf_lineaddr(dwarf_onesrcline(lines, low), &address) == 0 && dwarf_haspc(function, address) > 0;
-         low++)
-        if (dwarf_lineprologueend(dwarf_onesrcline(lines, low), &is_end) == 0 && is_end)
-            return address - entry;
-    return 0;
-}
-
 GByteArray *signatures_find(struct signatures *signatures, uint64_t entry)
 {
     Dwarf_Die *function = signatures->machine ? find_function(signatures, entry) : NULL;
     if (!function)
         return NULL;
-    uint64_t prologue = prologue_length(function, entry);
+    uint64_t prologue = prologue_marked_length(function, entry);
     g_autoptr(GArray) parameters = read_parameters(signatures->machine, function, entry, prologue);
     if (parameters->len == 0 && !unit_has_types(function))
         return NULL;
 
     struct build build = build_of(signatures, function, entry, parameters);
+    if (are_all_at_home(&build, parameters))
+        prologue = prologue_first_row_length(function, entry);
     g_autoptr(GArray) enumerators = g_array_new(false, false, sizeof(struct signature_enumerator));
     g_autoptr(GString) names = g_string_new("");
     struct values values = {signatures->machine, build.is_rust, enumerators, names, signatures->namespaces};

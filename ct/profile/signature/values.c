@@ -115,6 +115,12 @@ static struct signature_value counted_string(struct value_source bytes, struct v
                                      : unknown;
 }
 
+static bool has_standard_allocator(Dwarf_Die *string)
+{
+    const char *name = types_name(string);
+    return strstr(name, ", std::allocator<char>") || strstr(name, ", std::__1::allocator<char>");
+}
+
 /* The layouts of C++'s strings are fixed by each library's binary interface, which its namespace names. */
 static struct signature_value describe_cxx_record(struct values *values, Dwarf_Die *type,
                                                   const struct place *place)
@@ -124,7 +130,14 @@ static struct signature_value describe_cxx_record(struct values *values, Dwarf_D
     bool is_view = g_str_has_prefix(types_name(type), "basic_string_view<char, std::");
     const char *library = is_view || types_is_string(type) ? namespace_of(values, type) : "";
     bool is_libcxx = strcmp(library, "__1") == 0, is_plain = strcmp(library, "std") == 0;
-    if (strcmp(library, "__cxx11") == 0 || (is_view && is_libcxx))
+    /* An allocator with a state of its own moves the fields. std::pmr's has one pointer, which comes first.
+     */
+    bool is_cxx11 = strcmp(library, "__cxx11") == 0;
+    if (is_cxx11 && strstr(types_name(type), ", std::pmr::polymorphic_allocator<char>"))
+        return counted_string(second, place_read(place, 2 * word, word));
+    if (!is_view && !has_standard_allocator(type))
+        return (struct signature_value){.kind = VALUE_AGGREGATE};
+    if (is_cxx11 || (is_view && is_libcxx))
         return counted_string(first, second);
     if (is_view && is_plain)
         return counted_string(second, first);

@@ -97,6 +97,7 @@ typedef struct {
 typedef struct {
     ARRAY(Write) writes; /* in order */
     Origin *temporaries;
+    bool is_plain; /* it only moves data, so the writes are all that it does */
 } Prologue;
 
 static uint32_t smaller(uint32_t first, uint32_t second)
@@ -246,14 +247,28 @@ static bool follow(Prologue *prologue, Address at, Address end)
     return true;
 }
 
-static struct value_source rewrite(const Prologue *prologue, const struct value_source *source)
+/* Whether a register that DWARF counts from does not point into a frame yet. Optimised code may make its
+ * frame only after the prologue, and its locations hold from then on. */
+static bool lacks_frame(const Origin *base, int32_t offset)
 {
-    Origin origin = get_register(prologue, arguments_register_offset(source->number), sizeof(Address));
-    /* Optimised code may make its frame only after the prologue, and its locations hold from then on. */
-    bool lacks_frame = is_on_stack(&origin) ? !origin.added && source->offsets[0] >= 0
-                                            : arguments_register_offset(origin.source.number) ==
-                                                  offsetof(VexGuestArchState, ARCH_FP);
-    if (lacks_frame)
+    if (is_on_stack(base))
+        return !base->added && offset >= 0;
+    return arguments_register_offset(base->source.number) == offsetof(VexGuestArchState, ARCH_FP);
+}
+
+static bool holds_after_prologue(const struct value_source *source)
+{
+    return source->base == SOURCE_FRAME || source->base == SOURCE_SLOT;
+}
+
+/* The source that gives the same value at the entry, or none. */
+static struct value_source trace_back(const Prologue *prologue, const struct value_source *source)
+{
+    if (!holds_after_prologue(source))
+        return *source;
+    Origin origin = get_register(source->base == SOURCE_FRAME ? prologue : &(Prologue){0},
+                                 arguments_register_offset(source->number), sizeof(Address));
+    if (!prologue->is_plain || lacks_frame(&origin, source->offsets[0]))
         return (struct value_source){0};
     for (size_t i = 0; i < source->loads; i++) {
         origin.added += source->offsets[i];
@@ -263,17 +278,28 @@ static struct value_source rewrite(const Prologue *prologue, const struct value_
                                                         : (struct value_source){0};
 }
 
+/* Whether the prologue takes the argument from another place than the calling convention has for it. */
+static bool breaks_convention(const Prologue *prologue, const struct signature_value *value)
+{
+    struct value_source taken = trace_back(prologue, &value->first_by_dwarf);
+    const struct value_source *expected = &value->first;
+    return holds_after_prologue(&value->first_by_dwarf) && taken.base && expected->base == SOURCE_REGISTER &&
+           (taken.number != expected->number || taken.loads != expected->loads ||
+            VG_(memcmp)(taken.offsets, expected->offsets, sizeof taken.offsets));
+}
+
 void peek_follow_prologue(Address entry, struct signature *signature)
 {
     Prologue prologue = {0};
-    bool is_plain = follow(&prologue, entry, entry + signature->prologue_length);
-    for (struct signature_value *value = signature->values;
-         value < signature->values + signature->argument_count; value++) {
+    prologue.is_plain = follow(&prologue, entry, entry + signature->prologue_length);
+    bool is_broken = false;
+    for (size_t i = 0; i < signature->argument_count; i++)
+        is_broken |= breaks_convention(&prologue, &signature->values[i]);
+    for (size_t i = 0; i < signature->argument_count; i++) {
+        struct signature_value *value = &signature->values[i];
         bool needs_second = value->second.base;
-        if (value->first.base == SOURCE_FRAME)
-            value->first = is_plain ? rewrite(&prologue, &value->first) : (struct value_source){0};
-        if (value->second.base == SOURCE_FRAME)
-            value->second = is_plain ? rewrite(&prologue, &value->second) : (struct value_source){0};
+        value->first = trace_back(&prologue, is_broken ? &value->first_by_dwarf : &value->first);
+        value->second = trace_back(&prologue, is_broken ? &value->second_by_dwarf : &value->second);
         if (needs_second && !value->second.base)
             value->first.base = SOURCE_NONE;
     }

@@ -13,8 +13,9 @@
 bool peek_reads_register(Address address, uint64_t number);
 
 /* Unoptimised code stores its arguments in its frame, and DWARF says only where. This follows the prologue of
- * the function at `entry`, and rewrites each SOURCE_FRAME to read from where the prologue got the value. One
- * whose origin is not plain becomes SOURCE_NONE. */
+ * the function at `entry`, and rewrites each SOURCE_FRAME and SOURCE_SLOT to read from where the prologue got
+ * the value. One whose origin is not plain becomes SOURCE_NONE. If the prologue contradicts the calling
+ * convention, all arguments are taken from where DWARF has them. */
 void peek_follow_prologue(Address entry, struct signature *signature);
 
 #endif

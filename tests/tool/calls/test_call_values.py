@@ -60,6 +60,17 @@ CLONES = {
     "v_exported": {"unused": "201", "used": "6", "result": "7"},
 }
 
+AFTER_RECORD = {"record": RECORD, "whole": "11"}
+HIDDEN_RULES = {
+    "v_padded": {**AFTER_RECORD, "real": "2.5", "result": None},
+    "v_straddling": {**AFTER_RECORD, "result": None},
+    "v_flexible": {**AFTER_RECORD, "result": None},
+    "v_with_nothing": {**AFTER_RECORD, "real": "2.5", "result": None},
+    "v_tight": {**dict(zip("abcdefg", "1234567")), **AFTER_RECORD, "result": None},
+    "v_windows": {"letter": "97 'a'", "whole": "11", "result": None},
+    "v_old_style": {"real": "2.5", "whole": "11", "result": None},
+}
+
 
 def first_calls(program):
     """Maps each traced function's bare name to its earliest call."""
@@ -111,6 +122,41 @@ def test_cxx(compiler, flags):
     calls = first_calls(compile_program(HERE / "values.cc", "-std=c++17", *flags.split(), compiler=compiler))
     assert unknown_values(calls, CXX) == set()
     assert calls["v_throws"]["ending"] == "unwound"
+
+
+@pytest.mark.parametrize("compiler, level", BUILDS)
+def test_rules_that_dwarf_does_not_show(compiler, level):
+    program = compile_program(HERE / "hidden_rules.c", level, "-w", compiler=compiler)
+    unknown = unknown_values(first_calls(program), HIDDEN_RULES)
+    assert not unknown & {"v_tight.whole", "v_padded.real", "v_old_style.whole"}
+    if level == "-O0":
+        # gcc keeps these two in the caller's frame, where the entry does not have them yet.
+        spilled = {"v_windows.letter", "v_windows.whole"} if compiler == "gcc" else set()
+        assert unknown == {"v_old_style.real"} | spilled
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+def test_classes_that_are_not_what_they_seem(compiler):
+    """A move assignment deletes the copy constructor, which gcc's DWARF does not say."""
+    Path("classes.cc").write_text("""
+        #include <memory_resource>
+        #include <string>
+        struct Moved { double a; Moved(double a) : a(a) {} Moved &operator=(Moved &&) { return *this; } };
+        struct Hollow { struct {} parts[24]; };
+        template <class T> struct Own : std::allocator<T> {
+            long state = 1;
+            template <class U> struct rebind { using other = Own<U>; };
+        };
+        using Custom = std::basic_string<char, std::char_traits<char>, Own<char>>;
+        double v_moved(Moved record, int whole) { return record.a + whole; }
+        Hollow v_hollow(int whole) { return {}; }
+        long v_strings(const std::pmr::string &pooled, Custom custom) { return pooled.size() + custom.size(); }
+        int main() { v_moved(1, 11); v_hollow(11); v_strings("pooled", "custom"); }""")
+    calls = first_calls(compile_program("classes.cc", "-std=c++17", "-O0", "-w", compiler=compiler))
+    assert unknown_values(calls, {
+        "v_moved": {**AFTER_RECORD, "result": "12"}, "v_hollow": {"whole": "11", "result": RECORD},
+        "v_strings": {"pooled": '"pooled"', "custom": RECORD, "result": "12"}}) == set()
 
 
 @pytest.mark.heavy
