@@ -9,11 +9,13 @@
 
 static __typeof__(VG_(di_notify_mmap)) notify_later;
 static __typeof__(VG_(get_StackTrace_wrk)) trace_after_reading;
+static __typeof__(VG_(describe_IP)) describe_after_reading;
 static __typeof__(VG_(get_filename_linenum)) give_own_line;
 static __typeof__(ML_(img_strcmp_c)) compare_but_hide_dwarf;
 
 static Patch notifying = PATCH(VG_(di_notify_mmap), notify_later),
              tracing = PATCH(VG_(get_StackTrace_wrk), trace_after_reading),
+             describing = PATCH(VG_(describe_IP), describe_after_reading),
              finding_line = PATCH(VG_(get_filename_linenum), give_own_line),
              comparing = PATCH(ML_(img_strcmp_c), compare_but_hide_dwarf);
 
@@ -171,6 +173,16 @@ static UInt trace_after_reading(ThreadId tid, Addr *addresses, UInt capacity, Ad
     return count;
 }
 
+/* If the stack pointer is bad, as after an overflow, a crash message names one place and takes no trace. */
+static const HChar *describe_after_reading(DiEpoch epoch, Addr address, const InlIPCursor *cursor)
+{
+    patch_set(&describing, false);
+    read_at(address, UINTPTR_MAX);
+    const HChar *text = VG_(describe_IP)(epoch, address, cursor);
+    patch_set(&describing, true);
+    return text;
+}
+
 void core_reader_start(void)
 {
     /* gdb's users ask the core about any address. */
@@ -179,6 +191,7 @@ void core_reader_start(void)
     patch_set(&finding_line, true);
     patch_set(&comparing, finding_line.is_applied);
     patch_set(&tracing, !reader.reads_all);
+    patch_set(&describing, tracing.is_applied);
     patch_set(&notifying, tracing.is_applied || reader.reads_all);
 }
 
@@ -188,6 +201,7 @@ void core_reader_note_mapping(const Mapping *mapping, Address mapped_up_to)
         return;
     reader.reads_all = true;
     patch_set(&tracing, false);
+    patch_set(&describing, false);
     Address newest = mapping->start;
     Int count;
     Addr *starts = VG_(get_segment_starts)(SkFileC, &count);

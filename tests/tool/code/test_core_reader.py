@@ -35,6 +35,12 @@ def test_a_crash_message_is_that_of_other_tools(flags):
     assert "work" in objects_read(ours) and not any(name.startswith("vgpreload") for name in objects_read(ours))
 
 
+def test_a_stack_overflow_names_its_function():
+    program = compile_text("""int descend(int depth) { volatile char room[9000]; room[0] = 1; return descend(depth); }
+        int main(void) { return descend(0); }""", "-O0")
+    assert re.fullmatch(r"descend \(\S+\.c:1\)", trace(ctrace(program, status=-11))[0])
+
+
 @pytest.mark.parametrize("flag", HARD_FORMATS)
 def test_a_crash_message_has_lines_that_the_core_cannot_read(flag):
     assert "main.cold (work.c:7)" in trace(ctrace(build_work(flag), "abort", status=-6))
