@@ -177,7 +177,8 @@ static UInt trace_after_reading(ThreadId tid, Addr *addresses, UInt capacity, Ad
 static const HChar *describe_after_reading(DiEpoch epoch, Addr address, const InlIPCursor *cursor)
 {
     patch_set(&describing, false);
-    read_at(address, UINTPTR_MAX);
+    if (read_at(address, UINTPTR_MAX)) /* its symbols do not exist in an earlier epoch */
+        epoch = VG_(current_DiEpoch)();
     const HChar *text = VG_(describe_IP)(epoch, address, cursor);
     patch_set(&describing, true);
     return text;
