@@ -6,8 +6,8 @@
  */
 #include "tool/process.h"
 #include "tool/repeat/calls/call.h"
+#include "tool/repeat/calls/exec.h"
 #include "tool/repeat/calls/machine.h"
-#include "tool/repeat/calls/timers.h"
 #include "tool/repeat/family.h"
 #include "tool/repeat/random.h"
 #include "tool/repeat/start_stack.h"
@@ -83,15 +83,6 @@ static void before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     (void)tid, (void)number, (void)arguments, (void)count;
 }
 
-/* A program that is not traced inherits the alarm from the kernel. If the exec fails, it is cancelled again.
- */
-static void set_real_alarm(Time left, Time interval)
-{
-    TimePair setting[2] = {time_pair(interval, MICROSECOND),
-                           time_pair(left ? VG_MAX(left, MICROSECOND) : 0, MICROSECOND)};
-    LINUX_CALL(setitimer, INTERVAL_TIMER_REAL, (UWord)setting);
-}
-
 static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result)
 {
     (void)number, (void)arguments, (void)count;
@@ -112,7 +103,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
         set_register(tid, REGISTER(RAX), answer);
     }
     if (call->number == __NR_execve || call->number == __NR_execveat)
-        set_real_alarm(0, 0);
+        exec_stay_in_run();
     result = was_passed   ? result
              : answer < 0 ? VG_(mk_SysRes_Error)(-answer)
                           : VG_(mk_SysRes_Success)(answer);
@@ -207,51 +198,15 @@ static void after_fork_in_child(ThreadId tid)
     turns_start_child(tid);
 }
 
-/* What a traced exec hands on to the next program, as hexadecimal words. */
-typedef struct {
-    Time now, used;
-    uint64_t seed;
-    Family family;
-    struct {
-        Time due, interval;
-    } timers[INTERVAL_TIMERS];
-} Inheritance;
-
-enum { INHERITED_WORDS = sizeof(Inheritance) / sizeof(uint64_t) };
-
 static void before_exec(void)
 {
-    family_leave();
-    const Timer *alarm = timer_calls_interval_timer(INTERVAL_TIMER_REAL);
     if (!process_exec_is_traced()) {
-        set_real_alarm(timers_left(alarm), alarm->interval);
+        exec_leave_run();
         return;
     }
-    Inheritance left = {clocks_now(), clocks_read((Clock){.kind = CLOCK_OF_PROCESS}),
-                        random_next(RANDOM_PROGRAM), .family = family_describe()};
-    for (UInt i = 0; i < INTERVAL_TIMERS; i++) {
-        left.timers[i].due = timer_calls_interval_timer(i)->due;
-        left.timers[i].interval = timer_calls_interval_timer(i)->interval;
-    }
-    char text[INHERITED_WORDS * sizeof "ffffffffffffffff,"], *end = text;
-    for (size_t i = 0; i < INHERITED_WORDS; i++)
-        end += VG_(sprintf)(end, "%s%llx", i ? "," : "", ((const ULong *)&left)[i]);
-    options_hand_on("--ctrace-repeat", "%s", text);
-}
-
-static void inherit(const char *text)
-{
-    Inheritance left = {0};
-    for (size_t i = 0; i < INHERITED_WORDS; i++) {
-        HChar *end;
-        ((ULong *)&left)[i] = VG_(strtoull16)(text, &end);
-        text = end + (*end == ',');
-    }
-    clocks_start(MAIN_THREAD, left.now, left.used);
-    random_seed(left.seed);
-    family_rejoin(left.family);
-    for (UInt i = 0; i < INTERVAL_TIMERS; i++)
-        timers_set(timer_calls_interval_timer(i), left.timers[i].due, left.timers[i].interval);
+    char *description = exec_describe_run();
+    options_hand_on("--ctrace-repeat", "%s", description);
+    host_release(description);
 }
 
 static void start(void)
@@ -268,7 +223,7 @@ static void start(void)
     VG_(atfork)(before_fork, NULL, NULL);
     stops_start();
     if (options.repeat_inheritance) {
-        inherit(options.repeat_inheritance);
+        exec_rejoin_run(MAIN_THREAD, options.repeat_inheritance);
         return;
     }
     /* Some programs take their randomness from the clock's nanoseconds, as mkstemp does. */

@@ -6,7 +6,7 @@
 
 typedef struct {
     Int parent;
-    bool waits_for_only_child;
+    bool waits_for_only_child, has_left_run;
     Time ended, used;
 } Entry;
 
@@ -113,6 +113,19 @@ void family_leave(void)
 {
     Time used = clocks_read((Clock){.kind = CLOCK_OF_PROCESS}) + family.children_time;
     write_entry(VG_(getpid)(), (Entry){.ended = clocks_now(), .used = used});
+}
+
+void family_leave_run(void)
+{
+    family_leave();
+    Entry entry = read_entry(VG_(getpid)());
+    entry.has_left_run = true;
+    write_entry(VG_(getpid)(), entry);
+}
+
+bool family_lost_sight_of(Int pid)
+{
+    return read_entry(pid).has_left_run;
 }
 
 Time family_reap(Int pid)

@@ -36,6 +36,10 @@ void family_set_waiting(bool waiting);
 
 /* Leaves this process's clocks for its parent. */
 void family_leave(void);
+/* The same, before an exec of a program that is not traced. */
+void family_leave_run(void);
+/* Whether a child that has ended did so outside the run. */
+bool family_lost_sight_of(Int pid);
 /* A child has been waited for. Brings the time up to the child's, and gives the CPU time that it used. */
 Time family_reap(Int pid);
 /* The CPU time of all the children that have been waited for. */

@@ -1,6 +1,7 @@
 #include "tool/repeat/idle.h"
 
 #include "tool/repeat/family.h"
+#include "tool/repeat/outside.h"
 #include "tool/repeat/timers.h"
 
 /* Time does not jump past this, so that a program that sleeps in an endless loop comes to rest. */
@@ -9,6 +10,9 @@
 /* What cannot be waited for is tested at intervals, which start at this length and double up to the next. */
 #define FIRST_INTERVAL (50 * MICROSECOND)
 #define LONGEST_INTERVAL (5 * MILLISECOND)
+
+/* More than the helper programs that a benchmark starts usually take, and less than a user will wait for. */
+#define LONGEST_UNSEEN_WAIT (5 * SECOND)
 
 /* An eventfd, during a real wait. */
 static Word interruption = -1;
@@ -81,6 +85,19 @@ static bool has_tested_wait(void)
     return false;
 }
 
+void idle_count_real_wait(ThreadId tid, const char *cause, Time length)
+{
+    static Time unseen;
+    static Int process; /* a child starts afresh */
+    unseen = length + (process == VG_(getpid)() ? unseen : 0);
+    process = VG_(getpid)();
+    if (unseen < LONGEST_UNSEEN_WAIT)
+        return;
+    outside_note(tid, cause);
+    clocks_skip_to(clocks_now() + unseen);
+    unseen = 0;
+}
+
 void idle_wait(Runner *self)
 {
     Time deadline = next_deadline(), length = time_left(deadline), waited = 0, began = 0;
@@ -94,6 +111,8 @@ void idle_wait(Runner *self)
             /* Time must pass for the sake of a deadline, or steady input could hold it off for ever. */
             if (deadline != NEVER)
                 clocks_skip_to(clocks_now() + VG_MIN(waited, length));
+            else
+                idle_count_real_wait(self->tid, "a long wait", waited);
             return;
         }
     }

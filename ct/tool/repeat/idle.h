@@ -12,6 +12,11 @@ void idle_wait(Runner *self);
 /* Ends a real wait, after a thread without the turn has put itself in the queue. */
 void idle_interrupt(void);
 
+/* A wait for the outside that had no deadline has taken this much real time. That shows on no clock, so that
+ * the outside's speed does not. But a loop of such waits may be meant to end at a certain time, so the clocks
+ * catch up whenever the waits add up to several seconds. `cause` is then noted as input from outside. */
+void idle_count_real_wait(ThreadId tid, const char *cause, Time length);
+
 /* Whether a deadline, a timer or something outside could make a thread ready without any other running. */
 bool idle_could_end(void);
 

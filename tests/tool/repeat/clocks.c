@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
@@ -291,4 +292,67 @@ SCENARIO(an_alarm_outlasts_exec)
 {
     alarm(1);
     execl(arguments[0], arguments[0], "wait_for_alarm", NULL);
+}
+
+/* Both numbers mean one timer, which has not expired yet. */
+SCENARIO(wait_for_timerfd)
+{
+    struct itimerspec setting;
+    assert(!timerfd_gettime(20, &setting) && setting.it_interval.tv_nsec == 300 * MILLISECOND);
+    assert(read_expiries(20) >= 1 && read_expiries(21) >= 1);
+    assert(!timerfd_settime(20, 0, &(struct itimerspec){0}, NULL));
+    assert(!timerfd_gettime(21, &setting) && !setting.it_interval.tv_nsec);
+}
+
+SCENARIO(a_timerfd_outlasts_exec)
+{
+    struct timespec interval = timespec_of(300 * MILLISECOND);
+    assert(dup2(timerfd_create(CLOCK_MONOTONIC, 0), 20) == 20 && dup2(20, 21) == 21);
+    timerfd_settime(20, 0, &(struct itimerspec){interval, interval}, NULL);
+    assert(execl("/", "/", NULL) < 0);
+    assert(read_expiries(20) == 1);
+    execl(arguments[0], arguments[0], "wait_for_timerfd", NULL);
+    abort();
+}
+
+SCENARIO(a_shared_lock_keeps_its_deadline)
+{
+    pthread_mutex_t *mutex = mmap(NULL, sizeof *mutex, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    pthread_mutexattr_t kind;
+    pthread_mutexattr_init(&kind);
+    pthread_mutexattr_setpshared(&kind, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setprotocol(&kind, PTHREAD_PRIO_INHERIT);
+    pthread_mutex_init(mutex, &kind);
+    pthread_mutex_lock(mutex);
+    int ends[2], status;
+    assert(!pipe(ends));
+    if (!fork()) {
+        struct timespec soon = timespec_of(read_clock(CLOCK_REALTIME) + 50 * MILLISECOND);
+        TAKES(49 * MILLISECOND + MILLISECOND / 2, assert(pthread_mutex_timedlock(mutex, &soon) == ETIMEDOUT));
+        assert(write(ends[1], "", 1) == 1);
+        soon.tv_sec += 3600;
+        _exit(pthread_mutex_timedlock(mutex, &soon) || pthread_mutex_unlock(mutex));
+    }
+    close(ends[1]);
+    assert(read(ends[0], &status, 1) == 1);
+    usleep(50000);
+    pthread_mutex_unlock(mutex);
+    assert(wait(&status) > 0 && !status);
+}
+
+/* Each way of waiting is repeated until the clock has moved by a second. */
+SCENARIO(real_waits_reach_a_deadline)
+{
+    FILE *ticks = popen("while echo; do sleep 0.2; done", "r");
+    char tick;
+    for (int64_t end = now() + SECOND; now() < end;) {
+        if (!strcmp(arguments[2], "wait4")) {
+            assert(!system("sleep 0.2"));
+            continue;
+        }
+        if (!strcmp(arguments[2], "a long wait"))
+            poll(&(struct pollfd){fileno(ticks), POLLIN, 0}, 1, -1);
+        assert(read(fileno(ticks), &tick, 1) == 1);
+    }
+    pclose(ticks);
 }

@@ -54,3 +54,19 @@ def test_time_carries_across_fork_and_exec():
 
 def test_an_untraced_program_inherits_the_alarm():
     repeatably(scenarios("clocks"), "an_alarm_outlasts_exec")
+
+
+@pytest.mark.parametrize("traced", ["yes", "no"])
+def test_the_next_program_inherits_a_timerfd(traced):
+    repeatably(f"--trace-children={traced}", scenarios("clocks"), "a_timerfd_outlasts_exec")
+
+
+@pytest.mark.parametrize("date", [5, 4000000000])
+def test_a_deadline_in_shared_memory_is_by_the_programs_clock(date):
+    repeatably(f"--start-time={date}", scenarios("clocks"), "a_shared_lock_keeps_its_deadline", output="out.%p")
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("cause", ["wait4", "read", "a long wait"])
+def test_a_loop_of_real_waits_ends(cause):
+    assert cause in outside_notes(repeatably(scenarios("clocks"), "real_waits_reach_a_deadline", cause).profile)

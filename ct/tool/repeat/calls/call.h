@@ -2,6 +2,7 @@
 #ifndef REPEAT_CALL_H
 #define REPEAT_CALL_H
 
+#include "tool/repeat/idle.h"
 #include "tool/repeat/outside.h"
 #include "tool/repeat/turns.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     const char *name;
     UWord arguments[CALL_ARGUMENTS];
     UWord kept; /* whatever `answer` leaves for `amend` */
+    Time began; /* the real time of call_begin_real_wait, or 0 */
 } Call;
 
 /* Besides a result in the kernel's manner, `answer` can give these. */
@@ -64,6 +66,20 @@ static inline Word call_read_timeout(Time *deadline, Addr pair, Time unit)
 static inline Time call_deadline(Clock clock, Time reading)
 {
     return time_sum(clocks_now(), time_until(reading, clocks_read(clock)));
+}
+
+/* An `answer` and an `amend` for a call that waits in the kernel for something outside. */
+static inline Word call_begin_real_wait(Call *call)
+{
+    call->began = clocks_real();
+    return CALL_PASS;
+}
+
+static inline void call_end_real_wait(const Call *call, Word result)
+{
+    (void)result;
+    if (call->began)
+        idle_count_real_wait(call->tid, call->name, clocks_real() - call->began);
 }
 
 static inline void call_note(const Call *call)

@@ -82,6 +82,19 @@ Opened *descriptors_find(Int fd)
     return LINUX_CALL(fstat, fd, (UWord)&status) ? &closed : add(fd, kind_of(&status));
 }
 
+void descriptors_add_duplicate(Int fd, Int original)
+{
+    assign(fd, descriptors_find(original));
+}
+
+Int descriptors_next_lasting_timer(Int fd)
+{
+    for (; (size_t)fd < by_fd.count; fd++)
+        if (known(fd) && known(fd)->kind == OPENED_TIMER && !LINUX_CALL(fcntl, fd, VKI_F_GETFD))
+            return fd;
+    return -1;
+}
+
 void descriptors_set_member(Opened *epoll, Int fd, bool is_member)
 {
     if (is_member)
@@ -172,7 +185,7 @@ static void add_epoll(const Call *call, Word result)
 static void add_duplicate(const Call *call, Word result)
 {
     if (result >= 0)
-        assign(result, descriptors_find(call->arguments[0]));
+        descriptors_add_duplicate(result, call->arguments[0]);
 }
 
 static void after_control(const Call *call, Word result)

@@ -36,6 +36,10 @@ Opened *descriptors_find(Int fd);
 Opened *descriptors_add_own(Int fd, OpenedKind kind);
 /* The number has been closed, or is about to mean something else. */
 void descriptors_forget(Int fd);
+/* `fd` now means the same as `original`. */
+void descriptors_add_duplicate(Int fd, Int original);
+/* The lowest descriptor from `fd` on that is a timerfd and stays open at an exec, or -1. */
+Int descriptors_next_lasting_timer(Int fd);
 void descriptors_set_member(Opened *epoll, Int fd, bool is_member);
 /* The program is about to read or poll the descriptor. A forked child takes over the timers behind it. */
 void descriptors_use(Int fd);

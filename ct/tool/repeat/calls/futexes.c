@@ -181,6 +181,21 @@ static Word unlock(const Call *call)
     return 0;
 }
 
+/* Only the kernel can share such a lock with another process, but its clock would take the deadline wrongly.
+ * So it is only asked to try, each time that the word has changed. */
+static Word lock_shared(const Call *call, Time deadline)
+{
+    for (;;) {
+        Word result = LINUX_CALL(futex, call->arguments[0], VKI_FUTEX_TRYLOCK_PI);
+        UInt value;
+        if (result != -VKI_EAGAIN || !linux_copy_in(&value, call->arguments[0], sizeof value))
+            return result;
+        result = value ? wait_on(call, value, ANY_BITS, deadline) : 0;
+        if (result && result != -VKI_EAGAIN)
+            return result == -VKI_EINTR ? CALL_RESTART : result;
+    }
+}
+
 static Word read_deadline(Time *deadline, const Call *call, UInt operation)
 {
     Addr timeout = call->arguments[3];
@@ -220,7 +235,11 @@ static Word futex(Call *call)
 
     if (is_shared(call)) {
         call_note(call);
-        return CALL_PASS;
+        bool is_timed_lock = (operation == VKI_FUTEX_LOCK_PI || operation == FUTEX_LOCK_PI2) && arguments[3];
+        if (!is_timed_lock)
+            return CALL_PASS;
+        error = read_deadline(&deadline, call, operation);
+        return error ? error : lock_shared(call, deadline);
     }
     switch (operation) {
     case VKI_FUTEX_LOCK_PI:

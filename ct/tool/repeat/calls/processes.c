@@ -83,7 +83,7 @@ static Word before_wait(Call *call)
     while (blocks && !is_alone && !child_is_ready(&wait))
         if (turns_wait(call->tid, &wait) == WAIT_INTERRUPTED && !child_is_ready(&wait))
             return call_interrupted(call, &wait, true);
-    return CALL_PASS;
+    return call_begin_real_wait(call);
 }
 
 /* The child that the call has reaped, or 0. */
@@ -103,6 +103,9 @@ static void after_wait(const Call *call, Word result)
     if (call->kept)
         family_set_waiting(false);
     Int child = reaped_child(call, result);
+    /* A child that was part of the run to its end says itself how late it is. */
+    if (child && family_lost_sight_of(child))
+        call_end_real_wait(call, result);
     Time used = child ? family_reap(child) : 0;
     Addr usage = call->arguments[call->number == __NR_wait4 ? 3 : 4];
     if (result >= 0 && usage)

@@ -111,17 +111,18 @@ static Word before_reading(Call *call)
     bool is_complete = opened->kind == OPENED_PIPE && ready & LINUX_POLLHUP;
     call->kept = descriptors_is_outside(opened) && opened->kind != OPENED_SIGNALS && !is_complete;
     bool is_empty = (call->number == __NR_read || call->number == __NR_readv) && !call->arguments[2];
-    if (ready || is_empty || opened->kind == OPENED_DEVICE || !would_block(call, VKI_O_WRONLY))
+    if (ready || is_empty || !would_block(call, VKI_O_WRONLY))
         return CALL_PASS;
     Time deadline = socket_deadline(fd, SO_RECEIVE_TIMEOUT);
-    if (deadline == NEVER && turns_is_alone())
-        return CALL_PASS;
+    if (opened->kind == OPENED_DEVICE || (deadline == NEVER && turns_is_alone()))
+        return call_begin_real_wait(call);
     Word answer = await(call, VKI_POLLIN, deadline, -VKI_EAGAIN);
     return answer ? answer : CALL_PASS;
 }
 
 static void after_reading(const Call *call, Word result)
 {
+    call_end_real_wait(call, result);
     if (call->kept)
         call_note(call);
     OpenedKind kind = descriptors_find(call->arguments[0])->kind;
@@ -258,6 +259,7 @@ static void after_moving(const Call *call, Word result)
 /* Whatever these return may come from another process. */
 static void after_exchange(const Call *call, Word result)
 {
+    call_end_real_wait(call, result);
     if (result >= 0)
         call_note(call);
 }
@@ -283,16 +285,16 @@ const CallRow transfer_calls[] = {
     SLOW_CALL(sendfile, NULL, after_moving),
     SLOW_CALL(splice, NULL, after_moving),
     SLOW_CALL(tee, NULL, after_moving),
-    SLOW_CALL(msgrcv, NULL, after_exchange),
-    SLOW_CALL(io_getevents, NULL, after_exchange),
-    SLOW_CALL(io_uring_enter, NULL, after_exchange),
+    SLOW_CALL(msgrcv, call_begin_real_wait, after_exchange),
+    SLOW_CALL(io_getevents, call_begin_real_wait, after_exchange),
+    SLOW_CALL(io_uring_enter, call_begin_real_wait, after_exchange),
     SLOW_CALL(vmsplice, NULL, NULL),
     SLOW_CALL(pwritev2, NULL, NULL),
     SLOW_CALL(sendmmsg, NULL, NULL),
-    SLOW_CALL(connect, NULL, NULL),
+    SLOW_CALL(connect, call_begin_real_wait, call_end_real_wait),
     SLOW_CALL(msgsnd, NULL, NULL),
-    SLOW_CALL(semop, NULL, NULL),
-    SLOW_CALL(semtimedop, NULL, NULL),
-    SLOW_CALL(flock, NULL, NULL),
+    SLOW_CALL(semop, call_begin_real_wait, call_end_real_wait),
+    SLOW_CALL(semtimedop, call_begin_real_wait, call_end_real_wait),
+    SLOW_CALL(flock, call_begin_real_wait, call_end_real_wait),
     {0},
 };
