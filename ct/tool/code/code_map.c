@@ -80,11 +80,19 @@ static Function *function_at(const Mapping *mapping, Address entry, const char *
     return function;
 }
 
-/* The length of "foo" in "foo.cold" or "foo.cold.2", or 0. */
+/* The length of "foo" in "foo.cold" or "foo.cold.2", or 0. With -fbasic-block-sections, clang also splits off
+ * "foo.__part.1", and "foo.eh" for the landing pads. */
 static size_t cold_part_of(const char *name)
 {
-    const char *suffix = VG_(strstr)(name, ".cold");
-    return suffix && (suffix[5] == '\0' || suffix[5] == '.') ? suffix - name : 0;
+    static const char *const suffixes[] = {".cold", ".__part", ".eh"};
+    for (const char *dot = name; (dot = VG_(strchr)(dot, '.')); dot++) {
+        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+            size_t length = VG_(strlen)(suffixes[i]);
+            if (VG_STREQN(length, dot, suffixes[i]) && (dot[length] == '\0' || dot[length] == '.'))
+                return dot - name;
+        }
+    }
+    return 0;
 }
 
 static bool may_own_cold_part(const Mapping *mapping, const Extent *from)

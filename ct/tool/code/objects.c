@@ -107,15 +107,31 @@ bool objects_include_file(const NSegment *segment)
     return find_by_file(segment);
 }
 
+static bool is_mapped_at(const LoadSegment *load, Address bias, ULong inode)
+{
+    const NSegment *segment = VG_(am_find_nsegment)(load->offset + bias);
+    return segment && segment->ino == inode &&
+           segment->offset + (load->offset + bias - segment->start) == load->file_offset;
+}
+
+/* One page of the file can hold the code of several segments, which lld places at different distances. For a
+ * segment after the right one, the object would have to begin before its real start. */
 static Address find_bias(const ElfFile *elf, const NSegment *segment)
 {
     uint64_t first = segment->offset, last = first + (segment->end - segment->start);
+    Address bias = segment->start - first;
+    bool is_found = false;
     for (const LoadSegment *load = elf->segments.items; load < elf->segments.items + elf->segments.count;
-         load++)
+         load++) {
+        Address candidate = segment->start - first + load->file_offset - load->offset;
         if (load->protection & VKI_PROT_EXEC && load->file_offset <= last &&
-            first < load->file_offset + load->size)
-            return segment->start - first + load->file_offset - load->offset;
-    return segment->start - first;
+            first < load->file_offset + load->size &&
+            (!is_found || is_mapped_at(elf->segments.items, candidate, segment->ino))) {
+            bias = candidate;
+            is_found = true;
+        }
+    }
+    return bias;
 }
 
 /* `source` is a path by which to read the file, or NULL for the segment's own. */

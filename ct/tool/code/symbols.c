@@ -36,7 +36,10 @@ void symbols_add(Symbols *symbols, const ElfFile *elf, const ElfTable *table)
                              symbol.st_size < INT32_MAX ? symbol.st_size : INT32_MAX,
                              type != STT_NOTYPE || ELF32_ST_BIND(symbol.st_info) != STB_LOCAL};
         char first = *entry.name;
-        if (entry.size && first && (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT)) {
+        /* clang gives the parts of a function no type, and hand-written assembly often has none. */
+        bool may_be_code =
+            type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT || type == STT_NOTYPE;
+        if (entry.size && first && may_be_code) {
             array_push(&symbols->sized, entry);
             symbols->has_wrappers |= is_wrapper(entry.name);
         } else if (!entry.size && first && (type == STT_FUNC || type == STT_NOTYPE)) {

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from tool.code.code_support import HERE, record, warnings
+from tool.code.code_support import HERE, record, recorded_lines, warnings
 from support import annotate, compile_program, compile_text, ctrace, folded, function, report, run, totals
 
 
@@ -138,3 +138,43 @@ def test_a_diff_matches_an_earlier_releases_name():
     assert not re.search(r"heat.*\[(new|gone)\]", annotate("--diff", "--limit=1000", old, new).stdout)
     new.write_text(re.sub(r"#ct aliases.*\n", "", new.read_text()))
     assert re.search(r"heat.*\[gone\]", annotate("--diff", "--limit=1000", old, new).stdout)
+
+
+def test_a_symbol_with_a_size_and_no_type():
+    program = compile_text("""
+        __asm__(".text; .globl untyped; untyped: nop; nop; ret; .size untyped, . - untyped");
+        void untyped(void);
+        int main(void) { untyped(); }""")
+    assert function(report(record(program)), "untyped")["self"]["Ir"] == 3
+
+
+def test_the_parts_that_clang_splits_off_are_their_functions():
+    Path("parts.cc").write_text("""
+        volatile int sink;
+        extern "C" __attribute__((noinline)) void leaf(int n) { if (n == 5) throw n; sink = n; }
+        extern "C" __attribute__((noinline)) void split(void) {
+            for (int n = 0; n < 9 + !!sink; n++)
+                try { if (n & 1) leaf(n); else sink = 0; } catch (int) { leaf(0); } catch (...) { sink = 2; }
+            try { leaf(5); } catch (int) { sink = 1; }
+        }
+        int main() { split(); }""")
+    program = compile_program("parts.cc", "-fbasic-block-sections=all", compiler="clang++")
+    assert {"split.__part.1", "split.eh"} <= set(run("nm", program).stdout.split())
+    calls = folded(record(program), show="calls")
+    own = {path.split(";main;")[1]: count for path, count in calls.items() if re.search(";main;.*(split|leaf)$", path)}
+    assert own == {"split": 1, "split;leaf": 4 + 1 + 1}  # the odd numbers, the catch, and the last
+
+
+@pytest.mark.parametrize("in_library", [False, True])
+def test_two_segments_of_code_in_one_page_of_the_file(in_library):
+    Path("two.c").write_text("""volatile int sink;
+        __attribute__((noipa, section(".far"))) static void far(void) { sink = 1; }
+        __attribute__((noipa)) static void near(void) { far(); sink = 2; }
+        int main(void) { near(); }""")
+    flags = ["-fuse-ld=lld", "-Wl,--section-start=.far=0x100900", *["-shared", "-fPIC"] * in_library]
+    binary = compile_program("two.c", *flags)
+    pages = re.findall(r"LOAD +(0x\w+)\w{3} .* R E", run("readelf", "-lW", binary).stdout)
+    assert len(pages) == 2 and pages[0] == pages[1]
+    profile = record(compile_text("", binary) if in_library else binary)
+    assert any(path.endswith(";main;near;far") for path in folded(profile))
+    assert (list(recorded_lines(profile, "far")), list(recorded_lines(profile, "near"))) == ([2], [3])
