@@ -186,9 +186,9 @@ static const HChar *describe_after_reading(DiEpoch epoch, Addr address, const In
 
 void core_reader_start(void)
 {
-    /* gdb's users ask the core about any address. */
+    /* gdb's users ask the core about any address, and --require-text-symbol has it search each object. */
     enum { NO_STOP_FOR_GDB = 999999999 };
-    reader.reads_all = VG_(clo_vgdb_error) < NO_STOP_FOR_GDB;
+    reader.reads_all = VG_(clo_vgdb_error) < NO_STOP_FOR_GDB || VG_(sizeXA)(VG_(clo_req_tsyms)) > 0;
     patch_set(&finding_line, true);
     patch_set(&comparing, finding_line.is_applied);
     patch_set(&tracing, !reader.reads_all);

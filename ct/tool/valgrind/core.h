@@ -5,6 +5,7 @@
 
 #include "pub_tool_basics.h"
 #include "pub_tool_vki.h"
+#include "pub_tool_xarray.h"
 #include "pub_tool_debuginfo.h"
 #include "pub_tool_libcbase.h"
 #include "pub_tool_libcprint.h"
@@ -54,6 +55,7 @@ UInt VG_(get_StackTrace_wrk)(ThreadId tid, Addr *addresses, UInt capacity, Addr 
                              const void *registers, Addr stack_top);
 Int ML_(img_strcmp_c)(void *image, ULong offset, const HChar *text);
 UChar ML_(img_get_UChar)(void *image, ULong offset);
+extern XArray *VG_(clo_req_tsyms); /* the values of --require-text-symbol */
 /* What choosing an engine and running copied code need. */
 extern VexControl vex_control; /* the settings that VEX is using, copied from the core's at first */
 Bool remote_connected(void);   /* with a debugger */

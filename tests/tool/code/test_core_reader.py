@@ -59,6 +59,11 @@ def test_a_late_start_unwinds_whatever_the_format(flag):
     assert not any(int(edge.split()[-1]) & 2 for edge in edges), "a caller was found by scanning the stack"
 
 
+def test_a_required_symbol_is_looked_for():
+    ctrace("--require-text-symbol=:libc.so*:qsort", "true")
+    assert "no_such_name" in ctrace("--require-text-symbol=:libc.so*:no_such_name", "true", status=1).stderr
+
+
 def test_wrappers_in_the_program():
     result = ctrace(compile_program(HERE / "wrapped.c"))
     assert result.stdout == "101 1042\n"
