@@ -42,6 +42,7 @@ def test_a_file_adds_up_the_functions_on_a_line_and_says_who_calls():
     assert re.search(r"shop.c:2 +in two and others", show(profile, "--view=lines", "--threshold=100"))
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("pattern, row", [("main", "1,000 1,000"), ("no_line.c", "1,000")])
 def test_cost_without_a_line_has_a_row(pattern, row):
     program = compile_program(HERE / "no_line.c", "-gdwarf-4", compiler="clang")

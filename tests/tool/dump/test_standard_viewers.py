@@ -43,7 +43,9 @@ def test_callgrind_annotate(profiles, kind, option):
 
 def inclusive_rows(profile):
     text = run(VALGRIND.parent / "callgrind_annotate", "--inclusive=yes", "--threshold=100", profile).stdout
-    return [(name, number(cost)) for cost, name in re.findall(r"^ *([\d,]+) \(.*?\)  \S*:(\S+)", text, re.MULTILINE)]
+    text = text.partition("-- Auto-annotated source")[0]
+    rows = re.findall(r"^ *([\d,]+) \(.*?\)  [^:\n]*:(\S+)", text, re.MULTILINE)
+    return [(name, number(cost)) for cost, name in rows]
 
 
 def recorded_and_rewritten(profile):
