@@ -16,10 +16,17 @@ static struct {
 static Object generated_object = {.id = 1, .path = "<generated>", .generated = true, .elf.build_id = ""};
 static Mapping generated_mapping = {.object = &generated_object};
 
-static bool same_object(const Object *a, const Object *b)
+/* Whether a report would take them for one file. It knows a file's time only in seconds. */
+static bool look_alike(const Object *a, const Object *b)
 {
     return VG_STREQ(a->path, b->path) && VG_STREQ(a->elf.build_id, b->elf.build_id) && a->size == b->size &&
-           (*a->elf.build_id || (a->modified == b->modified && a->inode == b->inode));
+           (*a->elf.build_id || a->modified == b->modified);
+}
+
+static bool same_object(const Object *a, const Object *b)
+{
+    return look_alike(a, b) &&
+           (*a->elf.build_id || (a->nanoseconds == b->nanoseconds && a->inode == b->inode));
 }
 
 static bool add_own_symbols(Object *object, int fd, uint32_t type)
@@ -55,6 +62,8 @@ static Object *intern_object(Object *wanted, int fd)
             symbolizer_add_object(object->id, object->path, object->elf.build_id, fd);
             return object;
         }
+        if (look_alike(object, wanted)) /* a report must not take its lines from the new file */
+            object->modified = 0;
     }
     Object *object = memory_keep(sizeof *object);
     *object = *wanted;
@@ -78,6 +87,7 @@ static Object *read_object(const NSegment *segment, const char *source)
     Object wanted = {.path = VG_(am_get_filename)(segment),
                      .size = status.size,
                      .modified = status.mtime,
+                     .nanoseconds = status.mtime_nsec,
                      .device = segment->dev,
                      .inode = segment->ino},
            *object = NULL;

@@ -11,8 +11,9 @@ typedef struct Object {
     uint32_t id; /* from 1 */
     const char *path;
     uint64_t size, modified, device, inode;
-    bool generated;    /* the one object for all code that has no ELF file */
-    bool was_unmapped; /* since lines.c last looked */
+    uint64_t nanoseconds; /* past `modified` */
+    bool generated;       /* the one object for all code that has no ELF file */
+    bool was_unmapped;    /* since lines.c last looked */
     ElfFile elf;
     Symbols symbols;
     Function *stubs; /* its PLT */

@@ -157,3 +157,25 @@ def test_advice_for_a_stripped_system_library():
 
 def test_advice_for_a_program_without_debug_information():
     assert "For the lines of work, build with -g." in annotate(record(build_work("-g0"))).stdout
+
+
+def test_a_library_without_a_build_id_is_replaced_within_a_second():
+    for number, name in enumerate(["older", "newer"]):
+        Path(f"{name}.c").write_text("\n" * number + f"""__attribute__((noipa)) static void {name}(void) {{}}
+            void entry(void) {{ {name}(); }}""")
+        compile_program(f"{name}.c", "-shared", "-fPIC", "-Wl,--build-id=none", output=f"{name}.so")
+    assert Path("older.so").stat().st_size == Path("newer.so").stat().st_size
+    program = compile_text("""#include <dlfcn.h>
+        #include <stdlib.h>
+        void load(const char *command) {
+            void *library = system(command) ? NULL : dlopen("./plugin.so", RTLD_NOW);
+            ((void (*)(void))dlsym(library, "entry"))();
+            dlclose(library);
+        }
+        int main(void) {
+            load("cp older.so plugin.so; touch -d @1000.1 plugin.so");
+            load("cp newer.so plugin.so; touch -d @1000.2 plugin.so");
+        }""")
+    profile = record(program)
+    assert (recorded_lines(profile, "older"), recorded_lines(profile, "newer")) == ({1: 1}, {2: 1})
+    assert "plugin.so has changed" in annotate(profile).stderr
