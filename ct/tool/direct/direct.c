@@ -22,6 +22,7 @@ static struct {
      */
     bool copies_count, copies_expect_faults;
     bool *starts_handler; /* by thread id */
+    bool *has_new_frame;  /* likewise: the core has built a signal's frame, and nothing has run since */
 } direct;
 
 void direct_set_active(bool active)
@@ -147,6 +148,7 @@ static void start(void)
 {
     cpu_init(options.engine == ENGINE_VEX || options_needing_vex());
     direct.starts_handler = host_allocate(VG_N_THREADS * sizeof *direct.starts_handler);
+    direct.has_new_frame = host_allocate(VG_N_THREADS * sizeof *direct.has_new_frame);
 }
 
 static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
@@ -154,12 +156,21 @@ static void thread_started(ThreadId tid, Thread *thread, const Thread *parent)
     (void)thread, (void)parent;
     registers_forget_thread(tid);
     fault_handler_forget_thread(tid);
-    direct.starts_handler[tid] = false;
+    direct.starts_handler[tid] = direct.has_new_frame[tid] = false;
+}
+
+static void fill_new_frame(ThreadId tid)
+{
+    if (direct.has_new_frame[tid])
+        registers_show_to_handler(tid);
+    direct.has_new_frame[tid] = false;
 }
 
 static void before_handler(ThreadId tid, Int signal)
 {
     (void)signal;
+    fill_new_frame(tid); /* that of another signal, whose handler has yet to start */
+    direct.has_new_frame[tid] = true;
     direct.starts_handler[tid] = direct.is_active;
 }
 
@@ -173,10 +184,20 @@ static void before_syscall(const Syscall *call)
 {
     if (call->number == __NR_rt_sigaction)
         fault_handler_step_aside(call->arguments[0]);
+    else if (call->number == __NR_rt_sigreturn)
+        registers_before_return(call->tid);
+}
+
+static void after_syscall(const Syscall *call)
+{
+    if (call->number == __NR_rt_sigreturn)
+        registers_after_return(call->tid);
 }
 
 const Feature direct_feature = {.start = start,
                                 .thread_started = thread_started,
                                 .before_handler = before_handler,
+                                .before_running = fill_new_frame,
                                 .after_running = after_running,
+                                .after_syscall = after_syscall,
                                 .before_syscall = before_syscall};

@@ -23,8 +23,13 @@ typedef struct {
     uint8_t x87_tags; /* a bit for each register that is in use */
     uint8_t x87_last_operation[19];
     uint32_t sse_control;
-    uint8_t rest[484];
+    uint32_t sse_control_mask;
+    uint8_t x87[8][16], xmm[16][16], unused[88];
+    uint64_t seal; /* in bytes that are left to software: SEAL in a signal's frame that ctrace has filled */
 } __attribute__((aligned(16))) Image;
+_Static_assert(sizeof(Image) == sizeof(struct _vki_fpstate), "a signal's frame has no room for it");
+
+#define SEAL 0x63747261636521ULL
 
 typedef struct {
     bool is_known;
@@ -32,9 +37,11 @@ typedef struct {
 } Bases;
 
 static struct {
-    Bases *bases; /* by thread id: what the kernel has been told */
-    Table hidden; /* the address of a program's buffer -> the Extended that belongs with it */
+    Bases *bases;   /* by thread id: what the kernel has been told */
+    Table hidden;   /* the address of a program's buffer -> the Extended that belongs with it */
+    Guest **guests; /* by thread id; NULL until a thread with that id has run copies */
     Image image;
+    Image returning; /* from the frame of the handler that is returning */
 } registers;
 
 static Extended *extended_of(Guest *guest)
@@ -47,6 +54,13 @@ static Bases *bases_of(ThreadId tid)
     if (!registers.bases)
         registers.bases = host_allocate(VG_N_THREADS * sizeof *registers.bases);
     return &registers.bases[tid];
+}
+
+static Guest **guest_of(ThreadId tid)
+{
+    if (!registers.guests)
+        registers.guests = host_allocate(VG_N_THREADS * sizeof *registers.guests);
+    return &registers.guests[tid];
 }
 
 void registers_forget_thread(ThreadId tid)
@@ -72,6 +86,7 @@ void registers_load(ThreadId tid, bool starts_handler)
 {
     VexGuestArchState *guest = &machine.guest->registers;
     Extended *extended = machine.extended = extended_of(machine.guest);
+    *guest_of(tid) = machine.guest;
     set_bases(bases_of(tid), guest);
     if (starts_handler) {
         registers.image = (Image){.x87_control = X87_CONTROL, .sse_control = SSE_CONTROL};
@@ -103,6 +118,57 @@ static void hand_to_vex(Guest *guest)
     __builtin_memcpy(&registers.image, extended->legacy, sizeof extended->legacy);
     LibVEX_GuestAMD64_fxrstor((HWord)&registers.image, &guest->registers);
     extended->is_current = false;
+}
+
+/* The place for the registers in a signal's frame, or NULL. */
+static void *image_in_frame(Address context)
+{
+    if (!core_is_readable(context, sizeof(struct vki_ucontext)))
+        return NULL;
+    void *image = ((const struct vki_ucontext *)context)->uc_mcontext.fpstate;
+    return (Address)image - context < VKI_PAGE_SIZE && core_is_writable((Address)image, sizeof(Image)) ? image
+                                                                                                       : NULL;
+}
+
+void registers_show_to_handler(ThreadId tid)
+{
+    Guest *guest = *guest_of(tid);
+    /* A handler starts with its return address on the stack, and then the context that is its third argument.
+     */
+    bool is_at_entry = guest && guest->registers.guest_RDX == guest->registers.guest_RSP + sizeof(Address);
+    void *in_frame = is_at_entry ? image_in_frame(guest->registers.guest_RDX) : NULL;
+    if (!in_frame)
+        return;
+    const Extended *extended = extended_of(guest);
+    registers.image = (Image){0};
+    if (extended->is_current) {
+        __builtin_memcpy(&registers.image, extended->legacy, sizeof extended->legacy);
+        for (int i = 0; i < 16; i++)
+            __builtin_memcpy(registers.image.xmm[i], &guest->registers.guest_YMM0 + i,
+                             sizeof *registers.image.xmm);
+        registers.image.seal = SEAL;
+    }
+    __builtin_memcpy(in_frame, &registers.image, sizeof registers.image);
+}
+
+void registers_before_return(ThreadId tid)
+{
+    void *in_frame = *guest_of(tid) ? image_in_frame(VG_(get_SP)(tid)) : NULL;
+    registers.returning.seal = 0;
+    if (in_frame)
+        __builtin_memcpy(&registers.returning, in_frame, sizeof registers.returning);
+}
+
+void registers_after_return(ThreadId tid)
+{
+    Guest *guest = *guest_of(tid);
+    Image *image = &registers.returning;
+    if (image->seal != SEAL || !extended_of(guest)->is_current)
+        return;
+    image->sse_control &= UINT16_MAX; /* loading any other bit would fault */
+    __builtin_memcpy(extended_of(guest)->legacy, image, sizeof extended_of(guest)->legacy);
+    for (int i = 0; i < 16; i++)
+        __builtin_memcpy(&guest->registers.guest_YMM0 + i, image->xmm[i], sizeof *image->xmm);
 }
 
 static bool is_floating_state(Int offset)

@@ -26,4 +26,11 @@ bool registers_are_hidden(void);
 /* Saves or restores those, after the program has done so with the others at this address. */
 void registers_follow_state(Address buffer, bool saves);
 
+/* The core leaves the floating-point part of a signal's frame unset, and ignores what a handler puts there. A
+ * handler that masks a trap and returns would then get the same trap for ever. The first of these fills that
+ * part before the handler's first instruction, and the others go around the call of sigreturn. */
+void registers_show_to_handler(ThreadId tid);
+void registers_before_return(ThreadId tid);
+void registers_after_return(ThreadId tid);
+
 #endif

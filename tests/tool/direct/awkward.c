@@ -133,6 +133,27 @@ static void floating_point_traps(void)
     }
 }
 
+static void mask_and_repair(int signal, siginfo_t *info, void *context)
+{
+    struct _libc_fpstate *state = ((ucontext_t *)context)->uc_mcontext.fpregs;
+    printf("%#x %u ", state->mxcsr, state->_xmm[3].element[0]);
+    state->mxcsr |= 0x1f80;
+    state->_xmm[3].element[0]++;
+}
+
+static void handler_that_masks_a_trap(void)
+{
+    handle(SIGFPE, mask_and_repair, SA_RESETHAND);
+    feenableexcept(FE_DIVBYZERO);
+    float quotient = 1;
+    int kept = 7;
+    __asm__ volatile("movd %1, %%xmm3; divss %2, %0; movd %%xmm3, %1"
+                     : "+x"(quotient), "+r"(kept)
+                     : "x"(0.0f)
+                     : "xmm3");
+    printf("%g %d", quotient, kept);
+}
+
 static void *show_rounding(void *unused)
 {
     printf("%d %#x ", fegetround() == FE_UPWARD, __builtin_ia32_stmxcsr() & ~0x3fU);
@@ -194,6 +215,7 @@ static const struct {
               SCENE(return_on_a_read_only_stack),
               SCENE(sent_signals),
               SCENE(floating_point_traps),
+              SCENE(handler_that_masks_a_trap),
               SCENE(inherited_controls),
               SCENE(state_in_a_small_buffer),
               SCENE(growing_stack)};

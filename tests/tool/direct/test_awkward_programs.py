@@ -23,6 +23,7 @@ def program():
     ("return_on_a_read_only_stack", "0 0 0", {"freeze_stack": 3 * 7, "on_stack": 3 * 7}),
     ("sent_signals", "SEGV BUS FPE ILL TRAP", {}),
     ("floating_point_traps", "FPE 3, FPE 3,", {}),
+    ("handler_that_masks_a_trap", "0x1d84 7 inf 8", {}),
     ("inherited_controls", "1 0xdfc0 1 0xdfc0", {}),
     pytest.param("state_in_a_small_buffer", "77", {}, marks=pytest.mark.needs_cpu("avx")),
     ("growing_stack", "5000", {"deep": 6 + 5000 * 9}),
