@@ -143,11 +143,12 @@ void heap_allocate(Heap *heap, Blocks *blocks, const Block *block)
     count_allocation(heap, block);
 }
 
-void heap_free(Heap *heap, Blocks *blocks, Address address)
+bool heap_free(Heap *heap, Blocks *blocks, Address address)
 {
     Block block = blocks_take(blocks, address);
     if (block.owner)
         count_free(heap, &block);
+    return block.owner;
 }
 
 void heap_move_on(Heap *heap, uint32_t thread)

@@ -46,8 +46,8 @@ void heap_forget(Heap *heap);
 
 /* Counts an allocation. A block that is still known at its address was freed unseen, and ends here. */
 void heap_allocate(Heap *heap, Blocks *blocks, const Block *block);
-/* Counts the block at this address as freed, if there is one. */
-void heap_free(Heap *heap, Blocks *blocks, Address address);
+/* Counts the block at this address as freed, if there is one, and says whether there was. */
+bool heap_free(Heap *heap, Blocks *blocks, Address address);
 /* The thread has ended, or made an allocation that is not counted: its last block is not temporary. */
 void heap_move_on(Heap *heap, uint32_t thread);
 

@@ -183,6 +183,8 @@ struct build {
     /* What is more, LLVM saw all its callers. It may then drop parameters and the result under the same name,
      * even a parameter that still has a location. */
     bool may_be_rewritten;
+    /* gcc was told not to track variables. A register that it gives is then only where one ends up. */
+    bool is_untracked;
     bool lists_all; /* its DWARF has all its parameters */
 };
 
@@ -218,6 +220,7 @@ static struct build build_of(const struct signatures *signatures, Dwarf_Die *fun
     build.is_standard =
         !(symbol & IS_CLONE) && types_number(function, DW_AT_calling_convention) <= DW_CC_normal;
     build.is_gcc = producer && g_str_has_prefix(producer, "GNU ");
+    build.is_untracked = build.is_gcc && g_regex_match_simple(" -fno-var-tracking( |$)", producer, 0, 0);
     build.may_lack_arguments = !build.is_gcc && (dwarf_hasattr(function, DW_AT_call_all_calls) ||
                                                  dwarf_hasattr(function, DW_AT_GNU_all_call_sites));
     build.may_be_rewritten = build.may_lack_arguments && !(symbol & IS_EXPORTED);
@@ -308,6 +311,12 @@ static uint32_t name_parameter(struct values *values, GArray *parameters, guint 
     return values_add_name(values, is_unique ? name : numbered);
 }
 
+static bool needs_argument_register(const struct machine *machine, const struct place *place)
+{
+    return place->pieces[0].base == SOURCE_REGISTER &&
+           machine_carries_arguments(machine, place->pieces[0].number);
+}
+
 static struct signature_value describe_parameter(struct values *values, struct parameter *parameter,
                                                  bool by_convention)
 {
@@ -338,6 +347,8 @@ static void append_values(GByteArray *bytes, struct values *values, const struct
     bool keeps_to_convention = apply_convention(&convention, build, parameters);
     for (guint i = 0; i < parameters->len; i++) {
         struct parameter *parameter = &g_array_index(parameters, struct parameter, i);
+        if (build->is_untracked && needs_argument_register(values->machine, &parameter->by_dwarf))
+            parameter->by_dwarf = (struct place){0};
         bool by_convention = keeps_to_convention && parameter->by_convention.pieces[0].base &&
                              (parameter->has_location || !build->may_lack_arguments);
         struct signature_value value = describe_parameter(values, parameter, by_convention);

@@ -4,6 +4,7 @@
  * traced calls. A call's cost is what its stack's meter gained between its entry and its end. So it leaves
  * out the other threads, coroutines and signal handlers that ran meanwhile. */
 #include "tool/calls/peek.h"
+#include "tool/calls/resolvers.h"
 #include "tool/calls/signatures.h"
 #include "tool/calls/tally.h"
 #include "tool/code/patterns.h"
@@ -131,6 +132,8 @@ static Call call_so_far(const OpenCall *open, const Stack *stack, const Frame *f
 static void leave(Stack *stack, Frame *frame)
 {
     const Function *function = frame_watched_function(frame);
+    if (function && function->watched & WATCH_RESOLVER && arguments_returned(stack, frame))
+        resolvers_follow(function, arguments_result());
     if (!function || !(function->watched & WATCH_TRACE))
         return;
     StackCalls *on_stack = stack == recorder.stack ? calls.running : calls_on(stack);
@@ -229,6 +232,7 @@ const Feature calls_feature = {
     .is_wanted = is_wanted,
     .start = start,
     .finish = finish,
+    .function_named = resolvers_consider,
     .write = write,
     .zero = tally_zero,
     .after_fork_in_child = after_fork_in_child,

@@ -22,6 +22,7 @@ enum {
     WATCH_TIMED_LOOP = 7 << 13, /* a number; see client/timed_loop.c */
     WATCH_HEAP = 1 << 16,       /* see heap/allocator_calls.h */
     WATCH_LOADER = 1 << 17,     /* see client/loader_costs.c */
+    WATCH_RESOLVER = 1 << 18,   /* see calls/resolvers.h */
 };
 
 void patterns_apply(Function *function);

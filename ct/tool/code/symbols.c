@@ -34,7 +34,8 @@ void symbols_add(Symbols *symbols, const ElfFile *elf, const ElfTable *table)
         int type = ELF32_ST_TYPE(symbol.st_info);
         SymbolEntry entry = {symbol.st_value, table->names + symbol.st_name,
                              symbol.st_size < INT32_MAX ? symbol.st_size : INT32_MAX,
-                             type != STT_NOTYPE || ELF32_ST_BIND(symbol.st_info) != STB_LOCAL};
+                             type != STT_NOTYPE || ELF32_ST_BIND(symbol.st_info) != STB_LOCAL,
+                             type == STT_GNU_IFUNC};
         char first = *entry.name;
         /* clang gives the parts of a function no type, and hand-written assembly often has none. */
         bool may_be_code =
@@ -143,6 +144,15 @@ const SymbolEntry *symbols_sizeless(const Symbols *symbols, uintptr_t offset)
             best = entry;
     }
     return best;
+}
+
+bool symbols_is_resolver(const Symbols *symbols, uintptr_t offset)
+{
+    const SymbolEntries *all = &symbols->sized;
+    for (size_t i = count_before(all, offset); i < all->count && all->items[i].offset == offset; i++)
+        if (all->items[i].is_resolver)
+            return true;
+    return false;
 }
 
 const char *symbols_name_at(const Symbols *symbols, uintptr_t offset, size_t index)

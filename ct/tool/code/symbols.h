@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     uint32_t size;
     bool is_function; /* as opposed to a local label */
+    bool is_resolver; /* of an indirect function: it returns the version that calls of the name will go to */
 } SymbolEntry;
 
 typedef ARRAY(SymbolEntry) SymbolEntries;
@@ -35,6 +36,8 @@ void symbols_sort(Symbols *symbols);
 bool symbols_find(const Symbols *symbols, uintptr_t offset, Symbol *symbol);
 /* The best symbol without a size that is exactly at an offset, or NULL. */
 const SymbolEntry *symbols_sizeless(const Symbols *symbols, uintptr_t offset);
+
+bool symbols_is_resolver(const Symbols *symbols, uintptr_t offset);
 
 /* Each of the symbols of the function that starts at an offset, by an index that counts up from 0, and then
  * NULL. Weak and local ones are among them, and a name may come twice. */

@@ -32,6 +32,7 @@ typedef enum { HEADERS_UNDECIDED, HEADERS_FOLLOWED, HEADERS_IGNORED } Headers;
 
 static Heap *heap;
 static Headers headers;
+static uint32_t last_header; /* the length of the last one that was followed */
 static Address last_freed;
 static bool has_allocated;
 
@@ -104,7 +105,9 @@ static void begin_free(const JournalEntry *entry)
     if (block == last_freed && headers != HEADERS_FOLLOWED && unwatch(entry))
         headers = HEADERS_IGNORED;
     last_freed = block;
-    heap_free(heap, &heap->blocks, block);
+    /* An `operator delete` may keep a block with a header for later, and so never pass it to free. */
+    if (!heap_free(heap, &heap->blocks, block) && last_header && entry->function->allocator->is_replaceable)
+        heap_free(heap, &heap->blocks, block - last_header);
 }
 
 static void begin_outer(Allocation *call, const JournalEntry *entry)
@@ -194,6 +197,7 @@ static Block block_of_result(const Allocation *call, UWord result)
         if (LIKELY_FALSE(call->inner) && result > call->inner && result - call->inner <= call->header &&
             headers != HEADERS_IGNORED) {
             headers = HEADERS_FOLLOWED;
+            last_header = result - call->inner;
             result = call->inner;
         }
         return (Block){result, .size = call->size};

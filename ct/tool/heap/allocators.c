@@ -39,7 +39,7 @@ static const Row mimalloc[] = {
 static const Row rust[] = {
     {"__rust_alloc __rust_alloc_zeroed ", {ALLOCATOR_RETURNS, .size = 1, .is_replaceable = true}},
     {"__rust_realloc ", {ALLOCATOR_RETURNS, .block = 1, .size = 4}},
-    {"__rust_dealloc ", {ALLOCATOR_FREES, .block = 1}},
+    {"__rust_dealloc ", {ALLOCATOR_FREES, .block = 1, .is_replaceable = true}},
     {0},
 };
 
@@ -82,7 +82,7 @@ static bool find_operator(const char *symbol, Allocator *allocator)
     if (skip(&symbol, "nw") || skip(&symbol, "na"))
         *allocator = (Allocator){ALLOCATOR_RETURNS, .size = 1, .is_replaceable = true};
     else if (skip(&symbol, "dlPv") || skip(&symbol, "daPv"))
-        *allocator = (Allocator){ALLOCATOR_FREES, .block = 1};
+        *allocator = (Allocator){ALLOCATOR_FREES, .block = 1, .is_replaceable = true};
     else
         return false;
     skip(&symbol, size_type);

@@ -78,9 +78,9 @@ class Value:
     is_constant: bool  # as far as the compiler can see
 
 
-def random_functions(scalars, others):
+def random_functions(scalars, others, seed=SEED):
     """Each function is a list of values: its parameters, and last its result."""
-    chooser = random.Random(SEED)
+    chooser = random.Random(seed)
 
     def value(name):
         kind, number = chooser.choice(scalars if chooser.random() < 0.65 else others), str(chooser.randrange(1, 128))
@@ -150,6 +150,14 @@ def test_cxx(compiler, level):
     functions = random_functions(CXX_SCALARS, CXX_OTHERS)
     Path("program.cc").write_text(cxx_program(functions))
     assert known_share(compile_program("program.cc", "-std=c++17", "-w", level, compiler=compiler), functions) > 0.9
+
+
+@pytest.mark.heavy
+def test_clones_whose_variables_gcc_did_not_track():
+    functions = random_functions(CXX_SCALARS, CXX_OTHERS, SEED + 6)
+    Path("program.cc").write_text(cxx_program(functions))
+    program = compile_program("program.cc", "-std=c++17", "-w", "-O2", "-fno-var-tracking")
+    assert known_share(program, functions) > 0.4  # half of the functions are static, and most of those are cloned
 
 
 @pytest.mark.heavy

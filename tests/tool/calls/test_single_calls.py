@@ -221,3 +221,17 @@ def test_a_long_path_loses_whole_frames():
 def test_damaged_records(shapes, record, message):
     Path("bad.out").write_text(shapes.read_text().replace("\ntotals:", f"\n#ct {record}\ntotals:"))
     assert message in annotate("--view=calls", "bad.out", status=2).stderr
+
+
+@pytest.mark.parametrize("linking", ["-Wl,-z,now", "-Wl,-z,lazy", "-static"])
+def test_an_indirect_function_is_traced_in_its_chosen_version(linking):
+    Path("indirect.c").write_text("""
+        static int version(int n) { return n + 1; }
+        static void *choose(void) { return version; }
+        int indirect(int n) __attribute__((ifunc("choose")));
+        int main(void) { return indirect(1) + indirect(2) + indirect(3) - 9; }""")
+    profile = ctrace("--trace-calls=indirect", compile_program("indirect.c", "-O0", linking)).profile
+    [traced] = [entry for entry in report(profile)["functions"] if "per_call" in entry]
+    assert traced["name"] == "version"
+    assert sorted((call["arguments"]["n"], call["result"]) for call in traced["slowest"]) == [
+        ("1", "2"), ("2", "3"), ("3", "4")]

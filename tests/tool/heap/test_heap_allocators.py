@@ -1,5 +1,7 @@
 """Counts that are known by construction, in C, C++ and Rust, with each allocator and on each architecture."""
 
+from pathlib import Path
+
 import pytest
 
 from support import compile_program, compile_text, ctrace, annotate, report, run, totals
@@ -132,3 +134,19 @@ def test_no_allocator():
     assert "found no allocator" in result.stderr
     assert "no allocator was found" in annotate(result.profile).stdout
     assert heap_of(totals(result.profile)) == Heap()
+
+
+def test_a_block_with_a_header_that_delete_keeps_is_no_leak():
+    Path("keeps.cc").write_text("""
+        #include <cstdlib>
+        static void *spare;
+        void *operator new(std::size_t size)
+        {
+            void *block = spare ? spare : static_cast<char *>(std::malloc(size + 16)) + 16;
+            spare = nullptr;
+            return block;
+        }
+        void operator delete(void *block, std::size_t) noexcept { spare = block; }
+        void reuse() { for (int i = 0; i < 5; i++) delete new long; }
+        int main() { reuse(); }""")
+    assert_heap(record(compile_program("keeps.cc", "-O0", "-w")).files, {"reuse": Heap(5, 40, 5, 8, 0)})
