@@ -73,7 +73,8 @@ void fault_handler_prepare(ThreadId tid)
         Address top = (Address)__builtin_frame_address(0) - STACK_MARGIN;
         vki_stack_t stack = {(void *)(top - VG_(clo_valgrind_stacksize)), 0, VG_(clo_valgrind_stacksize)};
         *has_stack(tid) = !sr_isError(core_syscall(__NR_sigaltstack, (UWord)&stack, 0, 0, 0));
-        REQUIRE(*has_stack(tid));
+        if (!*has_stack(tid))
+            host_fail("the system refuses sigaltstack, which only the direct engine needs; try --engine=vex");
     }
     for (Int signal; handler.caught != FAULT_SIGNALS; handler.caught |= 1 << signal) {
         signal = __builtin_ctz(FAULT_SIGNALS & ~handler.caught);

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import compile_program, function, report, run
+from support import compile_program, compile_text, ctrace, function, report, run
 from tool.direct.direct_support import on_engine
 
 pytestmark = pytest.mark.every_valgrind
@@ -32,3 +32,23 @@ def test_scene(program, scene, expected, costs):
     result = on_engine("direct", "--self-check=yes", program, scene, timeout=60)
     assert result.stdout.strip() == run(program, scene).stdout.strip() == expected
     assert {name: function(report(result.profile), name)["self"]["Ir"] for name in costs} == costs
+
+
+def test_a_sandbox_without_sigaltstack_is_told_of_vex():
+    program = compile_text("""#include <linux/filter.h>
+        #include <linux/seccomp.h>
+        #include <pthread.h>
+        #include <sys/prctl.h>
+        #include <sys/syscall.h>
+        static void *nothing(void *unused) { return unused; }
+        int main(void) {
+            struct sock_filter rules[] = {
+                BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_sigaltstack, 0, 1),
+                BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | 1), BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW)};
+            pthread_t thread;
+            return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+                   prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, rules}) ||
+                   pthread_create(&thread, 0, nothing, 0) || pthread_join(thread, 0);
+        }""")
+    assert "try --engine=vex" in ctrace(program, status=1).stderr
+    on_engine("vex", program)
