@@ -86,6 +86,15 @@ def test_counts_do_not_depend_on_the_folder():
     assert stacks[0] == stacks[1]
 
 
+def test_an_environment_that_is_cleared_inside_the_run_hides_the_folder():
+    def environment(folder):
+        folder.mkdir()
+        return repeatably("--trace-children=yes", "env", "-i", shutil.which("env"), cwd=folder).stdout
+
+    short, long = (environment(Path(name).absolute()) for name in ("a", "a" * 40))
+    assert short == long and "PWD=" not in short
+
+
 def test_input_is_awaited_and_named_by_the_gate():
     with launch(scenarios("outside"), "await_input") as process:
         assert process.stdout.readline() == b"ready\n"
