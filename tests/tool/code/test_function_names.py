@@ -148,6 +148,7 @@ def test_a_symbol_with_a_size_and_no_type():
     assert function(report(record(program)), "untyped")["self"]["Ir"] == 3
 
 
+@pytest.mark.heavy
 def test_the_parts_that_clang_splits_off_are_their_functions():
     Path("parts.cc").write_text("""
         volatile int sink;
@@ -165,6 +166,7 @@ def test_the_parts_that_clang_splits_off_are_their_functions():
     assert own == {"split": 1, "split;leaf": 4 + 1 + 1}  # the odd numbers, the catch, and the last
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("in_library", [False, True])
 def test_two_segments_of_code_in_one_page_of_the_file(in_library):
     Path("two.c").write_text("""volatile int sink;
