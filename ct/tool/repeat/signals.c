@@ -1,6 +1,7 @@
 #include "tool/repeat/signals.h"
 
 #include "tool/repeat/outside.h"
+#include "pub_tool_threadstate.h"
 
 /* A signal that the process has sent to itself, and that has not arrived yet. */
 typedef struct {
