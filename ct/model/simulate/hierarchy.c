@@ -101,26 +101,6 @@ static void prefetch(Hierarchy *hierarchy, uint64_t address)
         touch_last_line(hierarchy, line - PREFETCH_DISTANCE, false);
 }
 
-static inline __attribute__((always_inline)) bool misses_line(Hierarchy *hierarchy, bool fetches,
-                                                              uint64_t key)
-{
-    const Cache *cache = fetches ? &hierarchy->instructions : &hierarchy->data;
-    uint64_t line = key >> cache->line_shift;
-    uint32_t way = cache_way(cache, line);
-    if (hierarchy->hinted[fetches])
-        hierarchy->hints[line % HINT_COUNT] = way;
-    return cache_fill(cache, way, line, ++hierarchy->clock);
-}
-
-bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size)
-{
-    uint32_t shift = fetches ? hierarchy->instructions.line_shift : hierarchy->data.line_shift;
-    bool missed = misses_line(hierarchy, fetches, key);
-    if (LIKELY_FALSE((key + size - 1) >> shift != key >> shift))
-        missed |= misses_line(hierarchy, fetches, key + size - 1);
-    return missed;
-}
-
 Outcome hierarchy_finish(Hierarchy *hierarchy, AccessKind kind, uint64_t address, uint32_t size,
                          bool missed_first)
 {

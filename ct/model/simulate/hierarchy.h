@@ -81,9 +81,29 @@ static inline bool hierarchy_guess(const Hierarchy *hierarchy, const uint64_t *l
     return lines[*way] == (key + reach) >> line_shift;
 }
 
+/* Touches one line of a first-level cache, and leaves a hint for it. */
+static inline __attribute__((always_inline)) bool hierarchy_misses_line(Hierarchy *hierarchy, bool fetches,
+                                                                        uint64_t key)
+{
+    const Cache *cache = fetches ? &hierarchy->instructions : &hierarchy->data;
+    uint64_t line = key >> cache->line_shift;
+    uint32_t way = cache_way(cache, line);
+    if (hierarchy->hinted[fetches])
+        hierarchy->hints[line % HINT_COUNT] = way;
+    return cache_fill(cache, way, line, ++hierarchy->clock);
+}
+
 /* The first half of an access. No other access's first half depends on the second, which can therefore wait.
  */
-bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches, uint64_t key, uint32_t size);
+static inline __attribute__((always_inline)) bool hierarchy_misses_first(Hierarchy *hierarchy, bool fetches,
+                                                                         uint64_t key, uint32_t size)
+{
+    uint32_t shift = fetches ? hierarchy->instructions.line_shift : hierarchy->data.line_shift;
+    bool missed = hierarchy_misses_line(hierarchy, fetches, key);
+    if (LIKELY_FALSE((key + size - 1) >> shift != key >> shift))
+        missed |= hierarchy_misses_line(hierarchy, fetches, key + size - 1);
+    return missed;
+}
 
 /* Starts to bring into the real CPU's cache the set that the second half will need. One of 16 ways fills two
  * of that cache's lines. */

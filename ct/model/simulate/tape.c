@@ -153,7 +153,7 @@ static inline bool repeats_fetch(const Tape *tape, const Pending *pending)
 }
 
 /* The second pass: all but the first-level caches. */
-static void finish_entries(Tape *tape, const Pending *pending, const Pending *end)
+static __attribute__((noinline)) void finish_entries(Tape *tape, const Pending *pending, const Pending *end)
 {
     for (const Stretch *stretch = &tape->stretches[1]; pending < end; pending++) {
         while (stretch->end.bytes <= pending->index * sizeof(Entry))
@@ -169,7 +169,7 @@ static void finish_entries(Tape *tape, const Pending *pending, const Pending *en
 }
 
 /* For an entry whose word does not tell the size of its access, or that is none. */
-static bool unhinted_entry_misses(Tape *tape, const Entry *entry)
+static __attribute__((noinline)) bool unhinted_entry_misses(Tape *tape, const Entry *entry)
 {
     const Probe *probe = probe_of(tape, entry);
     if (probe->kind == PROBE_FETCH)
@@ -235,23 +235,30 @@ static void replay_entries(Tape *tape, const Entry *entry, const Entry *end)
     finish_entries(tape, tape->pending, pending);
 }
 
+static __attribute__((noinline)) void charge_stub(Tape *tape, const Stretch *stretch, Event event,
+                                                  uint64_t cost)
+{
+    if (cost)
+        add_to_slot(tape, stretch, recorder_stub_counter(tape->recorder, stretch->stub_edge, event)->slot,
+                    cost);
+}
+
 static void charge_tallies(Tape *tape)
 {
-    Recorder *recorder = tape->recorder;
-    for (const Stretch *stretch = &tape->stretches[1]; stretch < tape->open; stretch++) {
+    /* A copy stays in registers: the compiler cannot tell that adding to a cost leaves the tree alone. */
+    const Tree tree = tape->recorder->tree;
+    for (const Stretch *stretch = &tape->stretches[1], *end = tape->open; stretch < end; stretch++) {
         if (!is_collected(tape, stretch))
             continue;
         uint64_t tally = stretch->end.tally - stretch[-1].end.tally;
         uint64_t reads = tally % TALLY_WRITE, writes = tally / TALLY_WRITE;
-        uint64_t *costs = tree_other_cost(&recorder->tree, context_of(tape, stretch), EVENT_DR);
+        uint64_t *costs = tree_other_cost(&tree, tree_id(&tree, stretch->context), EVENT_DR);
         costs[0] += reads;
         costs[1] += writes;
-        if (stretch->stub_edge && reads)
-            add_to_slot(tape, stretch, recorder_stub_counter(recorder, stretch->stub_edge, EVENT_DR)->slot,
-                        reads);
-        if (stretch->stub_edge && writes)
-            add_to_slot(tape, stretch, recorder_stub_counter(recorder, stretch->stub_edge, EVENT_DW)->slot,
-                        writes);
+        if (LIKELY_FALSE(stretch->stub_edge)) {
+            charge_stub(tape, stretch, EVENT_DR, reads);
+            charge_stub(tape, stretch, EVENT_DW, writes);
+        }
     }
 }
 
