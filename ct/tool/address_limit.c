@@ -70,18 +70,14 @@ static void enlarge(Limit *wanted)
     *wanted = (Limit){enlarged(wanted->rlim_cur, extra, most), enlarged(wanted->rlim_max, extra, most)};
 }
 
-static bool is_exec(const Syscall *call)
-{
-    return call->number == __NR_execve || call->number == __NR_execveat;
-}
-
 static void before_syscall(const Syscall *call)
 {
     Limit *wanted = request_of(call).wanted;
     if (wanted && core_is_writable((Addr)wanted, sizeof *wanted) && wanted->rlim_cur <= wanted->rlim_max)
         enlarge(wanted);
-    /* The hard limit stays, since the exec may fail. */
-    if (limits.is_set && is_exec(call) && !process_exec_is_traced())
+    /* A before_exec hook would be too early: the dump that follows it needs memory. The hard limit stays,
+     * since the exec may fail. */
+    if (limits.is_set && process_is_exec(call->number) && !process_exec_is_traced())
         ask_kernel(&(Limit){limits.shown.rlim_cur, limits.real.rlim_max}, NULL);
 }
 
@@ -99,7 +95,7 @@ static void after_syscall(const Syscall *call)
         limits.shown = limits.asked;
         ask_kernel(NULL, &limits.real);
     }
-    if (limits.is_set && is_exec(call))
+    if (limits.is_set && process_is_exec(call->number))
         ask_kernel(&limits.real, NULL);
 }
 

@@ -134,6 +134,11 @@ static void before_exec(UWord folder, Addr path_address, Addr arguments)
                   path);
 }
 
+bool process_is_exec(UInt number)
+{
+    return number == __NR_execve || number == __NR_execveat;
+}
+
 bool process_exec_is_traced(void)
 {
     return exec_is_traced;
@@ -161,7 +166,7 @@ void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt cou
     Syscall call = {tid, number, arguments, result};
     Thread *previous = threads_begin_change();
     FEATURES_CALL(after_syscall, &call);
-    if (number == __NR_execve || number == __NR_execveat)
+    if (process_is_exec(number))
         dump_after_failed_exec();
     threads_end_change(previous);
 }

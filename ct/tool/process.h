@@ -10,7 +10,9 @@ void process_init(void);
 void process_before_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count);
 void process_after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt count, SysRes result);
 
-/* For a before_exec hook: whether the next program will run under the tool too. */
+/* Whether the system call with this number is one of the forms of exec. */
+bool process_is_exec(UInt number);
+/* From the before_exec hooks on: whether the next program will run under the tool too. */
 bool process_exec_is_traced(void);
 
 #endif

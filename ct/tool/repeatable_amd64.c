@@ -102,7 +102,7 @@ static void after_syscall(ThreadId tid, UInt number, UWord *arguments, UInt coun
     } else {
         set_register(tid, REGISTER(RAX), answer);
     }
-    if (call->number == __NR_execve || call->number == __NR_execveat)
+    if (process_is_exec(call->number))
         exec_stay_in_run();
     result = was_passed   ? result
              : answer < 0 ? VG_(mk_SysRes_Error)(-answer)
